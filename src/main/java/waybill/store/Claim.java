@@ -1,0 +1,24 @@
+package waybill.store;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The right to try one step, for as long as its lease is renewed.
+ *
+ * @param attempt counts from 1
+ * @param payload null when too large to carry in a claim: see {@link Steps#payload}
+ * @param memo what earlier attempts left for this one
+ * @param cause what went wrong before
+ */
+public record Claim(
+    long stepId,
+    String step,
+    long token,
+    int attempt,
+    long runId,
+    String flow,
+    Origin origin,
+    int bodySize,
+    @Nullable Payload payload,
+    @Nullable String memo,
+    @Nullable String cause) {}

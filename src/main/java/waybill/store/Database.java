@@ -1,0 +1,142 @@
+package waybill.store;
+
+import io.agroal.api.AgroalDataSource;
+import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
+import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
+import io.agroal.api.security.NamePrincipal;
+import io.agroal.api.security.SimplePassword;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.flywaydb.core.Flyway;
+import org.h2.api.ErrorCode;
+
+/** An open, migrated database. A write is on disk when it is reported done. */
+public final class Database implements AutoCloseable {
+  private final Engine engine;
+  private final AgroalDataSource pool;
+  private final GroupCommit writer;
+
+  private Database(Engine engine, AgroalDataSource pool) {
+    this.engine = engine;
+    this.pool = pool;
+    this.writer = new GroupCommit(pool, engine);
+  }
+
+  public static Database open(Engine engine) {
+    if (engine instanceof H2 h2) {
+      h2.createFolder();
+    }
+    // Connecting before the pool does gives one clear failure instead of the pool's retries.
+    try (Connection first =
+        DriverManager.getConnection(engine.url(), engine.username(), engine.password())) {
+      AgroalDataSource pool = pool(engine);
+      Flyway.configure()
+          .dataSource(pool)
+          // H2 commits whenever its cache of ids runs out; PostgreSQL's cache would disorder them.
+          .placeholders(Map.of("id_cache", engine.shared() ? "1" : "1000"))
+          .ignoreMigrationPatterns(new String[0]) // refuse a schema from a later release
+          .load()
+          .migrate();
+      engine.sync(first);
+      return new Database(engine, pool);
+    } catch (SQLException e) {
+      if (e.getErrorCode() == ErrorCode.DATABASE_ALREADY_OPEN_1) {
+        throw new StoreException(
+            "Another Waybill process is using "
+                + engine
+                + ". Stop it, or give this one its own waybill.data-dir.");
+      }
+      throw new StoreException(e);
+    }
+  }
+
+  private static AgroalDataSource pool(Engine engine) throws SQLException {
+    var configuration = new AgroalDataSourceConfigurationSupplier();
+    var connections =
+        configuration
+            .connectionPoolConfiguration()
+            .minSize(1)
+            .maxSize(20)
+            .acquisitionTimeout(Duration.ofSeconds(10))
+            .connectionValidator(ConnectionValidator.defaultValidator())
+            .idleValidationTimeout(Duration.ofSeconds(1))
+            .exceptionSorter(Database::isFatal)
+            .connectionFactoryConfiguration()
+            .jdbcUrl(engine.url())
+            .trackJdbcResources(false)
+            .principal(new NamePrincipal(engine.username()))
+            .credential(new SimplePassword(engine.password()));
+    if (engine.shared()) {
+      connections.jdbcProperty("socketTimeout", "60");
+    }
+    return AgroalDataSource.from(configuration);
+  }
+
+  /** Whether the connection is lost: everything but refused data, conflicts and bad statements. */
+  private static boolean isFatal(SQLException failure) {
+    return !String.valueOf(failure.getSQLState()).matches("(22|23|40|42).*");
+  }
+
+  /** Whether other processes may write to the same tables. */
+  public boolean shared() {
+    return engine.shared();
+  }
+
+  /** Whether it answers, and its last write succeeded. */
+  public boolean isAvailable() {
+    try {
+      return writer.isHealthy()
+          ? read(sql -> sql.exists("select 1"))
+          : write(sql -> sql.update("update alert_state set id = id") > 0);
+    } catch (StoreException e) {
+      return false;
+    }
+  }
+
+  public <T> T read(Function<Sql, T> query) {
+    try (Connection connection = pool.getConnection()) {
+      return query.apply(new Sql(connection));
+    } catch (SQLException e) {
+      throw new StoreException(e);
+    }
+  }
+
+  /**
+   * Queues one all-or-nothing write. The work may run more than once, so it touches nothing but the
+   * database; and it runs on the writing thread, so neither it nor a dependent stage may block.
+   */
+  public <T> CompletableFuture<T> submit(Function<Sql, T> work) {
+    return writer.submit(work);
+  }
+
+  /** Like {@link #submit}, and waits until the write is on disk. */
+  public <T> T write(Function<Sql, T> work) {
+    try {
+      return submit(work).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException failure ? failure : e;
+    }
+  }
+
+  /** Like {@link #write}, for work without a result. */
+  public void change(Consumer<Sql> work) {
+    write(
+        sql -> {
+          work.accept(sql);
+          return true;
+        });
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+    pool.close();
+  }
+}

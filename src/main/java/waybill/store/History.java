@@ -1,0 +1,159 @@
+package waybill.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads runs for people and callers. Nothing here changes anything. */
+public final class History {
+  /** A run's state as people see it: an unfinished run is held or pending. */
+  public static final List<String> STATES =
+      List.of("pending", "held", "done", "failed", "cancelled");
+
+  private static final String HELD =
+      "exists (select 1 from pending where run_id = run.id and pending.state = 'held')";
+  private static final String SELECT =
+      "select id, flow, run_key, label, digest, caller, sender, subject, state, received_at,"
+          + " created_at, ended_at,"
+          + " coalesce(cause, (select min(cause) from pending where run_id = run.id)) as cause, "
+          + HELD
+          + " as held from run";
+
+  /** A run, without its steps. */
+  public record Run(
+      long id,
+      String flow,
+      Origin origin,
+      String state,
+      Instant createdAt,
+      @Nullable Instant endedAt,
+      @Nullable String cause) {}
+
+  /** A step. Its state is {@code ended} once it is no longer in the queue. */
+  public record Step(
+      long id,
+      String name,
+      Instant createdAt,
+      String state,
+      @Nullable Instant dueAt,
+      @Nullable String cause) {}
+
+  /** One try of a step, with its calls as JSON. */
+  public record Try(
+      long id,
+      long stepId,
+      int number,
+      Instant startedAt,
+      Instant endedAt,
+      String outcome,
+      @Nullable String cause,
+      String calls) {}
+
+  /** Which runs to list; a null matches all. */
+  public record Filter(
+      @Nullable String flow,
+      @Nullable String state,
+      @Nullable String key,
+      @Nullable String caller,
+      @Nullable Instant from,
+      @Nullable Instant until) {
+    public static final Filter ALL = new Filter(null, null, null, null, null, null);
+  }
+
+  History() {}
+
+  public Optional<Run> run(Sql sql, long id) {
+    return sql.first(SELECT + " where id = ?", History::run, id);
+  }
+
+  /** Matching runs, newest first, from below the given id. */
+  public List<Run> runs(Sql sql, Filter filter, long before, int most) {
+    Map<String, @Nullable Object> conditions = new LinkedHashMap<>();
+    conditions.put("id < ?", before);
+    conditions.put("flow = ?", filter.flow());
+    conditions.put("run_key = ?", filter.key());
+    conditions.put("caller = ?", filter.caller());
+    conditions.put("created_at >= ?", filter.from());
+    conditions.put("created_at < ?", filter.until());
+    if ("held".equals(filter.state()) || "pending".equals(filter.state())) {
+      conditions.put("ended_at is null and " + HELD + " = ?", "held".equals(filter.state()));
+    } else {
+      conditions.put("state = ?", filter.state());
+    }
+    conditions.values().removeIf(Objects::isNull);
+    List<@Nullable Object> values = new ArrayList<>(conditions.values());
+    values.add(most);
+    String where = " where " + String.join(" and ", conditions.keySet());
+    return sql.list(SELECT + where + " order by id desc limit ?", History::run, values.toArray());
+  }
+
+  public List<Step> steps(Sql sql, long runId) {
+    return sql.list(
+        "select id, step.name, created_at, state, due_at, cause from step"
+            + " left join pending on step_id = id where step.run_id = ? order by id",
+        row -> {
+          String state = requireNonNullElse(row.textOrNull("state"), "ended");
+          return new Step(
+              row.number("id"),
+              row.text("name"),
+              row.time("created_at"),
+              state,
+              state.equals("running") ? null : row.timeOrNull("due_at"),
+              row.textOrNull("cause"));
+        },
+        runId);
+  }
+
+  /** The run's attempts, newest first, from below the given id. */
+  public List<Try> attempts(Sql sql, long runId, long before, int most) {
+    return sql.list(
+        "select * from attempt where run_id = ? and id < ? order by id desc limit ?",
+        row ->
+            new Try(
+                row.number("id"),
+                row.number("step_id"),
+                row.count("ordinal"),
+                row.time("started_at"),
+                row.time("ended_at"),
+                row.text("outcome"),
+                row.textOrNull("cause"),
+                row.text("calls")),
+        runId,
+        before,
+        most);
+  }
+
+  /** The body that a finished run's last step ended with. */
+  public Optional<Payload> result(Sql sql, long runId) {
+    return sql.first(
+        "select result_type, result from run where id = ? and result is not null",
+        row ->
+            new Payload(
+                Payload.Form.BYTES,
+                row.textOrNull("result_type"),
+                requireNonNull(row.bytesOrNull("result")),
+                "{}"),
+        runId);
+  }
+
+  private static Run run(Row row) {
+    Instant endedAt = row.timeOrNull("ended_at");
+    String unfinished = row.flag("held") ? "held" : "pending";
+    return new Run(
+        row.number("id"),
+        row.text("flow"),
+        Origin.from(row),
+        endedAt == null ? unfinished : row.text("state"),
+        row.time("created_at"),
+        endedAt,
+        row.textOrNull("cause"));
+  }
+}

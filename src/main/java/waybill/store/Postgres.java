@@ -1,0 +1,35 @@
+package waybill.store;
+
+import java.util.Optional;
+import waybill.settings.Settings;
+
+/** A PostgreSQL server. Its commits are durable as they are. */
+public record Postgres(String url, String username, String password) implements Engine {
+  /**
+   * The server that the group's {@code url}, {@code username} and {@code password} name, if any.
+   */
+  public static Optional<Postgres> from(Settings group) {
+    if (!group.anySet()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Postgres(
+            group.required(
+                "url",
+                "a URL that starts with jdbc:postgresql:",
+                url -> Settings.check(url.startsWith("jdbc:postgresql:"), url),
+                ""),
+            group.optional("username").orElse(""),
+            group.optional("password").orElse("")));
+  }
+
+  @Override
+  public boolean shared() {
+    return true;
+  }
+
+  @Override
+  public String toString() {
+    return "PostgreSQL";
+  }
+}

@@ -1,0 +1,25 @@
+package waybill.store;
+
+import java.util.Locale;
+
+/** Where a run stands. A stopping run waits for attempts under way before it ends. */
+public enum RunState {
+  ACTIVE,
+  CANCELLING,
+  FAILING,
+  DONE,
+  CANCELLED,
+  FAILED;
+
+  boolean isStopping() {
+    return this == CANCELLING || this == FAILING;
+  }
+
+  String stored() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  static RunState from(Row row) {
+    return valueOf(row.text("state").toUpperCase(Locale.ROOT));
+  }
+}

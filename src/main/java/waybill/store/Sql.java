@@ -1,0 +1,99 @@
+package waybill.store;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Statements on one connection. Values are always bound, never part of the statement's text. */
+public final class Sql {
+  private final Connection connection;
+  private final Map<Object, Runnable> afterCommit = new LinkedHashMap<>();
+
+  Sql(Connection connection) {
+    this.connection = connection;
+  }
+
+  /** Runs a statement and gives the number of rows that it changed. */
+  public int update(String statement, @Nullable Object... values) {
+    try (PreparedStatement prepared = connection.prepareStatement(statement)) {
+      return bind(prepared, values).executeUpdate();
+    } catch (SQLException e) {
+      throw new StoreException(e);
+    }
+  }
+
+  /** Inserts one row and gives its generated id. */
+  public long insert(String statement, @Nullable Object... values) {
+    try (PreparedStatement prepared = connection.prepareStatement(statement, new String[] {"id"})) {
+      bind(prepared, values).executeUpdate();
+      try (ResultSet keys = prepared.getGeneratedKeys()) {
+        keys.next();
+        return keys.getLong(1);
+      }
+    } catch (SQLException e) {
+      throw new StoreException(e);
+    }
+  }
+
+  public <T> List<T> list(String query, Function<Row, T> mapper, @Nullable Object... values) {
+    try (PreparedStatement prepared = connection.prepareStatement(query);
+        ResultSet results = bind(prepared, values).executeQuery()) {
+      List<T> found = new ArrayList<>();
+      Row row = new Row(results);
+      while (results.next()) {
+        found.add(mapper.apply(row));
+      }
+      return found;
+    } catch (SQLException e) {
+      throw new StoreException(e);
+    }
+  }
+
+  public <T> Optional<T> first(String query, Function<Row, T> mapper, @Nullable Object... values) {
+    List<T> found = list(query, mapper, values);
+    return found.isEmpty() ? Optional.empty() : Optional.of(found.get(0));
+  }
+
+  public boolean exists(String query, @Nullable Object... values) {
+    return !list(query, row -> true, values).isEmpty();
+  }
+
+  /** The result of a query that selects one count named {@code n}. */
+  public int count(String query, @Nullable Object... values) {
+    return list(query, row -> row.count("n"), values).get(0);
+  }
+
+  /** Runs the action once this transaction is on disk; one action for each key. */
+  public void afterCommit(Object key, Runnable action) {
+    afterCommit.putIfAbsent(key, action);
+  }
+
+  void committed() {
+    afterCommit.values().forEach(Runnable::run);
+  }
+
+  private static PreparedStatement bind(PreparedStatement statement, @Nullable Object[] values)
+      throws SQLException {
+    for (int i = 0; i < values.length; i++) {
+      Object value = values[i];
+      if (value instanceof Instant time) {
+        value = time.truncatedTo(ChronoUnit.MICROS).atOffset(ZoneOffset.UTC);
+      } else if (value instanceof String text) {
+        value = text.replace('\0', '\uFFFD'); // PostgreSQL has no NUL in text
+      }
+      statement.setObject(i + 1, value);
+    }
+    return statement;
+  }
+}

@@ -1,0 +1,30 @@
+package waybill.store;
+
+import java.sql.SQLException;
+import java.util.Set;
+
+/** The database refused or could not be reached. */
+public final class StoreException extends RuntimeException {
+  StoreException(String message) {
+    super(message);
+  }
+
+  StoreException(SQLException cause) {
+    super("The database failed: " + summary(cause), cause);
+  }
+
+  /** Whether a concurrent transaction won a race, so that the same work may succeed next time. */
+  boolean isConflict() {
+    return getCause() instanceof SQLException sql
+        && sql.getSQLState() != null
+        && Set.of("23505", "40001", "40P01").contains(sql.getSQLState());
+  }
+
+  private static String summary(SQLException failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    return String.valueOf(root.getMessage()).lines().findFirst().orElse("no reason given");
+  }
+}
