@@ -1,0 +1,67 @@
+package waybill.durable;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.camel.Exchange;
+import org.jspecify.annotations.Nullable;
+import waybill.store.NewStep;
+import waybill.store.Origin;
+import waybill.store.Runs;
+import waybill.store.Sql;
+
+/**
+ * One piece of work on its way through a trigger's route. Its hand-offs are collected here, so that
+ * the trigger can commit them together with its own cursor.
+ */
+public final class Arrival {
+  private static final String PROPERTY = "WaybillArrival";
+
+  private record Start(String flow, Origin origin, NewStep step) {}
+
+  private final Origin origin;
+  private final @Nullable String holdCause;
+  private final List<Start> starts = new ArrayList<>();
+  private boolean over;
+
+  /** With a cause, the runs start as held. */
+  public Arrival(Origin origin, @Nullable String holdCause) {
+    this.origin = origin;
+    this.holdCause = holdCause;
+  }
+
+  public void attachTo(Exchange exchange) {
+    exchange.setProperty(PROPERTY, this);
+  }
+
+  static Optional<Arrival> in(Exchange exchange) {
+    return Optional.ofNullable(exchange.getProperty(PROPERTY, Arrival.class));
+  }
+
+  synchronized void start(@Nullable String key, NewStep step) {
+    if (over) {
+      throw new IllegalStateException(
+          "The hand-off to durable:" + step.name() + " came after its trigger had committed");
+    }
+    Origin keyed = key == null ? origin : origin.withKey(key);
+    if (starts.stream().anyMatch(s -> s.flow().equals(step.name()) && s.origin().equals(keyed))) {
+      throw new IllegalStateException(
+          "The route starts durable:"
+              + step.name()
+              + " twice under one key. Split inside a durable step, or set the variable runKey.");
+    }
+    NewStep first =
+        holdCause == null
+            ? step
+            : new NewStep(step.name(), step.payload(), new NewStep.Start.Held(holdCause));
+    starts.add(new Start(step.name(), keyed, first));
+  }
+
+  /** Starts the runs, in the trigger's transaction, and gives them. */
+  public synchronized List<Runs.Known> commit(Sql sql, Runs runs) {
+    over = true;
+    return starts.stream()
+        .map(start -> runs.start(sql, start.flow(), start.origin(), List.of(start.step())))
+        .toList();
+  }
+}

@@ -1,0 +1,177 @@
+package waybill.durable;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import waybill.settings.Secrets;
+import waybill.store.Pauses;
+import waybill.store.Store;
+
+/** Wakes each consumer when one of its steps is due. No waiting step has a thread or a timer. */
+public final class Dispatcher implements AutoCloseable {
+  static final Duration LEASE = Duration.ofSeconds(15);
+
+  private static final long RENEW_NANOS = LEASE.toNanos() / 5;
+  private static final String UNCONSUMED = "unconsumed";
+
+  private final Supplier<Store> store;
+  private final Verdicts verdicts;
+  private final Leases leases;
+  private final Runnable bell;
+  private final Map<String, DurableConsumer> consumers = new ConcurrentHashMap<>();
+  private final Lock largeBody = new ReentrantLock(true);
+  private volatile boolean running;
+  private volatile Instant alarm = Instant.MIN;
+  private long polledAt = System.nanoTime();
+  private long renewedAt = System.nanoTime();
+
+  /** The store is asked for only once the routes start. */
+  public Dispatcher(
+      Supplier<Store> store, Clock clock, Backoff backoff, Secrets secrets, Chores chores) {
+    this.store = store;
+    this.verdicts = new Verdicts(clock, backoff, secrets);
+    this.leases = new Leases(store, backoff);
+    this.bell = chores.add("dispatcher", this::dispatch);
+    chores.add("leases", this::tendLeases);
+    chores.every(Duration.ofSeconds(10), "unconsumed", this::reportUnconsumed);
+  }
+
+  /**
+   * Begins to claim. Called when every route has started, so that each hand-off has its consumer.
+   */
+  public void start() {
+    if (!store().db().shared()) {
+      leases.recover(true);
+    }
+    store()
+        .steps()
+        .onDue(name -> Optional.ofNullable(consumers.get(name)).ifPresent(DurableConsumer::look));
+    running = true;
+  }
+
+  /** Claims no more. */
+  public void drain() {
+    running = false;
+  }
+
+  @Override
+  public void close() {
+    leases.releaseAll();
+  }
+
+  /** The steps that loaded routes consume. */
+  public List<StepOptions> steps() {
+    return consumers.values().stream()
+        .map(DurableConsumer::options)
+        .sorted(Comparator.comparing(StepOptions::name))
+        .toList();
+  }
+
+  /** Runs work that holds a large body in memory, while no other such work does. */
+  public <E extends Exception> void withLargeBody(Work<E> work) throws E {
+    largeBody.lock();
+    try {
+      work.run();
+    } finally {
+      largeBody.unlock();
+    }
+  }
+
+  /** Work that may throw. */
+  public interface Work<E extends Exception> {
+    void run() throws E;
+  }
+
+  public boolean isRunning() {
+    return running;
+  }
+
+  void register(DurableConsumer consumer) {
+    String name = consumer.options().name();
+    if (consumers.putIfAbsent(name, consumer) != null) {
+      throw new IllegalStateException("Two routes start from durable:" + name);
+    }
+    consumer.lookAt(Instant.MIN);
+  }
+
+  void unregister(DurableConsumer consumer) {
+    consumers.remove(consumer.options().name(), consumer);
+  }
+
+  void wakeAt(Instant time) {
+    if (time.isBefore(alarm) && time.isAfter(store().now())) {
+      bell.run();
+    }
+  }
+
+  Store store() {
+    return store.get();
+  }
+
+  Verdicts verdicts() {
+    return verdicts;
+  }
+
+  Leases leases() {
+    return leases;
+  }
+
+  private Optional<Instant> dispatch(Instant now) {
+    alarm = Instant.MAX;
+    Store open = store();
+    if (open.db().shared() && System.nanoTime() - polledAt > TimeUnit.MILLISECONDS.toNanos(900)) {
+      polledAt = System.nanoTime(); // other nodes add steps without a word to this one
+      consumers.forEach(
+          (name, consumer) ->
+              open.db().read(sql -> open.claims().nextDue(sql, name)).ifPresent(consumer::lookAt));
+    }
+    consumers.values().forEach(DurableConsumer::pump);
+    Optional<Instant> next =
+        consumers.values().stream()
+            .map(DurableConsumer::nextLook)
+            .filter(now::isBefore)
+            .min(Comparator.naturalOrder());
+    alarm = next.orElse(Instant.MAX);
+    return next;
+  }
+
+  private Optional<Instant> tendLeases(Instant now) {
+    if (System.nanoTime() - renewedAt > RENEW_NANOS) {
+      renewedAt = System.nanoTime();
+      leases.renew();
+      leases.recover(false);
+    }
+    Pauses pauses = store().pauses();
+    if (store().db().read(pauses::anyResuming)) {
+      store().db().change(pauses::wakeResumed);
+      return Optional.of(now);
+    }
+    return Optional.empty();
+  }
+
+  /** Step names are stored data: rows outlive a renamed route, and are kept until it is back. */
+  private void reportUnconsumed() {
+    Store open = store();
+    Map<String, String> causes = new HashMap<>();
+    for (String name : open.db().read(open.steps()::pendingNames)) {
+      if (!consumers.containsKey(name)) {
+        causes.put(
+            "durable:" + name, "work is waiting for this step, but no loaded route starts from it");
+      }
+    }
+    if (running
+        && !causes.equals(open.db().read(sql -> open.problems().standing(sql, UNCONSUMED)))) {
+      open.db().change(sql -> open.problems().replace(sql, UNCONSUMED, causes));
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package waybill.durable;
+
+import java.util.function.Supplier;
+import org.apache.camel.Exchange;
+import org.apache.camel.spi.IdempotentRepository;
+import org.apache.camel.support.service.ServiceSupport;
+import waybill.store.Store;
+
+/**
+ * One flow's runs as an idempotent repository. It stores nothing: the key that it is asked about
+ * becomes the key of the run, so key and work are one row and a crash cannot part them.
+ */
+public final class RunKeys extends ServiceSupport implements IdempotentRepository {
+  private final Supplier<Store> store;
+  private final String flow;
+
+  public RunKeys(Supplier<Store> store, String flow) {
+    this.store = store;
+    this.flow = flow;
+  }
+
+  @Override
+  public boolean add(Exchange exchange, String key) {
+    exchange.setVariable(Payloads.RUN_KEY, key);
+    return add(key);
+  }
+
+  @Override
+  public boolean add(String key) {
+    return !contains(key);
+  }
+
+  @Override
+  public boolean contains(String key) {
+    Store open = store.get();
+    return open.db().read(sql -> open.runs().find(sql, flow, key)).isPresent();
+  }
+
+  /** An exchange that failed started no run, so there is nothing to remove. */
+  @Override
+  public boolean remove(String key) {
+    return true;
+  }
+
+  @Override
+  public boolean confirm(String key) {
+    return true;
+  }
+
+  @Override
+  public void clear() {
+    throw new UnsupportedOperationException("The keys of runs are never purged");
+  }
+}
