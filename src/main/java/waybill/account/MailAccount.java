@@ -1,0 +1,103 @@
+package waybill.account;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import waybill.settings.Settings;
+
+/**
+ * An account on an IMAP or SMTP server.
+ *
+ * @param protocol {@code imap} or {@code smtp}
+ * @param security {@code tls}, {@code starttls} or {@code none}
+ * @param username null if the server asks for none
+ */
+public record MailAccount(
+    String protocol,
+    String host,
+    int port,
+    String security,
+    @Nullable String username,
+    String password,
+    @Nullable OAuth oauth,
+    Duration timeout) {
+  private static final String MICROSOFT_SCOPE = "https://outlook.office365.com/.default";
+
+  public static MailAccount imap(Settings group) {
+    String security = group.choice("security", "tls", "starttls", "none");
+    return read(
+        group, "imap", security, security.equals("tls") ? 993 : 143, group.required("username"));
+  }
+
+  public static MailAccount smtp(Settings group) {
+    String security = group.choice("security", "starttls", "tls", "none");
+    boolean signsIn = group.optional("password").or(() -> group.optional("client-id")).isPresent();
+    String username =
+        signsIn ? group.required("username") : group.optional("username").orElse(null);
+    return read(group, "smtp", security, security.equals("tls") ? 465 : 587, username);
+  }
+
+  private static MailAccount read(
+      Settings group, String protocol, String security, int port, @Nullable String username) {
+    boolean byRefreshToken = group.optional("refresh-token").isPresent();
+    OAuth oauth = OAuth.from(group, byRefreshToken ? null : MICROSOFT_SCOPE).orElse(null);
+    if (oauth != null && group.optional("password").isPresent()) {
+      group.fault("password", "cannot be used together with " + group.name("client-id"));
+    }
+    return new MailAccount(
+        protocol,
+        group.required(
+            "host",
+            "a host name, without a port",
+            host -> Settings.check(host.matches("[\\w.-]+|[\\p{XDigit}:]*::[\\p{XDigit}:]*"), host),
+            "unset.invalid"),
+        group.number("port", port, 1, 65535),
+        security,
+        username,
+        username == null || oauth != null ? "" : group.required("password"),
+        oauth,
+        group.duration("timeout", Duration.ofSeconds(30)));
+  }
+
+  /** The password, or an access token in its place. */
+  public String secret(AccessTokens tokens) throws IOException {
+    return oauth == null ? password : tokens.get(oauth);
+  }
+
+  /** Notes a failure, which may have been the token's. */
+  public void failed(AccessTokens tokens) {
+    if (oauth != null) {
+      tokens.refused(oauth);
+    }
+  }
+
+  /** Jakarta Mail's properties. Its timeouts are infinite unless set. */
+  public Properties properties() {
+    Map<String, Object> values = new HashMap<>();
+    values.put("host", host);
+    values.put("port", port);
+    values.put("connectiontimeout", timeout.toMillis());
+    values.put("timeout", timeout.toMillis());
+    values.put("ssl.enable", security.equals("tls"));
+    values.put("ssl.checkserveridentity", true);
+    values.put("starttls.enable", security.equals("starttls"));
+    values.put("starttls.required", security.equals("starttls"));
+    values.put("auth", username != null);
+    if (oauth != null) {
+      values.put("auth.mechanisms", "XOAUTH2");
+    }
+    Properties properties = new Properties();
+    values.forEach(
+        (key, value) -> properties.put("mail." + protocol + "." + key, value.toString()));
+    return properties;
+  }
+
+  @Override
+  public String toString() {
+    return protocol.toUpperCase(Locale.ROOT) + " server " + host + ":" + port;
+  }
+}

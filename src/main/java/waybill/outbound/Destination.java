@@ -1,0 +1,41 @@
+package waybill.outbound;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.Set;
+import waybill.account.Addresses;
+import waybill.settings.Secrets;
+import waybill.settings.Settings;
+
+/**
+ * An HTTP service, as one group of settings describes it.
+ *
+ * @param pollOrigins other origins that a 202's Location may point to
+ * @param jobDeadline how long a 202 is polled before a person is asked
+ */
+record Destination(
+    String name,
+    URI url,
+    Credentials credentials,
+    Wire.Timeouts timeouts,
+    Gate.Limits limits,
+    Set<String> pollOrigins,
+    Duration jobDeadline) {
+
+  static Destination from(String name, Settings group, Secrets secrets) {
+    Wire.Timeouts timeouts = Wire.Timeouts.from(group);
+    return new Destination(
+        name,
+        Addresses.url(group, "url", null),
+        Credentials.from(group, secrets),
+        timeouts,
+        Gate.Limits.from(group, 16, timeouts.longestCall()),
+        Addresses.origins(group, "poll-origins"),
+        group.duration("job-deadline", Duration.ofDays(1)));
+  }
+
+  /** Whether the credentials belong to that URL's origin. */
+  boolean owns(URI other) {
+    return Addresses.origin(url).equals(Addresses.origin(other));
+  }
+}

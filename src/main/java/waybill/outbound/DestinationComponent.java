@@ -1,0 +1,83 @@
+package waybill.outbound;
+
+import java.net.URI;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.camel.Processor;
+import waybill.account.Addresses;
+import waybill.durable.ActionComponent;
+import waybill.durable.Hold;
+import waybill.settings.Settings;
+
+/**
+ * {@code destination:NAME} calls the HTTP service that the {@code waybill.NAME.*} settings
+ * describe.
+ */
+public final class DestinationComponent extends ActionComponent {
+  private final Settings settings;
+  private final Outbound outbound;
+  private final Map<String, Destination> destinations = new ConcurrentSkipListMap<>();
+  private final Map<String, Line> lines = new HashMap<>();
+
+  public DestinationComponent(Settings settings, Outbound outbound) {
+    this.settings = settings;
+    this.outbound = outbound;
+  }
+
+  /** Reads the destination's settings, noting what is wrong with them. */
+  public void declare(String name, String urlSetting) {
+    url(name, urlSetting);
+  }
+
+  /** Notes a fault if the destination has no credentials of any kind. */
+  public void requireCredentials(String name) {
+    if (destination(name).credentials() instanceof Credentials.Fixed fixed
+        && fixed.values().isEmpty()) {
+      settings.group(name).required("username");
+      settings.group(name).required("password");
+    }
+  }
+
+  /**
+   * A second URL of the destination, if it is set. It shares the credentials, so also the origin.
+   */
+  private Optional<URI> url(String name, String urlSetting) {
+    Destination destination = destination(name);
+    return settings
+        .group(name)
+        .parsed(
+            urlSetting,
+            "a full URL on the host of waybill." + name + ".url",
+            text ->
+                urlSetting.equals("url")
+                    ? destination.url()
+                    : Settings.check(destination.owns(Addresses.web(text)), Addresses.web(text)));
+  }
+
+  private Destination destination(String name) {
+    return destinations.computeIfAbsent(
+        name, n -> Destination.from(n, settings.group(n), outbound.secrets()));
+  }
+
+  @Override
+  protected synchronized Processor action(String name, Options options) throws Exception {
+    Destination destination = destination(name);
+    settings.requireValid();
+    Line line = lines.get(name);
+    if (line == null) {
+      line = outbound.line(getCamelContext(), name, destination.limits(), destination.timeouts());
+      lines.put(name, line);
+    }
+    String urlSetting = options.text("url").orElse("url");
+    CallOptions call = CallOptions.from(options);
+    Optional<URI> url = url(name, urlSetting);
+    if (url.isEmpty()) {
+      return exchange -> {
+        throw new Hold("waybill." + name + "." + urlSetting + " is not set");
+      };
+    }
+    return new DestinationCall(destination, url.get(), call, line, outbound.clock());
+  }
+}

@@ -1,0 +1,121 @@
+package waybill.outbound;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import waybill.durable.Backoff;
+import waybill.durable.Chores;
+import waybill.store.Database;
+import waybill.store.GateState;
+import waybill.store.Sql;
+import waybill.store.Steps;
+import waybill.store.Store;
+
+/** Keeps the gates, and wakes as many of the steps that wait at each as it can let through. */
+public final class Gatekeeper {
+  private static final int PAGE = 500;
+
+  /** Time for woken steps to reach the gate, before its room is handed out again. */
+  private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(30);
+
+  private final Supplier<Store> store;
+  private final Backoff backoff;
+  private final Runnable bell;
+  private final Map<String, Queue> queues = new ConcurrentSkipListMap<>();
+
+  public Gatekeeper(Supplier<Store> store, Backoff backoff, Chores chores) {
+    this.store = store;
+    this.backoff = backoff;
+    this.bell = chores.add("gates", this::tend);
+  }
+
+  Gate gate(String name, Gate.Limits limits) {
+    return queues.computeIfAbsent(name, n -> new Queue(new Gate(n, limits, store, backoff, bell)))
+        .gate;
+  }
+
+  public List<Gate> gates() {
+    return queues.values().stream().map(queue -> queue.gate).toList();
+  }
+
+  public void start() {
+    if (!store.get().db().shared()) {
+      gates().forEach(Gate::settleLeftovers);
+    }
+  }
+
+  private Optional<Instant> tend(Instant now) {
+    return queues.values().stream()
+        .flatMap(queue -> queue.tend(now).stream())
+        .min(Comparator.naturalOrder());
+  }
+
+  /** The steps that wait for one gate. */
+  private final class Queue {
+    private final Gate gate;
+    private boolean draining;
+    private long wokeAt = System.nanoTime() - SETTLE_NANOS;
+    private long lastProbe;
+    private boolean newestNext;
+
+    Queue(Gate gate) {
+      this.gate = gate;
+    }
+
+    Optional<Instant> tend(Instant now) {
+      Steps steps = store.get().steps();
+      Database db = store.get().db();
+      if (gate.takeRecovery() || draining) {
+        draining = db.write(sql -> steps.signal(sql, gate.upSignal(), PAGE)) == PAGE;
+      }
+      Optional<Instant> next = release(now);
+      return draining ? Optional.of(now) : next;
+    }
+
+    private Optional<Instant> release(Instant now) {
+      Steps steps = store.get().steps();
+      Database db = store.get().db();
+      GateState state = gate.state();
+      if (now.isBefore(state.pausedUntil())) {
+        return Optional.of(state.pausedUntil());
+      }
+      if (state.downCause() != null && now.isBefore(state.probeAt())) {
+        return Optional.of(state.probeAt());
+      }
+      int room = Math.min(PAGE, gate.room(now));
+      if (room == 0) {
+        return gate.nextRoom(now);
+      }
+      if (db.read(sql -> steps.awaiting(sql, gate.openSignal(), 0, 1)).isEmpty()) {
+        return Optional.empty();
+      }
+      if (System.nanoTime() - wokeAt >= SETTLE_NANOS) {
+        List<Long> chosen =
+            db.read(
+                sql ->
+                    state.downCause() == null
+                        ? steps.awaiting(sql, gate.openSignal(), 0, room)
+                        : probe(sql, steps));
+        db.change(sql -> steps.wake(sql, gate.openSignal(), chosen));
+        wokeAt = System.nanoTime();
+      }
+      return Optional.of(now);
+    }
+
+    /** The newest and each of the others in turn, so that no bad record keeps the gate shut. */
+    private List<Long> probe(Sql sql, Steps steps) {
+      newestNext = !newestNext;
+      if (newestNext) {
+        return steps.newestAwaiting(sql, gate.openSignal());
+      }
+      List<Long> next = steps.awaiting(sql, gate.openSignal(), lastProbe, 1);
+      lastProbe = next.isEmpty() ? 0 : next.get(0);
+      return next;
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package waybill.outbound;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import javax.net.ssl.SSLHandshakeException;
+import org.apache.camel.Exchange;
+import org.apache.hc.client5.http.ConnectTimeoutException;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.Attempt;
+import waybill.durable.Causes;
+import waybill.durable.TryAgain;
+
+/** The way to one HTTP service: through its gate, over the wire, and into the history. */
+final class Line {
+  private final Gate gate;
+  private final Wire wire;
+  private final Outbound outbound;
+
+  /** A request with its credentials, and the URL that the history may show for it. */
+  record Call(
+      Request request, Credentials credentials, String shownUrl, @Nullable String errorHeader) {}
+
+  Line(Gate gate, Wire wire, Outbound outbound) {
+    this.gate = gate;
+    this.wire = wire;
+    this.outbound = outbound;
+  }
+
+  /**
+   * Makes the call, or suspends the attempt and gives nothing if the gate is shut. Throws {@link
+   * TryAgain} when there was no reply, or the service asked for a pause.
+   */
+  Optional<Reply> call(Exchange exchange, Attempt attempt, Call call) throws InterruptedException {
+    Map<String, String> credentials;
+    try {
+      credentials = call.credentials().headers(outbound.tokens());
+    } catch (IOException e) {
+      throw gate.failure(attempt.claim(), Symptom.DOUBTFUL, gate.name() + " has " + e.getMessage());
+    }
+    return gate.through(exchange, attempt, () -> send(attempt, call, credentials));
+  }
+
+  private Reply send(Attempt attempt, Call call, Map<String, String> credentials) {
+    Request request = call.request().with(credentials);
+    CallLog log = outbound.log();
+    ObjectNode entry = log.request(gate.name(), request, credentials.keySet(), call.shownUrl());
+    attempt.record(entry);
+    Reply reply;
+    try {
+      reply = wire.send(request);
+    } catch (IOException e) {
+      String cause = log.secrets().hide(gate.name() + " did not answer: " + Causes.describe(e));
+      log.failure(entry, cause);
+      Symptom symptom = isUnreachable(e) ? Symptom.DOWN : Symptom.DOUBTFUL;
+      gate.observe(attempt.claim(), symptom, cause);
+      throw gate.failure(attempt.claim(), symptom, cause);
+    }
+    log.reply(entry, reply);
+    if (reply.status() == 401) {
+      call.credentials().refused(outbound.tokens());
+    }
+    Instant now = outbound.clock().instant();
+    Optional<Duration> pause =
+        reply.status() == 429 || reply.status() == 503
+            ? RetryAfter.of(reply, now)
+            : Optional.empty();
+    if (pause.isPresent()) {
+      gate.pause(now.plus(pause.get()));
+      throw new TryAgain(describe(reply, call), null, now.plus(pause.get()));
+    }
+    Symptom symptom = Symptom.of(reply.status());
+    gate.observe(attempt.claim(), symptom, symptom == Symptom.ALIVE ? "" : describe(reply, call));
+    return reply;
+  }
+
+  /** What to throw for a reply that is no success. */
+  TryAgain failure(Attempt attempt, Reply reply, Call call) {
+    boolean passing = reply.status() >= 500 || reply.status() == 408;
+    Symptom symptom = Symptom.of(reply.status());
+    return passing || symptom == Symptom.ALIVE
+        ? gate.failure(attempt.claim(), symptom, describe(reply, call))
+        : new TryAgain(describe(reply, call), gate.upSignal(), null);
+  }
+
+  String describe(Reply reply, Call call) {
+    String text = gate.name() + " answered " + reply.summary(call.errorHeader());
+    return Causes.line(outbound.log().secrets().hide(text));
+  }
+
+  private static boolean isUnreachable(IOException failure) {
+    return failure instanceof ConnectException
+        || failure instanceof ConnectTimeoutException
+        || failure instanceof UnknownHostException
+        || failure instanceof NoRouteToHostException
+        || failure instanceof SSLHandshakeException;
+  }
+}

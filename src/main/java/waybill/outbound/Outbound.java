@@ -1,0 +1,19 @@
+package waybill.outbound;
+
+import java.time.Clock;
+import org.apache.camel.CamelContext;
+import waybill.account.AccessTokens;
+import waybill.settings.Secrets;
+
+/** What all outgoing calls share. */
+public record Outbound(Gatekeeper gates, AccessTokens tokens, Secrets secrets, Clock clock) {
+  CallLog log() {
+    return new CallLog(secrets);
+  }
+
+  Line line(CamelContext context, String name, Gate.Limits limits, Wire.Timeouts timeouts)
+      throws Exception {
+    return new Line(
+        gates.gate(name, limits), new Wire(context, timeouts, limits.concurrency()), this);
+  }
+}
