@@ -1,0 +1,54 @@
+package waybill.content;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** The link targets that clients write after a value when they turn HTML into plain text. */
+final class AutoLinks {
+  private static final Pattern LINK =
+      Pattern.compile(
+          "( ?)(?:<((?:https?://|mailto:|tel:|callto:)[^<>\\s]*+|[+(\\d][-+()\\d%.]{4,40})>|\\[(mailto:[^]\\s]*+)])");
+
+  private AutoLinks() {}
+
+  static ObjectNode removedFrom(ObjectNode object) {
+    object.properties().forEach(field -> field.setValue(clean(field.getValue())));
+    return object;
+  }
+
+  private static JsonNode clean(JsonNode value) {
+    if (value instanceof ObjectNode object) {
+      return removedFrom(object);
+    }
+    if (!value.isTextual()
+        || (value.textValue().indexOf('<') < 0 && value.textValue().indexOf('[') < 0)) {
+      return value;
+    }
+    String text = value.textValue();
+    return TextNode.valueOf(LINK.matcher(text).replaceAll(link -> isAdded(text, link) ? "" : "$0"));
+  }
+
+  /**
+   * Outlook joins the target to the text. With a space between, the target must repeat the text.
+   */
+  private static boolean isAdded(String text, MatchResult link) {
+    if (link.start() == 0) {
+      return false;
+    }
+    String target = requireNonNullElse(link.group(2), link.group(3));
+    String word =
+        essence(text.substring(text.lastIndexOf(' ', link.start() - 1) + 1, link.start()));
+    return (link.group(1).isEmpty() && target.contains(":"))
+        || (word.length() > 1 && essence(target).contains(word));
+  }
+
+  private static String essence(String text) {
+    return text.replaceAll("%\\p{XDigit}{2}|[^\\p{L}\\d]", "").toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,48 @@
+package waybill.content;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Optional;
+import waybill.durable.Hold;
+
+/** The fields that a route expects. A key matches whatever its case. */
+public record Fields(List<String> names) {
+  public Fields {
+    if (names.isEmpty()) {
+      throw new IllegalArgumentException("The option fields is missing");
+    }
+  }
+
+  /** The route's spelling of a key. Spaces do not count: a client may have wrapped the key. */
+  Optional<String> match(String key) {
+    String squeezed = key.indexOf(' ') < 0 ? key : key.replace(" ", "");
+    return names.stream()
+        .filter(name -> name.equalsIgnoreCase(key) || name.equalsIgnoreCase(squeezed))
+        .findAny();
+  }
+
+  boolean anyIn(JsonNode object) {
+    return names.stream().anyMatch(object::has);
+  }
+
+  Hold noneFound() {
+    return new Hold("the JSON has none of the fields " + String.join(", ", names));
+  }
+
+  /** The object, if its fields are single values and not all are empty. */
+  ObjectNode require(ObjectNode object) {
+    for (String name : names) {
+      if (object.hasNonNull(name) && !object.get(name).isTextual()) {
+        throw new Hold("the field " + name + " in the JSON must be text or a number");
+      }
+    }
+    if (!anyIn(object)) {
+      throw noneFound();
+    }
+    if (names.stream().allMatch(name -> object.path(name).asText("").isBlank())) {
+      throw new Hold("the fields " + String.join(", ", names) + " in the JSON are all empty");
+    }
+    return object;
+  }
+}

@@ -1,0 +1,107 @@
+package waybill.content;
+
+import java.util.Collections;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jsoup.Jsoup;
+import org.jsoup.nodes.Element;
+import org.jsoup.nodes.Node;
+import org.jsoup.nodes.TextNode;
+import org.jsoup.select.NodeFilter;
+import org.jsoup.select.NodeTraversor;
+import waybill.durable.Hold;
+
+/** The text that a reader sees in an HTML mail, with quoted lines marked as in plain text. */
+final class HtmlText implements NodeFilter {
+  private static final int MOST_TAGS = 100_000;
+  private static final Pattern SPACES = Pattern.compile("[ \\t\\r\\n\\f]+");
+  private static final Pattern HIDDEN = Pattern.compile("(?i)display\\s*:\\s*none");
+  private static final Set<String> UNSEEN =
+      Set.of("head", "style", "script", "title", "del", "s", "strike");
+  private static final Set<String> QUOTE_CLASSES =
+      Set.of("gmail_quote", "yahoo_quoted", "protonmail_quote");
+  private static final Set<String> QUOTE_STARTS =
+      Set.of("divRplyFwdMsg", "mail-editor-reference-message-container");
+
+  private final StringBuilder text = new StringBuilder();
+  private int quotes;
+  private int preformatted;
+
+  private HtmlText() {}
+
+  static String of(String html) {
+    if (html.chars().filter(c -> c == '<').count() > MOST_TAGS) {
+      throw new Hold("the mail's HTML has more than " + MOST_TAGS + " tags");
+    }
+    HtmlText reader = new HtmlText();
+    NodeTraversor.filter(reader, Jsoup.parse(html));
+    return reader.text.toString();
+  }
+
+  @Override
+  public FilterResult head(Node node, int depth) {
+    if (node instanceof TextNode words) {
+      if (preformatted > 0) {
+        words.getWholeText().chars().forEach(c -> append((char) c));
+      } else {
+        for (char c : SPACES.matcher(words.getWholeText()).replaceAll(" ").toCharArray()) {
+          if (c != ' ' || !(endsWith(' ') || endsWith('\n'))) {
+            append(c);
+          }
+        }
+      }
+    } else if (node instanceof Element element) {
+      if (UNSEEN.contains(element.normalName()) || HIDDEN.matcher(element.attr("style")).find()) {
+        return FilterResult.SKIP_ENTIRELY;
+      }
+      if (element.nameIs("br")) {
+        text.append('\n');
+      } else if (element.isBlock()) {
+        endLine();
+      }
+      if (!element.tag().isKnownTag() && !element.normalName().contains(":")) {
+        append('\uFFFD'); // a program left "<Ltd>" unescaped, and its text is gone
+      }
+      // Outlook wraps nothing: all that follows its marker is the earlier mail.
+      quotes += isQuote(element) || QUOTE_STARTS.contains(element.id()) ? 1 : 0;
+      preformatted += element.nameIs("pre") ? 1 : 0;
+    }
+    return FilterResult.CONTINUE;
+  }
+
+  @Override
+  public FilterResult tail(Node node, int depth) {
+    if (node instanceof Element element) {
+      if (element.isBlock() && !element.nameIs("br")) {
+        endLine();
+      }
+      quotes -= isQuote(element) ? 1 : 0;
+      preformatted -= element.nameIs("pre") ? 1 : 0;
+    }
+    return FilterResult.CONTINUE;
+  }
+
+  /** Gmail indents with a blockquote that has no border; that is no quotation. */
+  private static boolean isQuote(Element element) {
+    return (element.nameIs("blockquote")
+            && !element.attr("style").replace(" ", "").contains("border:none"))
+        || !Collections.disjoint(element.classNames(), QUOTE_CLASSES);
+  }
+
+  private void append(char c) {
+    if (quotes > 0 && endsWith('\n')) {
+      text.append("> ");
+    }
+    text.append(c);
+  }
+
+  private void endLine() {
+    if (!endsWith('\n')) {
+      text.append('\n');
+    }
+  }
+
+  private boolean endsWith(char c) {
+    return text.isEmpty() ? c == '\n' : text.charAt(text.length() - 1) == c;
+  }
+}

@@ -1,0 +1,143 @@
+package waybill.content;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.mail.MessagingException;
+import jakarta.mail.Part;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.Causes;
+import waybill.durable.Hold;
+
+/**
+ * Finds the one JSON object that a mail's sender meant. Whatever a mail client did to it, the
+ * result is that object or a {@link Hold} that names the cause.
+ */
+public final class JsonInMail {
+  private static final Pattern DECORATION = Pattern.compile("[\\s*_/]");
+
+  private final Fields fields;
+  private boolean quotesOne;
+  private @Nullable String sealed;
+
+  private JsonInMail(Fields fields) {
+    this.fields = fields;
+  }
+
+  public static ObjectNode find(byte[] raw, Fields fields) {
+    JsonInMail reader = new JsonInMail(fields);
+    try {
+      return reader.inMail(Mime.parse(raw), 0).one(fields, reader::noJson);
+    } catch (MessagingException | IOException e) {
+      throw new Hold("the mail is damaged and cannot be read: " + Causes.describe(e));
+    }
+  }
+
+  private Hold noJson() {
+    if (sealed != null) {
+      return new Hold(sealed);
+    }
+    return new Hold(
+        quotesOne
+            ? "the mail only quotes the JSON of an earlier mail. If that is new, send it in a new mail."
+            : "the mail has no JSON object in its text or attachments");
+  }
+
+  private JsonInText inMail(Part mail, int depth) throws MessagingException, IOException {
+    boolean refers = !Mime.header(mail, "In-Reply-To").isEmpty();
+    return inPart(mail, Conversation.of(Mime.header(mail, "Subject"), refers), depth);
+  }
+
+  private JsonInText inPart(Part part, Conversation kind, int depth)
+      throws MessagingException, IOException {
+    if (!Mime.isContainer(part)) {
+      return inLeaf(part, kind);
+    }
+    JsonInText found = JsonInText.NOTHING;
+    for (Part child : Mime.children(part, depth)) {
+      if (!part.isMimeType(Mime.TYPE)) {
+        JsonInText next = inPart(child, kind, depth + 1);
+        found = part.isMimeType("multipart/alternative") ? agreed(found, next) : found.and(next);
+      } else if (kind == Conversation.REPLY) {
+        quotesOne |= !inMail(child, depth + 1).isEmpty();
+      } else {
+        found = inMail(child, depth + 1);
+      }
+    }
+    return found;
+  }
+
+  private JsonInText inLeaf(Part part, Conversation kind) throws MessagingException, IOException {
+    String name = Mime.fileName(part).toLowerCase(Locale.ROOT);
+    boolean attached = Part.ATTACHMENT.equalsIgnoreCase(part.getDisposition()) || !name.isEmpty();
+    boolean jsonFile =
+        part.isMimeType("application/json")
+            || part.isMimeType("text/json")
+            || name.endsWith(".json");
+    boolean html = part.isMimeType("text/html") && !attached;
+    if (!jsonFile
+        && !html
+        && !(part.isMimeType("text/plain") && (name.isEmpty() || name.endsWith(".txt")))) {
+      noteSealed(part, name);
+      return JsonInText.NOTHING;
+    }
+    String text;
+    try {
+      text = html ? HtmlText.of(PartText.of(part)) : PartText.of(part);
+    } catch (Hold e) {
+      return JsonInText.doubting(e);
+    }
+    if (jsonFile || attached) {
+      return JsonInText.find(text, fields);
+    }
+    JsonInText own = JsonInText.find(kind.ownText(text), fields);
+    quotesOne |= own.isEmpty() && !JsonInText.find(Conversation.unquoted(text), fields).isEmpty();
+    return own.map(AutoLinks::removedFrom);
+  }
+
+  private void noteSealed(Part part, String name) throws MessagingException {
+    if (name.equals("winmail.dat")
+        || part.isMimeType("application/ms-tnef")
+        || part.isMimeType("application/vnd.ms-tnef")) {
+      sealed =
+          "Outlook packed the content into winmail.dat. Send it again as plain text or HTML, not Rich Text.";
+    } else if (part.getContentType()
+        .matches("(?is)application/((x-)?pkcs7-mime|pgp-encrypted).*")) {
+      sealed =
+          "the mail is encrypted, or signed in a form that hides its text. Send it unencrypted.";
+    }
+  }
+
+  /**
+   * Of two renderings of one text, the later is the richer and has not been wrapped. Where only one
+   * can be read it counts; where both can, they must say the same.
+   */
+  private JsonInText agreed(JsonInText plain, JsonInText rich) {
+    if (plain.wanted().isEmpty()) {
+      return rich.isEmpty() ? plain.and(rich) : rich;
+    }
+    if (rich.wanted().isEmpty()) {
+      // One client's reply may be marked as a quotation in its HTML alone.
+      return quotesOne && rich.doubt() == null ? rich : plain;
+    }
+    if (plain.doubt() != null
+        || rich.doubt() != null
+        || plain.wanted().size() > 1
+        || rich.wanted().size() > 1) {
+      return rich.doubt() == null ? rich : plain;
+    }
+    ObjectNode first = plain.wanted().get(0);
+    ObjectNode second = rich.wanted().get(0);
+    if (fields.names().stream().anyMatch(name -> !bare(first, name).equals(bare(second, name)))) {
+      return JsonInText.doubting(
+          new Hold("the mail's plain text and its HTML have different JSON"));
+    }
+    return rich;
+  }
+
+  /** A value without the spaces and emphasis marks that making plain text may add. */
+  private static String bare(ObjectNode object, String name) {
+    return DECORATION.matcher(object.path(name).asText("")).replaceAll("");
+  }
+}

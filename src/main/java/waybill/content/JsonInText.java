@@ -1,0 +1,129 @@
+package waybill.content;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.Hold;
+
+/**
+ * The objects in a text, with banners, signatures and other prose around them.
+ *
+ * @param wanted the distinct objects that have one of the fields
+ * @param unrelated whether there was an object without any
+ * @param doubt why something that looks like the wanted JSON could not be read
+ */
+record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold doubt) {
+  static final JsonInText NOTHING = new JsonInText(List.of(), false, null);
+
+  private static final int MOST_OBJECTS = 1000;
+  private static final String QUOTE = "[\"“”„‟«»″＂'‘’‚‛′]";
+  private static final Pattern OPENING =
+      Pattern.compile("\\{\\s*+(?:(" + QUOTE + ")|(\\w++)\\s*+:|}|//)");
+  private static final Pattern GOES_ON =
+      Pattern.compile("\\s*+,?\\s*+" + QUOTE + "\\w++" + QUOTE + "\\s*+:");
+  private static final Pattern INVISIBLE =
+      Pattern.compile(
+          "[\\uFEFF\\u200B\\u200E\\u200F\\u202A-\\u202E\\u2060\\u2066-\\u2069\\u00AD\\r]"
+              + "|(?<![^\\p{ASCII}\\u200C\\u200D])[\\u200C\\u200D]"); // joiners matter only after
+  // letters such as Persian or
+  // emoji
+  private static final Pattern ODD_SPACE = Pattern.compile("[\\u00A0\\u2000-\\u200A\\u202F]");
+
+  static JsonInText find(String raw, Fields fields) {
+    String text =
+        raw.chars().allMatch(c -> c < 0x7F && c != '\r')
+            ? raw
+            : ODD_SPACE.matcher(INVISIBLE.matcher(raw).replaceAll("")).replaceAll(" ");
+    JsonInText found = NOTHING;
+    Matcher opening = OPENING.matcher(text);
+    int from = 0;
+    for (int objects = 0; opening.find(from) && found.doubt() == null; objects++) {
+      if (objects == MOST_OBJECTS) {
+        return doubting(new Hold("the text has more than " + MOST_OBJECTS + " JSON objects"));
+      }
+      Candidate candidate = read(text, opening.start(), fields);
+      boolean meant =
+          opening.group(1) != null
+              || (opening.group(2) != null && fields.match(opening.group(2)).isPresent());
+      if (candidate.object() == null) {
+        found = meant ? found.and(doubting(requireNonNull(candidate.failure()))) : found;
+        from = opening.end();
+      } else {
+        found =
+            found.and(
+                judge(
+                    candidate.object(),
+                    fields,
+                    GOES_ON.matcher(text).region(candidate.end(), text.length())));
+        from = candidate.end();
+      }
+    }
+    return found;
+  }
+
+  private static JsonInText judge(ObjectNode object, Fields fields, Matcher rest) {
+    if (!fields.anyIn(object)) {
+      return new JsonInText(List.of(), true, null);
+    }
+    return rest.lookingAt()
+        ? doubting(new Hold("the JSON goes on after its closing brace"))
+        : new JsonInText(List.of(object), false, null);
+  }
+
+  private record Candidate(@Nullable ObjectNode object, int end, @Nullable Hold failure) {}
+
+  /** Valid JSON is read as JSON. Only what fails so is read with an eye for what people type. */
+  private static Candidate read(String text, int start, Fields fields) {
+    Hold failure = null;
+    for (boolean strictQuotes : List.of(true, false)) {
+      Repair repair = new Repair(text, start, strictQuotes);
+      try {
+        return new Candidate(
+            (ObjectNode) LenientJson.parse(repair.json(), fields), repair.end(), null);
+      } catch (Hold e) {
+        failure = e;
+      }
+    }
+    return new Candidate(null, start, failure);
+  }
+
+  static JsonInText doubting(Hold doubt) {
+    return new JsonInText(List.of(), false, doubt);
+  }
+
+  JsonInText and(JsonInText other) {
+    return new JsonInText(
+        Stream.concat(wanted.stream(), other.wanted.stream()).distinct().limit(2).toList(),
+        unrelated || other.unrelated,
+        doubt == null ? other.doubt : doubt);
+  }
+
+  JsonInText map(UnaryOperator<ObjectNode> change) {
+    return new JsonInText(wanted.stream().map(change).distinct().toList(), unrelated, doubt);
+  }
+
+  boolean isEmpty() {
+    return wanted.isEmpty() && doubt == null;
+  }
+
+  /** The one wanted object. */
+  ObjectNode one(Fields fields, Supplier<Hold> noJson) {
+    if (doubt != null) {
+      throw doubt;
+    }
+    if (wanted.size() > 1) {
+      throw new Hold("there is more than one JSON object. Send each in a mail of its own.");
+    }
+    if (wanted.isEmpty()) {
+      throw unrelated ? fields.noneFound() : noJson.get();
+    }
+    return fields.require(wanted.get(0));
+  }
+}

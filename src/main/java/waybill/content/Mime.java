@@ -1,0 +1,126 @@
+package waybill.content;
+
+import static java.util.Objects.requireNonNullElse;
+
+import jakarta.mail.MessagingException;
+import jakarta.mail.Part;
+import jakarta.mail.Session;
+import jakarta.mail.internet.ContentType;
+import jakarta.mail.internet.MimeMessage;
+import jakarta.mail.internet.MimeMultipart;
+import jakarta.mail.internet.MimePart;
+import jakarta.mail.internet.MimePartDataSource;
+import jakarta.mail.internet.MimeUtility;
+import jakarta.mail.util.SharedByteArrayInputStream;
+import java.io.IOException;
+import java.io.UnsupportedEncodingException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import waybill.durable.Hold;
+
+/** A raw mail as Jakarta Mail parses it, within stated limits. */
+public final class Mime {
+  public static final String TYPE = "message/rfc822";
+
+  static final int DEEPEST = 20;
+  private static final int MOST_PARTS = 1000;
+  private static final int LONGEST_HEADER = 256 << 10;
+  private static final Session SESSION = session();
+
+  private Mime() {}
+
+  private static Session session() {
+    Properties properties = new Properties();
+    properties.put("mail.mime.allowutf8", "true");
+    properties.put("mail.mime.address.strict", "false");
+    // These have no session property. Clients write names with spaces and encoded words.
+    System.setProperty("mail.mime.parameters.strict", "false");
+    System.setProperty("mail.mime.contentdisposition.strict", "false");
+    System.setProperty("mail.mime.decodetext.strict", "false");
+    System.setProperty("mail.mime.multipart.allowempty", "true");
+    return Session.getInstance(properties);
+  }
+
+  /** Parses the header. The body is read in place, when it is asked for. */
+  public static MimeMessage parse(byte[] raw) throws MessagingException {
+    if (bodyStart(raw) > LONGEST_HEADER) {
+      throw new MessagingException("its header is larger than 256 KB");
+    }
+    return new MimeMessage(SESSION, new SharedByteArrayInputStream(raw));
+  }
+
+  /** Where the blank line after the header ends. */
+  public static int bodyStart(byte[] raw) {
+    for (int i = 1; i < raw.length; i++) {
+      if (raw[i] == '\n'
+          && (raw[i - 1] == '\n' || (raw[i - 1] == '\r' && (i == 1 || raw[i - 2] == '\n')))) {
+        return i + 1;
+      }
+    }
+    return raw.length;
+  }
+
+  /** A header's first value, unfolded and decoded; empty if there is none. */
+  public static String header(Part part, String name) throws MessagingException {
+    String[] values = part.getHeader(name);
+    return values == null ? "" : decoded(MimeUtility.unfold(values[0]).strip());
+  }
+
+  static String fileName(Part part) throws MessagingException {
+    return decoded(requireNonNullElse(part.getFileName(), ""));
+  }
+
+  private static String decoded(String text) {
+    try {
+      return MimeUtility.decodeText(text);
+    } catch (UnsupportedEncodingException e) {
+      return text;
+    }
+  }
+
+  /** The parts directly inside a multipart, or the mail inside a message part. */
+  static List<Part> children(Part part, int depth) throws MessagingException, IOException {
+    if (depth >= DEEPEST) {
+      throw new Hold("the mail's parts are nested more than " + DEEPEST + " deep");
+    }
+    if (part.isMimeType(TYPE)) {
+      return List.of(new MimeMessage(SESSION, part.getInputStream()));
+    }
+    MimeMultipart multipart = new MimeMultipart(new MimePartDataSource((MimePart) part));
+    if (multipart.getCount() > MOST_PARTS) {
+      throw new Hold("the mail has more than " + MOST_PARTS + " parts");
+    }
+    List<Part> parts = new ArrayList<>();
+    for (int i = 0; i < multipart.getCount(); i++) {
+      parts.add(multipart.getBodyPart(i));
+    }
+    return parts;
+  }
+
+  static boolean isContainer(Part part) throws MessagingException {
+    return part.isMimeType("multipart/*") || part.isMimeType(TYPE);
+  }
+
+  /** Every part that holds content of its own. */
+  public static List<Part> leaves(Part mail) throws MessagingException, IOException {
+    List<Part> leaves = new ArrayList<>();
+    collect(mail, 0, leaves);
+    return leaves;
+  }
+
+  private static void collect(Part part, int depth, List<Part> leaves)
+      throws MessagingException, IOException {
+    if (isContainer(part)) {
+      for (Part child : children(part, depth)) {
+        collect(child, depth + 1, leaves);
+      }
+    } else {
+      leaves.add(part);
+    }
+  }
+
+  static String parameter(Part part, String name) throws MessagingException {
+    return requireNonNullElse(new ContentType(part.getContentType()).getParameter(name), "");
+  }
+}

@@ -1,0 +1,103 @@
+package waybill.content;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.mail.MessagingException;
+import jakarta.mail.Part;
+import jakarta.mail.internet.ContentType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.camel.Exchange;
+import org.apache.camel.InvalidPayloadException;
+import org.apache.camel.Processor;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.ActionComponent;
+import waybill.durable.Causes;
+import waybill.durable.Hold;
+import waybill.durable.Payloads;
+
+/**
+ * {@code read:json} makes the body the JSON object that a mail or a caller sent. {@code
+ * read:attachments} makes it the list of a mail's attachments.
+ */
+public final class ReadComponent extends ActionComponent {
+  @Override
+  protected Processor action(String name, Options options) {
+    return switch (name) {
+      case "json" -> json(new Fields(options.list("fields")), options.text("each").orElse(null));
+      case "attachments" -> exchange -> replace(exchange, attachments(bytes(exchange)));
+      default -> throw new IllegalArgumentException("There are read:json and read:attachments");
+    };
+  }
+
+  private static Processor json(Fields fields, @Nullable String list) {
+    return exchange -> {
+      byte[] body = bytes(exchange);
+      if (Mime.TYPE.equals(exchange.getMessage().getHeader(Exchange.CONTENT_TYPE))
+          && list == null) {
+        replace(exchange, JsonInMail.find(body, fields));
+        return;
+      }
+      JsonNode json =
+          LenientJson.parse(PartText.decode(body, "UTF-8").replaceFirst("^\uFEFF", ""), fields);
+      replace(
+          exchange,
+          list == null
+              ? one(json, fields)
+              : each(json.isArray() ? json : json.path(list), list, fields));
+    };
+  }
+
+  private static JsonNode one(JsonNode json, Fields fields) {
+    if (json instanceof ObjectNode object) {
+      return fields.require(object);
+    }
+    throw new Hold(
+        "the JSON must be one object, with the fields " + String.join(", ", fields.names()));
+  }
+
+  private static JsonNode each(JsonNode items, String list, Fields fields) {
+    if (!items.isArray() || items.isEmpty()) {
+      throw new Hold(
+          "the JSON must be a list with at least one entry, alone or under the key " + list);
+    }
+    for (int i = 0; i < items.size(); i++) {
+      try {
+        one(items.get(i), fields);
+      } catch (Hold e) {
+        throw new Hold("in entry " + (i + 1) + ", " + e.getMessage());
+      }
+    }
+    return items;
+  }
+
+  private static List<Map<String, Object>> attachments(byte[] mail) {
+    List<Map<String, Object>> files = new ArrayList<>();
+    try {
+      for (Part part : Mime.leaves(Mime.parse(mail))) {
+        String name = Mime.fileName(part);
+        if (!name.isEmpty() || Part.ATTACHMENT.equalsIgnoreCase(part.getDisposition())) {
+          String type =
+              new ContentType(part.getContentType()).getBaseType().toLowerCase(Locale.ROOT);
+          files.add(
+              Map.of("name", name, "type", type, "content", part.getInputStream().readAllBytes()));
+        }
+      }
+    } catch (MessagingException | IOException e) {
+      throw new Hold("the mail is damaged and cannot be read: " + Causes.describe(e));
+    }
+    return files;
+  }
+
+  private static byte[] bytes(Exchange exchange) throws InvalidPayloadException {
+    return Payloads.bodyOf(exchange).body();
+  }
+
+  private static void replace(Exchange exchange, Object body) {
+    exchange.getMessage().removeHeader(Exchange.CONTENT_TYPE);
+    exchange.getMessage().setBody(body);
+  }
+}

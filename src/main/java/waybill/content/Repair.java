@@ -1,0 +1,174 @@
+package waybill.content;
+
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import waybill.durable.Hold;
+
+/**
+ * Reads one object out of running text and writes it as JSON, undoing what people and mail clients
+ * do to it: curly quotes, apostrophes in single quotes, wrapped lines, numbers with a leading 0 or
+ * +.
+ */
+final class Repair {
+  private static final String DOUBLE_QUOTES = "\"“”„‟«»″＂";
+  private static final String SINGLE_QUOTES = "'‘’‚‛′";
+  private static final Pattern JSON_NUMBER =
+      Pattern.compile("-?(0|[1-9]\\d*+)(\\.\\d++)?([eE][-+]?\\d++)?");
+  private static final Pattern DIGITS = Pattern.compile("[-+(]?\\d[-+()\\d .eE/]*+");
+
+  /** What follows the comma after a value: a key, a further value, or the end. */
+  private static final Pattern AFTER_COMMA =
+      Pattern.compile(
+          "\\s*+(?:["
+              + DOUBLE_QUOTES
+              + SINGLE_QUOTES
+              + "{\\[\\]}\\d/]|\\w++\\s*+:|true|false|null|\\z)");
+
+  /** Line lengths at which servers and libraries cut text without regard for words. */
+  private static final Set<Integer> CUT_WIDTHS = Set.of(72, 76, 78, 80);
+
+  private final String text;
+  private final int start;
+  private final boolean strictQuotes;
+  private final StringBuilder json = new StringBuilder();
+  private int at;
+
+  /** With strict quotes, a string that opens with a straight quote ends at the next one. */
+  Repair(String text, int start, boolean strictQuotes) {
+    this.text = text;
+    this.start = start;
+    this.strictQuotes = strictQuotes;
+    this.at = start;
+  }
+
+  /** Where the object ended, or where reading it had to stop. */
+  int end() {
+    return at;
+  }
+
+  String json() {
+    int depth = 0;
+    do {
+      char c = peek();
+      if (DOUBLE_QUOTES.indexOf(c) >= 0 || SINGLE_QUOTES.indexOf(c) >= 0) {
+        string(c);
+      } else if (text.startsWith("//", at)
+          && !json.isEmpty()
+          && Character.isWhitespace(text.charAt(at - 1))) {
+        at = Math.max(text.indexOf('\n', at), at + 2);
+      } else if (!number()) {
+        depth += c == '{' || c == '[' ? 1 : c == '}' || c == ']' ? -1 : 0;
+        json.append(Character.isWhitespace(c) ? ' ' : c);
+        at++;
+      }
+    } while (depth > 0);
+    return json.toString();
+  }
+
+  private char peek() {
+    if (at >= text.length()) {
+      throw LenientJson.cutOff();
+    }
+    if (at - start > LenientJson.LARGEST) {
+      throw LenientJson.tooLarge();
+    }
+    return text.charAt(at);
+  }
+
+  /** Copies a bare number, as text if JSON has no such number. */
+  private boolean number() {
+    Matcher digits = DIGITS.matcher(text).region(at, text.length());
+    if (json.isEmpty() || Character.isLetterOrDigit(text.charAt(at - 1)) || !digits.lookingAt()) {
+      return false;
+    }
+    String number = digits.group().strip();
+    json.append(JSON_NUMBER.matcher(number).matches() ? number : '"' + number + '"');
+    at = digits.end();
+    return true;
+  }
+
+  private void string(char opening) {
+    String family = DOUBLE_QUOTES.indexOf(opening) >= 0 ? DOUBLE_QUOTES : SINGLE_QUOTES;
+    boolean strict = strictQuotes && (opening == '"' || opening == '\'');
+    json.append('"');
+    for (at++; ; ) {
+      char c = peek();
+      at++;
+      if (c == '\\') {
+        escape(family);
+      } else if (strict ? c == opening : family.indexOf(c) >= 0 && endsValue()) {
+        json.append('"');
+        return;
+      } else if (c == '\n') {
+        joinLines();
+      } else if (c == '"' || c < ' ') {
+        json.append(String.format("\\u%04x", (int) c));
+      } else {
+        json.append(c);
+      }
+    }
+  }
+
+  private void escape(String family) {
+    char c = peek();
+    at++;
+    if (c == '"' || (DOUBLE_QUOTES + SINGLE_QUOTES + family).indexOf(c) < 0) {
+      json.append('\\');
+    }
+    json.append(c);
+  }
+
+  private boolean endsValue() {
+    int next = at;
+    while (next < text.length() && Character.isWhitespace(text.charAt(next))) {
+      next++;
+    }
+    if (next == text.length() || ":}]".indexOf(text.charAt(next)) >= 0) {
+      return true;
+    }
+    return text.charAt(next) == ','
+        && AFTER_COMMA.matcher(text).region(next + 1, text.length()).lookingAt();
+  }
+
+  /** A client that wraps a line puts the break in place of a space, unless it cuts a word. */
+  private void joinLines() {
+    int lineEnd = at - 1;
+    char before = text.charAt(lineEnd - 1);
+    char after = peek();
+    if (!Character.isWhitespace(before)
+        && !Character.isWhitespace(after)
+        && mayCutWord(lineEnd, before, after)) {
+      throw new Hold(
+          "a line break inside a value of the JSON may have split a word. Send the JSON as an attachment, or one field to a line.");
+    }
+    while (json.charAt(json.length() - 1) == ' ') {
+      json.setLength(json.length() - 1);
+    }
+    while (Character.isWhitespace(peek())) {
+      at++;
+    }
+    json.append(' ');
+  }
+
+  private boolean mayCutWord(int lineEnd, char before, char after) {
+    String line = text.substring(text.lastIndexOf('\n', lineEnd - 1) + 1, lineEnd);
+    if (line.length() > 900 || isUnspaced(before) || isUnspaced(after)) {
+      return true;
+    }
+    if (Character.isLowerCase(before) && Character.isUpperCase(after)) {
+      return false;
+    }
+    return CUT_WIDTHS.contains(line.length())
+        || line.indexOf(' ') < 0
+        || json.charAt(json.length() - 1) == '"';
+  }
+
+  /** Whether the character's script has no spaces between words. */
+  private static boolean isUnspaced(char c) {
+    return switch (Character.UnicodeScript.of(c)) {
+      case HAN, HIRAGANA, KATAKANA, THAI, LAO, KHMER, MYANMAR -> true;
+      default -> c == 'ー';
+    };
+  }
+}
