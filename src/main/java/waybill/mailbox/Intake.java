@@ -1,0 +1,131 @@
+package waybill.mailbox;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.camel.Exchange;
+import org.eclipse.angus.mail.iap.CommandFailedException;
+import org.eclipse.angus.mail.iap.ProtocolException;
+import org.jboss.logging.Logger;
+import waybill.content.Mime;
+import waybill.durable.Arrival;
+import waybill.durable.Causes;
+import waybill.durable.Payloads;
+import waybill.store.Cursor;
+import waybill.store.Origin;
+import waybill.store.Payload;
+import waybill.store.Store;
+
+/** One page of mails on its way through the route and into one transaction with the cursor. */
+final class Intake {
+  static final int LARGEST_MAIL = 25 << 20;
+
+  private static final Logger LOG = Logger.getLogger(Intake.class);
+
+  private final Watch watch;
+  private final Cursor cursor;
+  private final Store store;
+  private final MailboxConsumer consumer;
+  private final MailKeys keys;
+  private final List<Arrival> arrivals = new ArrayList<>();
+  private final List<String> leftOut = new ArrayList<>();
+  private final List<Long> taken = new ArrayList<>();
+
+  Intake(Watch watch, Cursor cursor, Store store, MailboxConsumer consumer) {
+    this.watch = watch;
+    this.cursor = cursor;
+    this.store = store;
+    this.consumer = consumer;
+    this.keys = new MailKeys(store);
+  }
+
+  /**
+   * Passes a mail to the route, unless it is automatic or from before the first start.
+   *
+   * @param raw only the mail's start if it is oversize
+   * @throws ProtocolException if the route failed on it
+   */
+  void offer(Imap.Envelope envelope, byte[] raw, boolean oversize) throws ProtocolException {
+    Mail mail = Mail.read(raw);
+    if (mail.automatic()) {
+      LOG.infof("Ignoring the automatic mail %s", Causes.line(mail.messageId()));
+      return;
+    }
+    if (isHistory(envelope, mail)) {
+      leftOut.add(mail.fingerprint());
+      return;
+    }
+    String key = keys.keyOf(mail);
+    Origin origin =
+        new Origin(
+            key,
+            mail.messageId().isEmpty() ? key : Causes.line(mail.messageId()),
+            mail.digest(),
+            envelope.receivedAt(),
+            null,
+            mail.sender(),
+            Causes.line(envelope.subject()));
+    String hold = null;
+    if (oversize) {
+      hold =
+          "the mail is larger than 25 MB, the limit. It stays in the mailbox; send a smaller one.";
+    } else if (!watch.mailbox().allows(mail.sender())) {
+      hold =
+          "the sender "
+              + mail.sender()
+              + " is not in waybill."
+              + watch.mailbox().name()
+              + ".allowed-senders";
+    }
+    Arrival arrival = new Arrival(origin, hold);
+    byte[] body = oversize ? Arrays.copyOf(raw, Mime.bodyStart(raw)) : raw;
+    Exchange exchange = consumer.getEndpoint().createExchange();
+    Payloads.restore(exchange, new Payload(Payload.Form.BYTES, Mime.TYPE, body, "{}"), origin);
+    exchange.setVariable("messageId", key);
+    arrival.attachTo(exchange);
+    route(exchange);
+    arrivals.add(arrival);
+    if (!oversize) {
+      taken.add(envelope.uid());
+    }
+  }
+
+  private void route(Exchange exchange) throws ProtocolException {
+    try {
+      consumer.getProcessor().process(exchange);
+    } catch (Exception e) {
+      exchange.setException(e);
+    }
+    if (exchange.getException() != null) {
+      throw new CommandFailedException(
+          "its route failed: " + Causes.describe(exchange.getException()));
+    }
+  }
+
+  /** Whether a person had dealt with the mail before the first start. */
+  private boolean isHistory(Imap.Envelope envelope, Mail mail) {
+    Instant since = watch.mailbox().since();
+    if (envelope.uid() >= cursor.backlogBelow()
+        || (since != null && !envelope.receivedAt().isBefore(since))) {
+      return false;
+    }
+    return (cursor.firstPass()
+            && envelope.seen()
+            && envelope.receivedAt().isBefore(cursor.startedAt()))
+        || store.db().read(sql -> cursor.leftOut(sql, mail.fingerprint()));
+  }
+
+  /** Commits the mails with the cursor, and gives the UIDs of those that were taken. */
+  List<Long> commit(Cursor advanced) {
+    store
+        .db()
+        .change(
+            sql -> {
+              arrivals.forEach(arrival -> arrival.commit(sql, store.runs()));
+              leftOut.forEach(fingerprint -> advanced.leaveOut(sql, fingerprint));
+              advanced.save(sql);
+            });
+    return taken;
+  }
+}

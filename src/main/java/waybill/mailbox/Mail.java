@@ -1,0 +1,125 @@
+package waybill.mailbox;
+
+import static java.util.Objects.requireNonNullElse;
+
+import jakarta.mail.MessagingException;
+import jakarta.mail.Part;
+import jakarta.mail.internet.AddressException;
+import jakarta.mail.internet.InternetAddress;
+import jakarta.mail.internet.MimeMessage;
+import jakarta.mail.internet.MimeUtility;
+import java.io.IOException;
+import java.io.InputStream;
+import java.security.MessageDigest;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import waybill.content.Mime;
+import waybill.durable.Causes;
+import waybill.durable.Digest;
+import waybill.outbound.OutboxComponent;
+
+/**
+ * What the trigger needs to know of a fetched mail. Nothing in a mail can make reading this fail.
+ *
+ * @param messageId without its angle brackets; empty if there is none
+ * @param digest of the decoded content, so headers and encodings that servers change do not count
+ * @param automatic a bounce, a receipt, an automatic reply, or Waybill's own mail
+ */
+record Mail(String messageId, String digest, String sender, boolean automatic) {
+  private static final Pattern BRACKETED = Pattern.compile("<([^<>]*)>");
+  private static final Pattern AUTOMATIC_SUBJECT =
+      Pattern.compile(
+          "(?iu)(?:\\[[^]]*+] *+)*+(automatic reply|auto(matic)?[- ]?(reply|response)|auto|out of (the )?office[^:]{0,20}"
+              + "|automatische antwort|abwesend|réponse automatique|respuesta automática|risposta automatica"
+              + "|automatisch antwoord|undeliver(able|ed)|unzustellbar|non remis|returned mail|read|not read|gelesen|delivered) ?:");
+
+  static Mail read(byte[] raw) {
+    try {
+      MimeMessage mail = Mime.parse(raw);
+      String sender = sender(mail);
+      return new Mail(messageId(mail), digest(mail, raw), sender, isAutomatic(mail, sender));
+    } catch (MessagingException e) {
+      return new Mail("", Digest.of(raw), "", false);
+    }
+  }
+
+  private static String messageId(MimeMessage mail) throws MessagingException {
+    String header = MimeUtility.unfold(requireNonNullElse(mail.getMessageID(), ""));
+    Matcher bracketed = BRACKETED.matcher(header);
+    return (bracketed.find() ? bracketed.group(1) : header).strip();
+  }
+
+  /** Empty unless there is exactly one From address. */
+  private static String sender(MimeMessage mail) throws MessagingException {
+    try {
+      InternetAddress[] from =
+          InternetAddress.parseHeader(requireNonNullElse(mail.getHeader("From", ","), ""), false);
+      return from.length == 1 ? Causes.line(from[0].getAddress()) : "";
+    } catch (AddressException e) {
+      return "";
+    }
+  }
+
+  /** Not Auto-Submitted alone: a web form's mailer sets that too. */
+  private static boolean isAutomatic(MimeMessage mail, String sender) throws MessagingException {
+    String submitted = Mime.header(mail, "Auto-Submitted").toLowerCase(Locale.ROOT);
+    return submitted.startsWith("auto-replied")
+        || submitted.startsWith("auto-notified")
+        || (submitted.startsWith("auto")
+            && mail.getHeader("In-Reply-To") != null
+            && Mime.header(mail, "Subject").matches("(?i)re:.*"))
+        || mail.isMimeType("multipart/report")
+        || mail.getMatchingHeaders(
+                new String[] {
+                  OutboxComponent.MARK, "X-Autoreply", "X-Autorespond", "X-Failed-Recipients"
+                })
+            .hasMoreElements()
+        || Mime.header(mail, "Precedence").equalsIgnoreCase("auto_reply")
+        || sender.toLowerCase(Locale.ROOT).startsWith("mailer-daemon")
+        || AUTOMATIC_SUBJECT.matcher(Mime.header(mail, "Subject")).lookingAt();
+  }
+
+  private static String digest(MimeMessage mail, byte[] raw) {
+    MessageDigest digest = Digest.start();
+    try {
+      for (Part part : Mime.leaves(mail)) {
+        try (InputStream content = part.getInputStream()) {
+          add(digest, content, part.isMimeType("text/*"));
+        }
+        digest.update((byte) 0);
+      }
+    } catch (MessagingException | IOException | RuntimeException damaged) {
+      int start = Mime.bodyStart(raw);
+      digest.reset();
+      digest.update(raw, start, raw.length - start);
+    }
+    return Digest.finish(digest);
+  }
+
+  /** Line ends in text, and blank lines at its end, change on the way. */
+  private static void add(MessageDigest digest, InputStream content, boolean text)
+      throws IOException {
+    byte[] buffer = new byte[2048];
+    int lineEnds = 0;
+    for (int length = content.read(buffer); length >= 0; length = content.read(buffer)) {
+      if (!text) {
+        digest.update(buffer, 0, length);
+      }
+      for (int i = 0; text && i < length; i++) {
+        if (buffer[i] == '\n') {
+          lineEnds++;
+        } else if (buffer[i] != '\r') {
+          for (; lineEnds > 0; lineEnds--) {
+            digest.update((byte) '\n');
+          }
+          digest.update(buffer[i]);
+        }
+      }
+    }
+  }
+
+  String fingerprint() {
+    return Digest.of(messageId, digest);
+  }
+}

@@ -1,0 +1,172 @@
+package waybill.mailbox;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Processor;
+import org.apache.camel.support.DefaultConsumer;
+import org.apache.camel.util.concurrent.CamelThreadFactory;
+import org.eclipse.angus.mail.iap.ProtocolException;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.Backoff;
+import waybill.durable.Causes;
+import waybill.store.StoreException;
+
+/** Keeps one folder's connection alive, and reads whenever the server or the poll timer says so. */
+final class MailboxConsumer extends DefaultConsumer {
+  private static final Logger LOG = Logger.getLogger(MailboxConsumer.class);
+
+  private final Watch watch;
+  private final MailboxComponent.Parts parts;
+  private final Mailboxes mailboxes;
+  private volatile CountDownLatch stopped = new CountDownLatch(0);
+  private volatile @Nullable Imap connection;
+  private volatile @Nullable FolderReader reader;
+  private volatile Instant lastGoodPoll = Instant.EPOCH;
+  private volatile @Nullable String trouble;
+  private volatile Instant startedAt = Instant.EPOCH;
+  private @Nullable Thread thread;
+
+  MailboxConsumer(
+      Endpoint endpoint,
+      Processor route,
+      Watch watch,
+      MailboxComponent.Parts parts,
+      Mailboxes mailboxes) {
+    super(endpoint, route);
+    this.watch = watch;
+    this.parts = parts;
+    this.mailboxes = mailboxes;
+  }
+
+  Watch watch() {
+    return watch;
+  }
+
+  Mailboxes.Status status(Instant now) {
+    FolderReader current = reader;
+    Instant since = Collections.max(List.of(lastGoodPoll, startedAt));
+    return new Mailboxes.Status(
+        watch.label(),
+        lastGoodPoll.equals(Instant.EPOCH) ? null : lastGoodPoll,
+        now.isAfter(since.plus(watch.mailbox().staleAfter())),
+        trouble,
+        current == null ? Map.of() : Map.copyOf(current.failures()));
+  }
+
+  @Override
+  protected void doStart() throws Exception {
+    super.doStart();
+    startedAt = parts.store().get().now();
+    mailboxes.add(this);
+    CountDownLatch stop = new CountDownLatch(1);
+    stopped = stop;
+    thread = new Thread(() -> serve(stop), "waybill-" + watch.mailbox().name());
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** A page that is not committed by now is read again at the next start. */
+  @Override
+  protected void doStop() throws Exception {
+    stopped.countDown();
+    mailboxes.remove(this);
+    Optional.ofNullable(connection).ifPresent(Imap::endIdle);
+    if (thread != null) {
+      thread.join(2000);
+    }
+    super.doStop();
+  }
+
+  private void serve(CountDownLatch stop) {
+    ScheduledExecutorService timer =
+        Executors.newSingleThreadScheduledExecutor(
+            new CamelThreadFactory("#name#", "waybill-idle", true));
+    try {
+      while (!parts.dispatcher().isRunning() && stop.getCount() > 0) {
+        pause(stop, Duration.ofMillis(10)); // the rest of the route is not ready yet
+      }
+      for (int failures = 0; stop.getCount() > 0; failures++) {
+        Instant before = lastGoodPoll;
+        session(stop, timer);
+        failures = lastGoodPoll.equals(before) ? failures : 0;
+        pause(stop, new Backoff(Duration.ofSeconds(1), watch.mailbox().poll()).after(failures + 1));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      timer.shutdownNow();
+    }
+  }
+
+  /** Reads until the connection fails, as it does each hour when its token ends. */
+  private void session(CountDownLatch stop, ScheduledExecutorService timer)
+      throws InterruptedException {
+    try {
+      FolderReader folder = reader;
+      if (folder == null) {
+        folder = new FolderReader(watch, parts.dispatcher(), parts.store().get(), this);
+        reader = folder;
+      }
+      try (Imap imap = new Imap(watch.mailbox().account())) {
+        connection = imap;
+        imap.open(watch, parts.tokens());
+        folder.connected(imap);
+        while (stop.getCount() > 0) {
+          long start = System.nanoTime();
+          folder.poll(imap, () -> noteProgress(start) && stop.getCount() > 0);
+          notePoll();
+          if (stop.getCount() > 0 && !imap.idle(pollInterval(), timer)) {
+            pause(stop, pollInterval());
+          }
+        }
+      }
+    } catch (IOException | ProtocolException | RuntimeException | OutOfMemoryError e) {
+      String what =
+          e instanceof StoreException
+              ? e.getMessage()
+              : watch.mailbox().account() + ": " + Causes.describe(e);
+      String cause = Causes.line(parts.secrets().hide(String.valueOf(what)));
+      if (!cause.equals(trouble) && stop.getCount() > 0) {
+        LOG.warnf("Cannot read %s, and will keep trying. %s", watch.label(), cause);
+      }
+      trouble = cause;
+    }
+  }
+
+  /** Short enough that a quiet mailbox never counts as stale. */
+  private Duration pollInterval() {
+    return Collections.min(
+        List.of(watch.mailbox().poll(), watch.mailbox().staleAfter().dividedBy(2)));
+  }
+
+  /** A long backlog that is moving is no stale mailbox. */
+  private boolean noteProgress(long pollStart) {
+    if (System.nanoTime() - pollStart > TimeUnit.SECONDS.toNanos(1)) {
+      notePoll();
+    }
+    return true;
+  }
+
+  private void notePoll() {
+    if (trouble != null || lastGoodPoll.equals(Instant.EPOCH)) {
+      LOG.infof("Reading %s", watch.label());
+    }
+    trouble = null;
+    lastGoodPoll = parts.store().get().now();
+  }
+
+  private static void pause(CountDownLatch stop, Duration time) throws InterruptedException {
+    var unused = stop.await(time.toMillis(), TimeUnit.MILLISECONDS);
+  }
+}
