@@ -1,0 +1,115 @@
+package waybill.alert;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import waybill.durable.Dispatcher;
+import waybill.durable.Json;
+import waybill.durable.StepOptions;
+import waybill.settings.Settings;
+import waybill.store.AlertState;
+import waybill.store.NewStep;
+import waybill.store.Origin;
+import waybill.store.Payload;
+import waybill.store.Problems;
+import waybill.store.Sql;
+import waybill.store.Store;
+
+/**
+ * Raises the {@code alert} event: at once for the first problem, then at most once an interval,
+ * less often while nothing changes, and once when all is well again.
+ */
+public final class Reporter {
+  static final String EVENT = "alert";
+
+  private static final Duration LONGEST_PAUSE = Duration.ofDays(1);
+
+  /** While no alert gets out, a new one would only lengthen the burst that follows. */
+  private static final Duration PAUSE_WHILE_STUCK = Duration.ofHours(6);
+
+  private final Supplier<Store> store;
+  private final Dispatcher dispatcher;
+  private final Duration interval;
+
+  public Reporter(Settings alert, Supplier<Store> store, Dispatcher dispatcher) {
+    this.store = store;
+    this.dispatcher = dispatcher;
+    this.interval = alert.duration("interval", Duration.ofMinutes(10));
+  }
+
+  public Optional<Instant> tend(Instant now) {
+    Store open = store.get();
+    if (open.db().read(sql -> kindDue(sql, AlertState.read(sql), now)).isPresent()) {
+      open.db().change(sql -> raise(sql, now));
+    }
+    return Optional.empty();
+  }
+
+  /** Whether some route has failed to pass an alert on. */
+  public boolean isFailing() {
+    Store open = store.get();
+    return open.db()
+        .read(sql -> subscribers().stream().anyMatch(name -> open.steps().isFailing(sql, name)));
+  }
+
+  private Optional<String> kindDue(Sql sql, AlertState state, Instant now) {
+    Problems problems = store.get().problems();
+    Duration quiet = Duration.between(state.sentAt(), now);
+    if (quiet.compareTo(interval) < 0 || subscribers().isEmpty()) {
+      return Optional.empty();
+    }
+    String kind;
+    if (problems.anyUntold(sql)) {
+      kind = "problem";
+    } else if (!state.troubled()) {
+      return Optional.empty();
+    } else if (!problems.anyTold(sql)) {
+      kind = "recovery";
+    } else if (quiet.compareTo(pause(state.reminders())) >= 0) {
+      kind = "reminder";
+    } else {
+      return Optional.empty();
+    }
+    boolean stuck =
+        subscribers().stream().allMatch(name -> store.get().steps().isFailing(sql, name));
+    return stuck && quiet.compareTo(PAUSE_WHILE_STUCK) < 0 ? Optional.empty() : Optional.of(kind);
+  }
+
+  private Duration pause(int reminders) {
+    return Collections.min(
+        List.of(LONGEST_PAUSE, interval.multipliedBy(2L << Math.min(reminders, 20))));
+  }
+
+  private void raise(Sql sql, Instant now) {
+    Store open = store.get();
+    AlertState state = AlertState.lock(sql);
+    kindDue(sql, state, now)
+        .ifPresent(
+            kind -> {
+              ObjectNode event = Summary.of(sql, open.problems(), kind);
+              Payload payload = Payload.json(Json.text(event));
+              open.runs()
+                  .start(
+                      sql,
+                      Problems.ALERT_FLOW,
+                      Origin.of("alert:" + now, now),
+                      subscribers().stream().map(name -> new NewStep(name, payload)).toList());
+              boolean troubled =
+                  event.path("waiting").asInt() > 0
+                      || (state.troubled() && !kind.equals("recovery"));
+              new AlertState(now, kind.equals("reminder") ? state.reminders() + 1 : 0, troubled)
+                  .save(sql);
+            });
+  }
+
+  private List<String> subscribers() {
+    return dispatcher.steps().stream()
+        .filter(step -> EVENT.equals(step.event()))
+        .map(StepOptions::name)
+        .toList();
+  }
+}
