@@ -1,0 +1,79 @@
+package waybill.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.security.MessageDigest;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.Digest;
+import waybill.settings.Settings;
+
+/**
+ * Who may use the API: {@code admin}, and API keys that may start named flows. No default exists.
+ */
+public final class Access {
+  public static final String ADMIN = "admin";
+
+  static final String OPERATOR = "operator";
+  static final String VIEWER = "viewer";
+  static final String CALLER = "caller";
+
+  private static final int SHORTEST_KEY = 16;
+
+  private record Key(String digest, Set<String> flows) {}
+
+  private final @Nullable String adminDigest;
+  private final Map<String, Key> keys = new TreeMap<>();
+  private final FailedLogins failures;
+
+  public Access(Settings settings, Clock clock) {
+    failures = new FailedLogins(clock);
+    adminDigest = settings.optional("admin.password").map(Digest::of).orElse(null);
+    for (String name : settings.group("api-keys").members("secret", "flows")) {
+      Settings key = settings.group("api-keys").group(name);
+      String secret =
+          key.required(
+              "secret",
+              SHORTEST_KEY + " characters or more",
+              s -> Settings.check(s.length() >= SHORTEST_KEY, s),
+              name);
+      if (name.equals(ADMIN) || byKey(secret).isPresent()) {
+        key.fault("secret", "must have a name and a value of its own");
+      }
+      keys.put(
+          name, new Key(Digest.of(secret), Set.copyOf(Settings.listOf(key.required("flows")))));
+    }
+  }
+
+  public boolean admitsAnyone() {
+    return adminDigest != null || !keys.isEmpty();
+  }
+
+  /**
+   * Checks the admin's password. Throws {@link Problem} after too many failures from that address.
+   */
+  public boolean isAdmin(String password, String address) {
+    return failures.attempt(address, () -> adminDigest != null && same(adminDigest, password));
+  }
+
+  /** The name of the API key with that secret. */
+  Optional<String> byKey(String secret) {
+    return keys.keySet().stream()
+        .filter(name -> same(requireNonNull(keys.get(name)).digest(), secret))
+        .findAny();
+  }
+
+  boolean mayStart(String caller, String flow) {
+    Key key = keys.get(caller);
+    return key != null && key.flows().contains(flow);
+  }
+
+  private static boolean same(String digest, String given) {
+    return MessageDigest.isEqual(digest.getBytes(UTF_8), Digest.of(given).getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,64 @@
+package waybill.api;
+
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.SecurityContext;
+import java.net.URI;
+import java.util.Optional;
+import waybill.account.Addresses;
+import waybill.outbound.Callback;
+import waybill.outbound.Webhooks;
+import waybill.store.Store;
+
+/** Unsubscribing. It stops the callback, and never the run. */
+@Path("/api/callbacks")
+public final class CallbacksResource {
+  private static final String HEADER = "Callback-Url";
+
+  private final Api api;
+
+  CallbacksResource(Api api) {
+    this.api = api;
+  }
+
+  /** The request's callback URL. Messages never repeat it, because it holds a secret. */
+  static Optional<URI> url(HttpHeaders headers, Webhooks webhooks) {
+    Optional<URI> url;
+    try {
+      url =
+          Optional.ofNullable(headers.getHeaderString(HEADER))
+              .map(String::strip)
+              .map(Addresses::web);
+    } catch (IllegalArgumentException e) {
+      throw new Problem(400, HEADER + " is not a full http or https URL.");
+    }
+    if (url.isPresent() && !webhooks.allows(url.get())) {
+      throw new Problem(422, Addresses.origin(url.get()) + " is not in waybill.callback.origins.");
+    }
+    return url;
+  }
+
+  /**
+   * Succeeds when there is nothing to stop too: Power Automate also unsubscribes after a success.
+   */
+  @DELETE
+  @RolesAllowed({Access.OPERATOR, Access.CALLER})
+  public void unsubscribe(@Context SecurityContext user, @Context HttpHeaders headers) {
+    URI url =
+        url(headers, api.webhooks())
+            .orElseThrow(() -> new Problem(400, "The header " + HEADER + " is missing."));
+    Store store = api.store();
+    String caller = user.getUserPrincipal().getName();
+    store
+        .db()
+        .change(
+            sql ->
+                store
+                    .runs()
+                    .unfinished(sql, Callback.FLOW, Callback.digest(url), caller)
+                    .forEach(id -> store.runs().cancel(sql, id, "the caller unsubscribed")));
+  }
+}

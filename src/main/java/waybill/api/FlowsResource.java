@@ -1,0 +1,161 @@
+package waybill.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.SecurityContext;
+import jakarta.ws.rs.core.UriInfo;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.Json;
+import waybill.durable.StepOptions;
+import waybill.outbound.Callback;
+import waybill.store.NewStep;
+import waybill.store.Origin;
+import waybill.store.Runs;
+import waybill.store.Sql;
+import waybill.store.Store;
+
+/** Starts runs, and pauses and resumes flows. */
+@Path("/api/flows")
+@Produces(MediaType.APPLICATION_JSON)
+public final class FlowsResource {
+  private static final Logger LOG = Logger.getLogger(FlowsResource.class);
+
+  private final Api api;
+
+  FlowsResource(Api api) {
+    this.api = api;
+  }
+
+  @GET
+  @RolesAllowed(Access.VIEWER)
+  public JsonNode list() {
+    Store store = api.store();
+    Set<String> paused = store.db().read(store.pauses()::paused);
+    ArrayNode flows = Json.array();
+    for (StepOptions step : api.dispatcher().steps()) {
+      if (step.api() || paused.contains(step.name())) {
+        flows.addObject().put("flow", step.name()).put("paused", paused.contains(step.name()));
+      }
+    }
+    return flows;
+  }
+
+  /** Answers once the run is on disk. */
+  @POST
+  @Path("{flow}")
+  @RolesAllowed({Access.OPERATOR, Access.CALLER})
+  public Response start(
+      @PathParam("flow") String flow,
+      @Context SecurityContext user,
+      @Context HttpHeaders headers,
+      @Context UriInfo uri,
+      byte @Nullable [] body) {
+    String caller = user.getUserPrincipal().getName();
+    if (!user.isUserInRole(Access.OPERATOR) && !api.access().mayStart(caller, flow)) {
+      throw new Problem(403, "This API key may not start the flow " + flow + ".");
+    }
+    if (api.dispatcher().steps().stream()
+        .noneMatch(step -> step.api() && step.name().equals(flow))) {
+      throw new Problem(
+          404, "There is no flow " + flow + ", or it is off until its settings exist.");
+    }
+    Submission submission =
+        Submission.read(body, headers.getHeaderString(HttpHeaders.CONTENT_TYPE));
+    Optional<URI> callback = CallbacksResource.url(headers, api.webhooks());
+    // The flow is part of the key, because two flows may send it to one receiver.
+    String key = String.join(":", "api", flow, caller, idempotencyKey(headers));
+    Store store = api.store();
+    Origin origin = new Origin(key, key, submission.digest(), store.now(), caller, null, null);
+    Runs.Known run = store.db().write(sql -> accept(sql, flow, origin, submission, callback));
+    if (!run.digest().equals(submission.digest())) {
+      throw new Problem(422, "This Idempotency-Key was used before with another body.");
+    }
+    return RunsResource.underWay(
+        api, uri, store.db().read(sql -> store.history().run(sql, run.id())).orElseThrow());
+  }
+
+  private Runs.Known accept(
+      Sql sql, String flow, Origin origin, Submission submission, Optional<URI> callbackUrl) {
+    Runs runs = api.store().runs();
+    Runs.Known run =
+        runs.start(sql, flow, origin, List.of(new NewStep(flow, submission.payload())));
+    if (callbackUrl.isPresent() && run.digest().equals(origin.digest())) {
+      Callback callback = new Callback(run.id(), callbackUrl.get());
+      Origin its =
+          new Origin(
+              callback.key(),
+              "callback of " + origin.label(),
+              Callback.digest(callback.url()),
+              origin.receivedAt(),
+              origin.caller(),
+              null,
+              null);
+      runs.start(sql, Callback.FLOW, its, List.of(callback.step()));
+    }
+    return run;
+  }
+
+  private static String idempotencyKey(HttpHeaders headers) {
+    String given = headers.getHeaderString("Idempotency-Key");
+    if (given == null) {
+      return UUID.randomUUID().toString();
+    }
+    String key = given.strip().replaceFirst("^\"(.*)\"$", "$1");
+    if (!key.matches("[ -~]{1,255}")) {
+      throw new Problem(400, "An Idempotency-Key has 1 to 255 printable ASCII characters.");
+    }
+    return key;
+  }
+
+  @POST
+  @Path("{flow}/pause")
+  @RolesAllowed(Access.OPERATOR)
+  public JsonNode pause(@PathParam("flow") String flow, @Context SecurityContext user) {
+    return setPaused(flow, true, user);
+  }
+
+  @POST
+  @Path("{flow}/resume")
+  @RolesAllowed(Access.OPERATOR)
+  public JsonNode resume(@PathParam("flow") String flow, @Context SecurityContext user) {
+    return setPaused(flow, false, user);
+  }
+
+  private JsonNode setPaused(String flow, boolean paused, SecurityContext user) {
+    Store store = api.store();
+    if (api.dispatcher().steps().stream().noneMatch(step -> step.name().equals(flow))
+        && !store.db().read(store.pauses()::paused).contains(flow)) {
+      throw new Problem(404, "There is no flow " + flow + ".");
+    }
+    store
+        .db()
+        .change(
+            sql -> {
+              if (paused) {
+                store.pauses().pause(sql, flow);
+              } else {
+                store.pauses().resume(sql, flow);
+              }
+            });
+    LOG.infof(
+        "%s %s the flow %s",
+        user.getUserPrincipal().getName(), paused ? "paused" : "resumed", flow);
+    return Json.object().put("flow", flow).put("paused", paused);
+  }
+}

@@ -1,0 +1,61 @@
+package waybill.api;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.Json;
+import waybill.store.History;
+
+/** Runs as the API shows them. */
+final class RunJson {
+  private RunJson() {}
+
+  static ObjectNode of(History.Run run) {
+    return Json.object()
+        .put("id", run.id())
+        .put("flow", run.flow())
+        .put("key", run.origin().key())
+        .put("label", run.origin().label())
+        .put("state", run.state())
+        .put("cause", run.cause())
+        .put("caller", run.origin().caller())
+        .put("sender", run.origin().sender())
+        .put("subject", run.origin().subject())
+        .put("createdAt", time(run.createdAt()))
+        .put("endedAt", time(run.endedAt()));
+  }
+
+  static void addDetail(ObjectNode run, List<History.Step> steps, List<History.Try> attempts) {
+    Map<Long, String> names = new HashMap<>();
+    ArrayNode stepList = run.putArray("steps");
+    for (History.Step step : steps) {
+      names.put(step.id(), step.name());
+      stepList
+          .addObject()
+          .put("step", step.name())
+          .put("state", step.state())
+          .put("dueAt", time(step.dueAt()))
+          .put("cause", step.cause());
+    }
+    ArrayNode attemptList = run.putArray("attempts");
+    for (History.Try attempt : attempts) {
+      attemptList
+          .addObject()
+          .put("step", names.get(attempt.stepId()))
+          .put("number", attempt.number())
+          .put("startedAt", time(attempt.startedAt()))
+          .put("endedAt", time(attempt.endedAt()))
+          .put("outcome", attempt.outcome())
+          .put("cause", attempt.cause())
+          .set("calls", Json.parse(attempt.calls()));
+    }
+  }
+
+  private static @Nullable String time(@Nullable Instant time) {
+    return time == null ? null : time.toString();
+  }
+}

@@ -1,0 +1,146 @@
+package waybill.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.SecurityContext;
+import jakarta.ws.rs.core.UriInfo;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import waybill.durable.Json;
+import waybill.outbound.RunAnswer;
+import waybill.store.History;
+import waybill.store.Store;
+
+/** Follows, retries and cancels runs. An API key sees only the runs that it started. */
+@Path("/api/runs")
+@Produces(MediaType.APPLICATION_JSON)
+public final class RunsResource {
+  private static final int LONGEST_RETRY_AFTER = 30;
+
+  private final Api api;
+
+  RunsResource(Api api) {
+    this.api = api;
+  }
+
+  @GET
+  @RolesAllowed({Access.VIEWER, Access.CALLER})
+  public JsonNode list(@Context SecurityContext user, @Context UriInfo uri) {
+    Query query = new Query(uri.getQueryParameters());
+    History.Filter filter =
+        query.filter(user.isUserInRole(Access.VIEWER) ? null : user.getUserPrincipal().getName());
+    Store store = api.store();
+    List<History.Run> runs =
+        store
+            .db()
+            .read(sql -> store.history().runs(sql, filter, query.before(), query.limit() + 1));
+    ObjectNode page = Json.object();
+    page.putArray("runs").addAll(runs.stream().limit(query.limit()).map(RunJson::of).toList());
+    return page.put(
+        "next", runs.size() > query.limit() ? next(uri, runs.get(query.limit() - 1).id()) : null);
+  }
+
+  @GET
+  @Path("{id}")
+  @RolesAllowed({Access.VIEWER, Access.CALLER})
+  public JsonNode show(
+      @PathParam("id") long id, @Context SecurityContext user, @Context UriInfo uri) {
+    ObjectNode run = RunJson.of(visible(id, user));
+    Query query = new Query(uri.getQueryParameters());
+    Store store = api.store();
+    List<History.Try> attempts =
+        store
+            .db()
+            .read(sql -> store.history().attempts(sql, id, query.before(), query.limit() + 1));
+    RunJson.addDetail(
+        run,
+        store.db().read(sql -> store.history().steps(sql, id)),
+        attempts.stream().limit(query.limit()).toList());
+    return run.put(
+        "next",
+        attempts.size() > query.limit() ? next(uri, attempts.get(query.limit() - 1).id()) : null);
+  }
+
+  private String next(UriInfo uri, long before) {
+    URI own = uri.getRequestUriBuilder().replaceQueryParam("before", before).build();
+    return api.link(uri, own.getRawPath() + "?" + own.getRawQuery()).toString();
+  }
+
+  /** The Location of a 202. */
+  @GET
+  @Path("{id}/result")
+  @Produces(MediaType.WILDCARD)
+  @RolesAllowed({Access.VIEWER, Access.CALLER})
+  public Response result(
+      @PathParam("id") long id, @Context SecurityContext user, @Context UriInfo uri) {
+    History.Run run = visible(id, user);
+    if (run.endedAt() == null) {
+      return underWay(api, uri, run);
+    }
+    RunAnswer answer = api.store().db().read(sql -> RunAnswer.of(sql, api.store().history(), id));
+    return Response.status(answer.status())
+        .header(HttpHeaders.CONTENT_TYPE, answer.contentType())
+        .header(
+            "Content-Security-Policy", "sandbox; default-src 'none'") // it is another system's text
+        .entity(answer.body())
+        .build();
+  }
+
+  /** Power Automate needs the Location and the Retry-After on every 202. */
+  static Response underWay(Api api, UriInfo uri, History.Run run) {
+    long age = Duration.between(run.createdAt(), api.store().now()).toSeconds();
+    return Response.accepted(RunJson.of(run))
+        .type(MediaType.APPLICATION_JSON)
+        .location(api.link(uri, "/api/runs/" + run.id() + "/result"))
+        .header("Retry-After", Math.min(LONGEST_RETRY_AFTER, 1 + age / 10))
+        .build();
+  }
+
+  @POST
+  @Path("{id}/retry")
+  @RolesAllowed(Access.OPERATOR)
+  public JsonNode retry(@PathParam("id") long id, @Context SecurityContext user) {
+    History.Run run = visible(id, user);
+    if (run.endedAt() != null) {
+      throw new Problem(409, "The run has ended as " + run.state() + ".");
+    }
+    api.store().db().write(sql -> api.store().runs().retry(sql, id));
+    return RunJson.of(visible(id, user));
+  }
+
+  @POST
+  @Path("{id}/cancel")
+  @RolesAllowed(Access.OPERATOR)
+  public JsonNode cancel(@PathParam("id") long id, @Context SecurityContext user) {
+    visible(id, user);
+    String cause = "cancelled by " + user.getUserPrincipal().getName();
+    boolean stopped = api.store().db().write(sql -> api.store().runs().cancel(sql, id, cause));
+    History.Run run = visible(id, user);
+    if (!stopped && !run.state().equals("cancelled")) {
+      throw new Problem(409, "The run has ended as " + run.state() + ".");
+    }
+    return RunJson.of(run);
+  }
+
+  private History.Run visible(long id, SecurityContext user) {
+    return api.store()
+        .db()
+        .read(sql -> api.store().history().run(sql, id))
+        .filter(
+            run ->
+                user.isUserInRole(Access.VIEWER)
+                    || user.getUserPrincipal().getName().equals(run.origin().caller()))
+        .orElseThrow(() -> new Problem(404, "There is no run " + id + "."));
+  }
+}
