@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Tells the operator what needs them. docs/alerts.md describes the event and when it comes. -->
+<routes xmlns="http://camel.apache.org/schema/xml-io">
+  <route id="alert">
+    <from uri="durable:alert?event=alert&amp;concurrentConsumers=1"/>
+
+    <setVariable name="title">
+      <jq>
+        if .kind == "recovery" then "Waybill: all is well again"
+        else "Waybill: " + ([
+          (select(.held > 0) | "\(.held) need a person"),
+          (select(.waiting > 0) | "\(.waiting) \(if .kind == "reminder" then "still " else "" end)waiting")
+        ] | join(", ")) end
+      </jq>
+    </setVariable>
+
+    <setBody>
+      <jq>
+        def section($heading; $lines):
+          select($lines != []) | $heading, "", ($lines[] | "\(.id): \(.cause)"), "";
+        if .kind == "recovery" then "What was reported as waiting is no longer failing.\n"
+        else [
+          section("These need a person. Nothing more happens to them by itself:"; .problems | map(select(.held))),
+          section("These are kept and tried again, for as long as it takes:"; .problems | map(select(.held | not))),
+          (select(.unlisted > 0) | "And \(.unlisted) more.", "")
+        ] | join("\n") end
+      </jq>
+    </setBody>
+
+    <to uri="outbox:alert?to={{waybill.alert.to}}&amp;subject=${variable.title}"/>
+  </route>
+</routes>

@@ -1,0 +1,7 @@
+# Posts a run's result to the Callback-Url that its caller gave, until the caller takes it.
+- route:
+    id: callback
+    from:
+      uri: durable:callback
+      steps:
+        - to: webhook:result

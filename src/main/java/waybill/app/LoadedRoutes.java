@@ -1,0 +1,121 @@
+package waybill.app;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import org.apache.camel.CamelContext;
+import org.apache.camel.model.Model;
+import org.apache.camel.support.DefaultExchange;
+import waybill.settings.Misconfigured;
+import waybill.settings.Settings;
+
+/**
+ * Which of the loaded routes are on, and what they ask for. A route is on if its precondition holds
+ * or a route that is on passes work to it, so only a flow's first route states what the flow needs.
+ */
+final class LoadedRoutes {
+  private final List<RouteText> all;
+  private final Set<RouteText> on = new LinkedHashSet<>();
+
+  LoadedRoutes(CamelContext context) {
+    Model model = context.getCamelContextExtension().getContextPlugin(Model.class);
+    all = model.getRouteDefinitions().stream().map(RouteText::of).toList();
+    if (all.isEmpty()) {
+      throw new Misconfigured(
+          "The routes folder has no .yaml or .xml route. Fill it, or remove it.");
+    }
+    for (RouteText route : all) {
+      String precondition = route.definition().getPrecondition();
+      if (precondition == null
+          ? route.isEntrance() || all.stream().noneMatch(other -> other.feeds(route))
+          : holds(precondition, context)) {
+        switchOn(route);
+      }
+    }
+  }
+
+  private static boolean holds(String precondition, CamelContext context) {
+    var predicate =
+        context
+            .resolveLanguage("simple")
+            .createPredicate(context.resolvePropertyPlaceholders(precondition));
+    predicate.init(context);
+    return predicate.matches(new DefaultExchange(context));
+  }
+
+  private void switchOn(RouteText route) {
+    if (on.add(route)) {
+      all.stream().filter(route::feeds).forEach(this::switchOn);
+    }
+  }
+
+  /** With no way for work to come in, the operator is told what the mailbox routes need. */
+  void switchOnMailboxesIfNoneIs() {
+    if (names("mailbox").isEmpty()) {
+      all.stream().filter(route -> route.input().startsWith("mailbox:")).forEach(this::switchOn);
+    }
+  }
+
+  /** The names after {@code SCHEME:} in the routes that are on. */
+  List<String> names(String scheme) {
+    return on.stream().flatMap(route -> route.names(scheme)).distinct().toList();
+  }
+
+  /** Each destination that is called, with the name of the setting that holds the call's URL. */
+  List<Map.Entry<String, String>> destinationUrls() {
+    return on.stream()
+        .flatMap(route -> route.find("uri=\"destination:/*([\\w-]+)(?:[^\"]*[?;]url=([\\w-]+))?"))
+        .map(use -> Map.entry(use.group(1), requireNonNullElse(use.group(2), "url")))
+        .toList();
+  }
+
+  /** What the {@code needs:} of the routes that are on list. */
+  List<String> needs() {
+    return on.stream()
+        .flatMap(route -> route.find("\\{\\{needs:([^}]+)}}"))
+        .flatMap(match -> Settings.listOf(match.group(1)).stream())
+        .distinct()
+        .toList();
+  }
+
+  /** Notes each placeholder whose setting is missing, or is not what its name says. */
+  void checkPlaceholders(Settings settings) {
+    for (RouteText route : all) {
+      for (MatchResult use : route.find("\\{\\{(\\??)waybill\\.([\\w.-]+)(:?)").toList()) {
+        String key = use.group(2);
+        settings.optional(key);
+        if (on.contains(route) && use.group(1).isEmpty() && use.group(3).isEmpty()) {
+          settings.required(key);
+        }
+        if (key.endsWith("time-zone")) {
+          settings.parsed(key, "a time zone such as Europe/Berlin or UTC", ZoneId::of);
+        } else if (key.matches(".*[.-](delay|deadline|after)")) {
+          settings.duration(key, Duration.ZERO);
+        }
+      }
+    }
+  }
+
+  /** Tells Camel which routes to build. */
+  void apply() {
+    for (RouteText route : all) {
+      route.definition().setPrecondition(on.contains(route) ? null : "false");
+      // The step does not wait for a wire tap, so a crash could lose what it sends.
+      route
+          .find("<wireTap[^>]* uri=\"((durable|destination|outbox):[\\w-]+)")
+          .findAny()
+          .ifPresent(
+              tap -> {
+                throw new Misconfigured(
+                    "The route from %s uses wireTap to %s, which a crash could lose. Use to: durable:NAME, which does not wait either."
+                        .formatted(route.input(), tap.group(1)));
+              });
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package waybill.app;
+
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.annotations.QuarkusMain;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import waybill.settings.Misconfigured;
+import waybill.settings.SettingsFile;
+
+/** The program. It reads {@code application.properties} from the working directory. */
+@QuarkusMain
+public final class Main {
+  static final Path SETTINGS_FILE = Path.of("application.properties");
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    try {
+      passToQuarkus(SettingsFile.read(SETTINGS_FILE));
+    } catch (Misconfigured e) {
+      System.err.println(e.getMessage());
+      System.exit(1);
+    }
+    Quarkus.run(arguments);
+  }
+
+  /** The file's other entries, such as the HTTP port, unless the environment sets them too. */
+  private static void passToQuarkus(Map<String, String> entries) {
+    entries.forEach(
+        (name, value) -> {
+          String variable = name.toUpperCase(Locale.ROOT).replaceAll("[^A-Z0-9]", "_");
+          if (!SettingsFile.isOwn(name) && System.getenv(variable) == null) {
+            System.getProperties().putIfAbsent(name, value);
+          }
+        });
+  }
+}

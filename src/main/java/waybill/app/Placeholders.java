@@ -1,0 +1,45 @@
+package waybill.app;
+
+import org.apache.camel.Ordered;
+import org.apache.camel.spi.PropertiesComponent;
+import org.apache.camel.spi.PropertiesFunction;
+import org.apache.camel.spi.PropertiesSource;
+import org.jspecify.annotations.Nullable;
+import waybill.settings.Settings;
+
+/** Lets routes see settings exactly as Java does, and ask with {@code needs:} whether any exist. */
+record Placeholders(Settings settings) implements PropertiesSource, PropertiesFunction, Ordered {
+  private static final String PREFIX = "waybill.";
+
+  void install(PropertiesComponent properties) {
+    properties.addPropertiesSource(this);
+    properties.addPropertiesFunction(this);
+  }
+
+  @Override
+  public String getName() {
+    return "needs";
+  }
+
+  @Override
+  public @Nullable String getProperty(String name) {
+    return name.startsWith(PREFIX)
+        ? settings.optional(name.substring(PREFIX.length())).orElse(null)
+        : null;
+  }
+
+  /**
+   * True if any setting exists in a group that the list names. All of the list are then required.
+   */
+  @Override
+  public String apply(String list) {
+    return String.valueOf(
+        Settings.listOf(list).stream()
+            .anyMatch(key -> settings.group(key.replaceFirst("\\..*", "")).anySet()));
+  }
+
+  @Override
+  public int getOrder() {
+    return Ordered.HIGHEST;
+  }
+}

@@ -1,0 +1,29 @@
+package waybill.app;
+
+import jakarta.inject.Singleton;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import waybill.mailbox.Mailboxes;
+
+/** Ready while work can be accepted. A destination that is down does not count. */
+@org.eclipse.microprofile.health.Readiness
+@Singleton
+final class Readiness implements HealthCheck {
+  private final Waybill waybill;
+
+  Readiness(Waybill waybill) {
+    this.waybill = waybill;
+  }
+
+  /** Anyone may ask, so the answer names no host and no cause. */
+  @Override
+  public HealthCheckResponse call() {
+    boolean database = waybill.store().db().isAvailable();
+    boolean mailboxes = waybill.mailboxes().statuses().stream().noneMatch(Mailboxes.Status::stale);
+    return HealthCheckResponse.named("waybill")
+        .status(database && mailboxes && waybill.dispatcher().isRunning())
+        .withData("database", database ? "UP" : "DOWN")
+        .withData("mailboxes", mailboxes ? "UP" : "DOWN")
+        .build();
+  }
+}
