@@ -6,6 +6,7 @@
   <groupId>waybill</groupId>
   <artifactId>waybill</artifactId>
   <version>1.0.0</version>
+  <packaging>quarkus</packaging>
   <name>Waybill</name>
   <description>Camel routes whose accepted work is never lost and never takes effect twice.</description>
   <licenses>
@@ -118,6 +119,12 @@
     <dependency>
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-jq</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>net.thisptr</groupId>
+          <artifactId>jackson-jq-extra</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.camel</groupId>
@@ -223,21 +230,10 @@
         <artifactId>quarkus-maven-plugin</artifactId>
         <version>${quarkus.version}</version>
         <extensions>true</extensions>
-        <executions>
-          <execution>
-            <goals>
-              <goal>build</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.3.1</version>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -312,6 +308,7 @@
         </configuration>
         <executions>
           <execution>
+            <phase>pre-integration-test</phase>
             <goals>
               <goal>check</goal>
             </goals>
@@ -337,6 +334,7 @@
         </dependencies>
         <executions>
           <execution>
+            <phase>pre-integration-test</phase>
             <goals>
               <goal>check</goal>
             </goals>

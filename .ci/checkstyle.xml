@@ -10,6 +10,11 @@
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>
     <module name="UnusedLocalVariable"/>
+    <!-- Error Prone's way to say that a result is ignored on purpose. -->
+    <module name="SuppressionXpathSingleFilter">
+      <property name="checks" value="UnusedLocalVariable"/>
+      <property name="message" value="'unused'"/>
+    </module>
     <module name="EmptyCatchBlock"/>
     <module name="EmptyStatement"/>
     <module name="EqualsHashCode"/>

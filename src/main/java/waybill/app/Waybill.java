@@ -19,6 +19,7 @@ import waybill.alert.Heartbeat;
 import waybill.alert.Reporter;
 import waybill.api.Access;
 import waybill.api.Api;
+import waybill.content.Mime;
 import waybill.content.ReadComponent;
 import waybill.durable.Backoff;
 import waybill.durable.Chores;
@@ -64,6 +65,7 @@ public final class Waybill implements AutoCloseable {
   private volatile @Nullable Store store;
 
   public Waybill(CamelContext context, Settings settings, Clock clock, Supplier<OidcClients> oidc) {
+    Mime.beLenient();
     this.context = context;
     this.settings = settings;
     this.clock = clock;

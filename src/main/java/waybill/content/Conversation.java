@@ -25,7 +25,7 @@ enum Conversation {
       Pattern.compile(
           "(?imu)^ *+(?:-{2,}+ ?\\p{L}[\\p{L} '’]{3,40}-{2,}+ *+$|_{10,}+ *+$"
               + "|\\*?(?:from|von|de|da|van|från|fra|od|от|发件人|差出人) ?[:：]"
-              + "|\\p{L}[\\p{L} ]{0,20}[:：].{1,200}\\n(?:\\p{L}[\\p{L} ]{0,20}[:：].{1,200}\\n){2})");
+              + "|\\p{L}[\\p{L} ]{0,20}[:：].{1,200}(?<!,)\\n(?:\\p{L}[\\p{L} ]{0,20}[:：].{1,200}\\n){2})");
 
   private static final Pattern ATTRIBUTION =
       Pattern.compile(

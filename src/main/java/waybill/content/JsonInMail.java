@@ -29,7 +29,11 @@ public final class JsonInMail {
     JsonInMail reader = new JsonInMail(fields);
     try {
       return reader.inMail(Mime.parse(raw), 0).one(fields, reader::noJson);
-    } catch (MessagingException | IOException e) {
+    } catch (Hold e) {
+      throw e;
+    } catch (MessagingException
+        | IOException
+        | RuntimeException e) { // Jakarta Mail throws these too
       throw new Hold("the mail is damaged and cannot be read: " + Causes.describe(e));
     }
   }

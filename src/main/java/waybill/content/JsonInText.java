@@ -26,8 +26,18 @@ record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold dou
   private static final String QUOTE = "[\"“”„‟«»″＂'‘’‚‛′]";
   private static final Pattern OPENING =
       Pattern.compile("\\{\\s*+(?:(" + QUOTE + ")|(\\w++)\\s*+:|}|//)");
+
+  /** A key or a second closing brace, before the paragraph ends or another object begins. */
   private static final Pattern GOES_ON =
-      Pattern.compile("\\s*+,?\\s*+" + QUOTE + "\\w++" + QUOTE + "\\s*+:");
+      Pattern.compile(
+          "(?s)(?:(?!\\n\\n|\\{\\s*+"
+              + QUOTE
+              + ").){0,500}?"
+              + QUOTE
+              + "(?:\\w++"
+              + QUOTE
+              + "\\s*+:|\\s*+,?\\s*+})");
+
   private static final Pattern INVISIBLE =
       Pattern.compile(
           "[\\uFEFF\\u200B\\u200E\\u200F\\u202A-\\u202E\\u2060\\u2066-\\u2069\\u00AD\\r]"

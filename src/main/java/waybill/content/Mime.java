@@ -34,12 +34,19 @@ public final class Mime {
     Properties properties = new Properties();
     properties.put("mail.mime.allowutf8", "true");
     properties.put("mail.mime.address.strict", "false");
-    // These have no session property. Clients write names with spaces and encoded words.
+    beLenient();
+    return Session.getInstance(properties);
+  }
+
+  /**
+   * Accepts what clients write, such as file names with bare spaces. Jakarta Mail reads these
+   * properties once, so this must come before any other use of it.
+   */
+  public static void beLenient() {
     System.setProperty("mail.mime.parameters.strict", "false");
     System.setProperty("mail.mime.contentdisposition.strict", "false");
     System.setProperty("mail.mime.decodetext.strict", "false");
     System.setProperty("mail.mime.multipart.allowempty", "true");
-    return Session.getInstance(properties);
   }
 
   /** Parses the header. The body is read in place, when it is asked for. */

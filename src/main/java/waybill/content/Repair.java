@@ -91,13 +91,15 @@ final class Repair {
   private void string(char opening) {
     String family = DOUBLE_QUOTES.indexOf(opening) >= 0 ? DOUBLE_QUOTES : SINGLE_QUOTES;
     boolean strict = strictQuotes && (opening == '"' || opening == '\'');
+    String closers =
+        strictQuotes ? family.substring(1) : family; // a curly quote ends at a curly one
     json.append('"');
     for (at++; ; ) {
       char c = peek();
       at++;
       if (c == '\\') {
         escape(family);
-      } else if (strict ? c == opening : family.indexOf(c) >= 0 && endsValue()) {
+      } else if (strict ? c == opening : closers.indexOf(c) >= 0 && endsValue()) {
         json.append('"');
         return;
       } else if (c == '\n') {

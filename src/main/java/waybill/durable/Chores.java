@@ -59,15 +59,15 @@ public final class Chores implements AutoCloseable {
     loops.forEach(loop -> loop.thread.start());
   }
 
-  /** Calls for a round of every duty, as after a jump of the clock. */
-  public void ringAll() {
-    loops.forEach(Loop::ring);
+  /** Does a round of every duty on the caller's thread, as after a jump of the clock. */
+  public void tendAll() {
+    loops.forEach(Loop::round);
   }
 
   @Override
   public void close() {
     closed.countDown();
-    ringAll();
+    loops.forEach(Loop::ring);
     try {
       for (Loop loop : loops) {
         loop.thread.join(2000);
@@ -109,7 +109,7 @@ public final class Chores implements AutoCloseable {
       }
     }
 
-    private long round() {
+    private synchronized long round() {
       try {
         Optional<Instant> next = duty.tend(clock.instant());
         lastFailure = "";

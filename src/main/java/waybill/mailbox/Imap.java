@@ -156,7 +156,7 @@ final class Imap implements AutoCloseable {
   private static String subject(byte[] header) {
     try {
       return Mime.header(Mime.parse(header), "Subject");
-    } catch (MessagingException e) {
+    } catch (MessagingException | RuntimeException e) {
       return new String(header, UTF_8);
     }
   }

@@ -39,7 +39,7 @@ record Mail(String messageId, String digest, String sender, boolean automatic) {
       MimeMessage mail = Mime.parse(raw);
       String sender = sender(mail);
       return new Mail(messageId(mail), digest(mail, raw), sender, isAutomatic(mail, sender));
-    } catch (MessagingException e) {
+    } catch (MessagingException | RuntimeException e) {
       return new Mail("", Digest.of(raw), "", false);
     }
   }
@@ -56,7 +56,7 @@ record Mail(String messageId, String digest, String sender, boolean automatic) {
       InternetAddress[] from =
           InternetAddress.parseHeader(requireNonNullElse(mail.getHeader("From", ","), ""), false);
       return from.length == 1 ? Causes.line(from[0].getAddress()) : "";
-    } catch (AddressException e) {
+    } catch (AddressException | RuntimeException e) {
       return "";
     }
   }
@@ -69,7 +69,7 @@ record Mail(String messageId, String digest, String sender, boolean automatic) {
         || (submitted.startsWith("auto")
             && mail.getHeader("In-Reply-To") != null
             && Mime.header(mail, "Subject").matches("(?i)re:.*"))
-        || mail.isMimeType("multipart/report")
+        || Mime.header(mail, "Content-Type").toLowerCase(Locale.ROOT).startsWith("multipart/report")
         || mail.getMatchingHeaders(
                 new String[] {
                   OutboxComponent.MARK, "X-Autoreply", "X-Autorespond", "X-Failed-Recipients"

@@ -35,6 +35,7 @@ final class MailboxConsumer extends DefaultConsumer {
   private volatile Instant lastGoodPoll = Instant.EPOCH;
   private volatile @Nullable String trouble;
   private volatile Instant startedAt = Instant.EPOCH;
+  private volatile long aliveAt = System.nanoTime();
   private @Nullable Thread thread;
 
   MailboxConsumer(
@@ -56,10 +57,12 @@ final class MailboxConsumer extends DefaultConsumer {
   Mailboxes.Status status(Instant now) {
     FolderReader current = reader;
     Instant since = Collections.max(List.of(lastGoodPoll, startedAt));
+    boolean clockJumped =
+        trouble == null && System.nanoTime() - aliveAt < watch.mailbox().staleAfter().toNanos();
     return new Mailboxes.Status(
         watch.label(),
         lastGoodPoll.equals(Instant.EPOCH) ? null : lastGoodPoll,
-        now.isAfter(since.plus(watch.mailbox().staleAfter())),
+        now.isAfter(since.plus(watch.mailbox().staleAfter())) && !clockJumped,
         trouble,
         current == null ? Map.of() : Map.copyOf(current.failures()));
   }
@@ -164,6 +167,7 @@ final class MailboxConsumer extends DefaultConsumer {
     }
     trouble = null;
     lastGoodPoll = parts.store().get().now();
+    aliveAt = System.nanoTime();
   }
 
   private static void pause(CountDownLatch stop, Duration time) throws InterruptedException {

@@ -14,13 +14,20 @@ import waybill.settings.Settings;
 
 /** How a destination knows Waybill. */
 sealed interface Credentials {
+
   Map<String, String> headers(AccessTokens tokens) throws IOException;
+
+  default boolean isNone() {
+    return equals(Fixed.NONE);
+  }
 
   /** Notes that the destination answered 401. */
   default void refused(AccessTokens tokens) {}
 
   /** Headers that never change: none, Basic, or one that the settings name. */
   record Fixed(Map<String, String> values) implements Credentials {
+    static final Credentials NONE = new Fixed(Map.of());
+
     @Override
     public Map<String, String> headers(AccessTokens tokens) {
       return values;
@@ -67,6 +74,6 @@ sealed interface Credentials {
           "url",
           "has two kinds of credentials: keep one of username, header-value, api-key and client-id");
     }
-    return given.isEmpty() ? new Fixed(Map.of()) : given.get(0);
+    return given.isEmpty() ? Fixed.NONE : given.get(0);
   }
 }

@@ -24,10 +24,15 @@ record Destination(
 
   static Destination from(String name, Settings group, Secrets secrets) {
     Wire.Timeouts timeouts = Wire.Timeouts.from(group);
+    URI url = Addresses.url(group, "url", null);
+    Credentials credentials = Credentials.from(group, secrets);
+    if (credentials.isNone() && url.getRawPath().length() > 1) {
+      secrets.add(url.toString()); // as with a chat webhook, knowing the URL is the credential
+    }
     return new Destination(
         name,
-        Addresses.url(group, "url", null),
-        Credentials.from(group, secrets),
+        url,
+        credentials,
         timeouts,
         Gate.Limits.from(group, 16, timeouts.longestCall()),
         Addresses.origins(group, "poll-origins"),

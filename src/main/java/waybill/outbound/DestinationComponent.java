@@ -33,8 +33,7 @@ public final class DestinationComponent extends ActionComponent {
 
   /** Notes a fault if the destination has no credentials of any kind. */
   public void requireCredentials(String name) {
-    if (destination(name).credentials() instanceof Credentials.Fixed fixed
-        && fixed.values().isEmpty()) {
+    if (destination(name).credentials().isNone()) {
       settings.group(name).required("username");
       settings.group(name).required("password");
     }

@@ -145,11 +145,12 @@ public final class Gate {
   }
 
   private boolean takeProbe(Claim claim, GateState seen, Instant now) {
-    // New work may probe early: if records only looked like an outage, a good one is not delayed.
+    // The gatekeeper picks the probe, not a step's own back-off. But new work may probe early: if
+    // records only looked like an outage, a good one is not delayed.
     boolean untried = claim.attempt() == 1 && claim.cause() == null;
     Predicate<GateState> due =
         state ->
-            !now.isBefore(state.probeAt())
+            (claim.waited() && !now.isBefore(state.probeAt()))
                 || (untried && !now.isBefore(state.probedAt().plus(backoff.first())));
     if (!due.test(seen)) {
       return false;

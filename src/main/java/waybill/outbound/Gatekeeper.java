@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import waybill.durable.Backoff;
 import waybill.durable.Chores;
 import waybill.store.Database;
@@ -19,9 +19,6 @@ import waybill.store.Store;
 /** Keeps the gates, and wakes as many of the steps that wait at each as it can let through. */
 public final class Gatekeeper {
   private static final int PAGE = 500;
-
-  /** Time for woken steps to reach the gate, before its room is handed out again. */
-  private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(30);
 
   private final Supplier<Store> store;
   private final Backoff backoff;
@@ -59,7 +56,7 @@ public final class Gatekeeper {
   private final class Queue {
     private final Gate gate;
     private boolean draining;
-    private long wokeAt = System.nanoTime() - SETTLE_NANOS;
+    private List<Long> woken = List.of();
     private long lastProbe;
     private boolean newestNext;
 
@@ -94,15 +91,18 @@ public final class Gatekeeper {
       if (db.read(sql -> steps.awaiting(sql, gate.openSignal(), 0, 1)).isEmpty()) {
         return Optional.empty();
       }
-      if (System.nanoTime() - wokeAt >= SETTLE_NANOS) {
+      // Steps that are on their way to the gate will take some of its room.
+      woken = db.read(sql -> steps.underWay(sql, woken));
+      int free = (state.downCause() == null ? room : 1) - woken.size();
+      if (free > 0) {
         List<Long> chosen =
             db.read(
                 sql ->
                     state.downCause() == null
-                        ? steps.awaiting(sql, gate.openSignal(), 0, room)
+                        ? steps.awaiting(sql, gate.openSignal(), 0, free)
                         : probe(sql, steps));
         db.change(sql -> steps.wake(sql, gate.openSignal(), chosen));
-        wokeAt = System.nanoTime();
+        woken = Stream.concat(woken.stream(), chosen.stream()).toList();
       }
       return Optional.of(now);
     }
@@ -114,6 +114,9 @@ public final class Gatekeeper {
         return steps.newestAwaiting(sql, gate.openSignal());
       }
       List<Long> next = steps.awaiting(sql, gate.openSignal(), lastProbe, 1);
+      if (next.isEmpty()) {
+        next = steps.awaiting(sql, gate.openSignal(), 0, 1);
+      }
       lastProbe = next.isEmpty() ? 0 : next.get(0);
       return next;
     }

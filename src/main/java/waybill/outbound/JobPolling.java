@@ -72,7 +72,7 @@ record JobPolling(
   private Line.Call call(Job job, Request submitted) {
     URI location = job.location();
     Map<String, String> headers = new HashMap<>();
-    Credentials credentials = new Credentials.Fixed(Map.of());
+    Credentials credentials = Credentials.Fixed.NONE;
     if (destination.owns(location)) {
       credentials = destination.credentials();
       headers.putAll(submitted.headers());

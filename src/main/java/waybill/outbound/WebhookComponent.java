@@ -64,7 +64,7 @@ public final class WebhookComponent extends ActionComponent {
                     "Content-Type", answer.contentType(),
                     "Waybill-Run", String.valueOf(callback.runId()),
                     "Waybill-State", answer.state()));
-    Line.Call call = new Line.Call(request, new Credentials.Fixed(Map.of()), origin + "/***", null);
+    Line.Call call = new Line.Call(request, Credentials.Fixed.NONE, origin + "/***", null);
     Reply reply = line.call(exchange, attempt, call).orElse(null);
     if (reply != null && reply.status() / 100 != 2 && reply.status() != 410) {
       throw line.failure(attempt, reply, call);

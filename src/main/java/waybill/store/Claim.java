@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
  * The right to try one step, for as long as its lease is renewed.
  *
  * @param attempt counts from 1
+ * @param waited the step comes from a wait, not from a hand-off or a failure
  * @param payload null when too large to carry in a claim: see {@link Steps#payload}
  * @param memo what earlier attempts left for this one
  * @param cause what went wrong before
@@ -15,6 +16,7 @@ public record Claim(
     String step,
     long token,
     int attempt,
+    boolean waited,
     long runId,
     String flow,
     Origin origin,

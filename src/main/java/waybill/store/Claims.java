@@ -96,6 +96,7 @@ public final class Claims {
                       name,
                       token,
                       due.attempts() + 1,
+                      lane.equals("waiting"),
                       row.number("run_id"),
                       row.text("flow"),
                       Origin.from(row),

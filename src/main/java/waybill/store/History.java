@@ -84,7 +84,8 @@ public final class History {
     conditions.put("created_at >= ?", filter.from());
     conditions.put("created_at < ?", filter.until());
     if ("held".equals(filter.state()) || "pending".equals(filter.state())) {
-      conditions.put("ended_at is null and " + HELD + " = ?", "held".equals(filter.state()));
+      String held = "held".equals(filter.state()) ? HELD : "not " + HELD;
+      conditions.put(held + " and (ended_at is null) = ?", true);
     } else {
       conditions.put("state = ?", filter.state());
     }

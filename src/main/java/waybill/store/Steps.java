@@ -128,6 +128,18 @@ public final class Steps {
         most);
   }
 
+  /** Those of the steps that are due but not claimed yet, in a flow that is not paused. */
+  public List<Long> underWay(Sql sql, List<Long> stepIds) {
+    return stepIds.stream()
+        .filter(
+            id ->
+                sql.exists(
+                    "select 1 from pending where step_id = ? and state = 'waiting' and due_at <= ?",
+                    id,
+                    clock.instant()))
+        .toList();
+  }
+
   /** The newest step that waits for the signal, if any. */
   public List<Long> newestAwaiting(Sql sql, String signal) {
     return sql.list(

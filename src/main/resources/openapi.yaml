@@ -1,0 +1,161 @@
+openapi: 3.0.3
+info:
+  title: Waybill
+  version: 1.0.0
+security:
+  - basic: []
+  - bearer: []
+paths:
+  /api/flows:
+    get:
+      summary: List the flows that can be started
+      responses:
+        "200": {description: "Each flow's name, and whether it is paused"}
+  /api/flows/{flow}:
+    parameters:
+      - $ref: "#/components/parameters/flow"
+    post:
+      summary: Start a run
+      parameters:
+        - {name: Idempotency-Key, in: header, schema: {type: string, maxLength: 255}}
+        - {name: Callback-Url, in: header, schema: {type: string, format: uri}}
+      requestBody:
+        content:
+          application/json: {schema: {}}
+          application/x-www-form-urlencoded: {schema: {type: object}}
+      responses:
+        "202": {$ref: "#/components/responses/underWay"}
+        default: {$ref: "#/components/responses/problem"}
+  /api/flows/{flow}/pause:
+    parameters:
+      - $ref: "#/components/parameters/flow"
+    post:
+      summary: Pause a flow; it still accepts work
+      responses:
+        "200": {description: Paused}
+  /api/flows/{flow}/resume:
+    parameters:
+      - $ref: "#/components/parameters/flow"
+    post:
+      summary: Resume a flow
+      responses:
+        "200": {description: Resumed}
+  /api/runs:
+    get:
+      summary: List runs, newest first
+      parameters:
+        - {name: flow, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/State"}}
+        - {name: key, in: query, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string, format: date-time}}
+        - {name: until, in: query, schema: {type: string, format: date-time}}
+        - $ref: "#/components/parameters/before"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  runs: {type: array, items: {$ref: "#/components/schemas/Run"}}
+                  next: {type: string, format: uri, nullable: true}
+  /api/runs/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      summary: One run, with its steps and a page of its attempts
+      parameters:
+        - $ref: "#/components/parameters/before"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {$ref: "#/components/responses/run"}
+        default: {$ref: "#/components/responses/problem"}
+  /api/runs/{id}/result:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      summary: The Location of a 202
+      responses:
+        "200": {description: "Done: the flow's result"}
+        "202": {$ref: "#/components/responses/underWay"}
+        "410": {$ref: "#/components/responses/problem"}
+        "422": {$ref: "#/components/responses/problem"}
+  /api/runs/{id}/retry:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      summary: Make the run's held and failing steps due now
+      responses:
+        "200": {$ref: "#/components/responses/run"}
+        "409": {$ref: "#/components/responses/problem"}
+  /api/runs/{id}/cancel:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      summary: Stop the run
+      responses:
+        "200": {$ref: "#/components/responses/run"}
+        "409": {$ref: "#/components/responses/problem"}
+  /api/callbacks:
+    delete:
+      summary: Stop the caller's callbacks to a URL; their runs go on
+      parameters:
+        - {name: Callback-Url, in: header, required: true, schema: {type: string, format: uri}}
+      responses:
+        "204": {description: No callback to that URL is left}
+  /api/openapi.yaml:
+    get:
+      summary: This document
+      responses:
+        "200": {description: OpenAPI as YAML}
+components:
+  securitySchemes:
+    basic: {type: http, scheme: basic}
+    bearer: {type: http, scheme: bearer}
+  parameters:
+    flow: {name: flow, in: path, required: true, schema: {type: string}}
+    id: {name: id, in: path, required: true, schema: {type: integer, format: int64}}
+    before: {name: before, in: query, schema: {type: integer, format: int64}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+  responses:
+    run:
+      description: The run
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Run"}}
+    underWay:
+      description: The run is on disk, and pending or held
+      headers:
+        Location: {schema: {type: string, format: uri}}
+        Retry-After: {schema: {type: integer}}
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Run"}}
+    problem:
+      description: A refusal, or a run that failed or was cancelled
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            properties:
+              title: {type: string}
+              status: {type: integer}
+              detail: {type: string}
+  schemas:
+    State: {type: string, enum: [pending, held, done, failed, cancelled]}
+    Run:
+      type: object
+      properties:
+        id: {type: integer, format: int64}
+        flow: {type: string}
+        key: {type: string}
+        label: {type: string}
+        state: {$ref: "#/components/schemas/State"}
+        cause: {type: string, nullable: true}
+        caller: {type: string, nullable: true}
+        sender: {type: string, nullable: true}
+        subject: {type: string, nullable: true}
+        createdAt: {type: string, format: date-time}
+        endedAt: {type: string, format: date-time, nullable: true}
+        steps: {type: array, items: {type: object}}
+        attempts: {type: array, items: {type: object}}

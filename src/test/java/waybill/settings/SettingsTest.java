@@ -1,0 +1,68 @@
+package waybill.settings;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import waybill.account.MailAccount;
+import waybill.outbound.Webhooks;
+
+class SettingsTest {
+  @TempDir Path folder;
+
+  @Test
+  void aFileAsWindowsSavesItReadsLikeACleanOne() throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("f"),
+            "\uFEFFwaybill.IMAP.Poll = 5 S \r\nwaybill.imap.password=ä${x}#1\r\nwaybill.imap.since=\r\n");
+    Settings imap = new Settings(SettingsFile.read(file)).group("imap");
+
+    assertThat(imap.duration("poll", Duration.ZERO)).hasSeconds(5);
+    assertThat(imap.optional("password")).contains("ä${x}#1");
+    assertThat(imap.optional("since")).isEmpty();
+  }
+
+  @Test
+  void aFileThatIsNotUtf8IsRefusedByName() throws IOException {
+    Path file = Files.writeString(folder.resolve("f"), "waybill.imap.password=ä", ISO_8859_1);
+
+    assertThatThrownBy(() -> SettingsFile.read(file)).hasMessageContaining("is not UTF-8");
+  }
+
+  @Test
+  void anEnvironmentVariableIsItsProperty() {
+    Settings settings = new Settings(Map.of("WAYBILL_IMAP_STALE_AFTER", "2h"));
+
+    assertThat(settings.group("imap").duration("stale-after", Duration.ZERO)).hasHours(2);
+  }
+
+  @Test
+  void aWrongSecretIsNamedButNotShown() {
+    Settings settings = new Settings(Map.of("waybill.callback.secret", "hunter2"));
+    Webhooks.from(settings.group("callback"));
+
+    assertThatThrownBy(settings::requireValid)
+        .hasMessageContaining("waybill.callback.secret must be")
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void mailServersGetTlsAndHostNameChecksByDefault() {
+    Settings none = new Settings(Map.of());
+
+    assertThat(MailAccount.imap(none).properties())
+        .containsEntry("mail.imap.ssl.enable", "true")
+        .containsEntry("mail.imap.ssl.checkserveridentity", "true");
+    assertThat(MailAccount.smtp(none).properties())
+        .containsEntry("mail.smtp.starttls.required", "true")
+        .containsEntry("mail.smtp.ssl.checkserveridentity", "true");
+  }
+}

@@ -1,0 +1,249 @@
+package waybill.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import waybill.testing.TestClock;
+
+/** What the store promises, on either database. */
+abstract class StoreContract {
+  private static final Duration LEASE = Duration.ofMinutes(1);
+  private static final Payload BODY = Payload.json("{}");
+
+  private final TestClock clock = new TestClock();
+  @TempDir Path folder;
+  private Engine engine;
+  private Store store;
+
+  abstract Engine engine();
+
+  @BeforeEach
+  void open() {
+    engine = engine();
+    store = Store.on(Database.open(engine), clock);
+  }
+
+  @AfterEach
+  void close() {
+    if (store != null) {
+      store.db().close();
+    }
+  }
+
+  private long start(String key, Payload payload) {
+    Origin origin = Origin.of(key, clock.instant());
+    return store
+        .db()
+        .write(sql -> store.runs().start(sql, "flow", origin, List.of(new NewStep("a", payload))))
+        .id();
+  }
+
+  private List<Claim> claim(String step, int most) {
+    return store.db().write(sql -> store.claims().claim(sql, step, most, LEASE));
+  }
+
+  private boolean end(Claim claim, Outcome outcome) {
+    Report report = new Report(outcome, clock.instant(), Report.NO_CALLS, null);
+    return store.db().write(sql -> store.completions().complete(sql, claim, report));
+  }
+
+  private static Outcome done(String... next) {
+    return new Outcome.Done(Stream.of(next).map(name -> new NewStep(name, BODY)).toList(), BODY);
+  }
+
+  private String state(long run) {
+    return store.db().read(sql -> store.history().run(sql, run)).orElseThrow().state();
+  }
+
+  @Test
+  void aKeyStartsOneRunEvenAfterReopening() {
+    long first = start("k", BODY);
+    store.db().close();
+    store = Store.on(Database.open(engine), clock);
+
+    assertThat(start("k", BODY)).isEqualTo(first);
+    assertThat(claim("a", 10)).hasSize(1);
+  }
+
+  @Test
+  void aStepIsClaimedOnceAndCountsItsAttempt() {
+    start("k", BODY);
+
+    assertThat(claim("a", 10)).extracting(Claim::attempt).containsExactly(1);
+    assertThat(claim("a", 10)).isEmpty();
+  }
+
+  @Test
+  void aRetryCostsAnAttemptAndAWaitDoesNot() {
+    start("k", BODY);
+    end(
+        claim("a", 1).get(0),
+        new Outcome.Retry(clock.instant().plusSeconds(5), null, "down", false));
+    assertThat(claim("a", 1)).isEmpty();
+    clock.advance(Duration.ofSeconds(5));
+    end(claim("a", 1).get(0), Outcome.Wait.until(clock.instant()));
+
+    assertThat(claim("a", 1)).extracting(Claim::attempt).containsExactly(2);
+  }
+
+  @Test
+  void aRunEndsWithItsLastBranch() {
+    long run = start("k", BODY);
+    end(claim("a", 1).get(0), done("b", "b"));
+    List<Claim> branches = claim("b", 10);
+
+    end(branches.get(0), done());
+    assertThat(state(run)).isEqualTo("pending");
+    end(branches.get(1), done());
+    assertThat(state(run)).isEqualTo("done");
+  }
+
+  @Test
+  void aHolderPastItsLeaseCannotCommitOverItsSuccessor() {
+    start("k", BODY);
+    start("alive", BODY);
+    List<Claim> claims = claim("a", 2);
+    Claim stalled = claims.get(0);
+    store.db().write(sql -> store.claims().renew(sql, stalled, Duration.ofSeconds(-1)));
+    store
+        .db()
+        .change(
+            sql ->
+                store
+                    .claims()
+                    .abandoned(sql, "a", false)
+                    .forEach(step -> store.claims().recover(sql, step, LEASE)));
+
+    assertThat(claim("a", 10)).extracting(Claim::stepId).containsExactly(stalled.stepId());
+    assertThat(end(stalled, done("b"))).isFalse();
+    assertThat(claim("b", 10)).isEmpty();
+  }
+
+  @Test
+  void aStepThatKeepsKillingTheProcessIsReportedAndPutOff() {
+    start("k", BODY);
+    for (int crash = 0; crash < 2; crash++) {
+      assertThat(claim("a", 1)).hasSize(1);
+      store
+          .db()
+          .change(
+              sql ->
+                  store
+                      .claims()
+                      .abandoned(sql, "a", true)
+                      .forEach(step -> store.claims().recover(sql, step, LEASE)));
+    }
+
+    assertThat(claim("a", 1)).isEmpty();
+    assertThat(store.db().read(store.problems()::anyUntold)).isTrue();
+  }
+
+  @Test
+  void retriesDoNotStarveNewWork() {
+    IntStream.range(0, 30).forEach(n -> start("old" + n, BODY));
+    claim("a", 30)
+        .forEach(claim -> end(claim, new Outcome.Retry(clock.instant(), null, "no", false)));
+    clock.advance(Duration.ofSeconds(1));
+    start("new", BODY);
+
+    assertThat(claim("a", 4)).hasSize(4).extracting(claim -> claim.origin().key()).contains("new");
+  }
+
+  @Test
+  void aCancelWaitsForTheAttemptUnderWayAndDropsItsHandOffs() {
+    long run = start("k", BODY);
+    Claim running = claim("a", 1).get(0);
+    store.db().write(sql -> store.runs().cancel(sql, run, "no"));
+    assertThat(state(run)).isEqualTo("pending");
+
+    end(running, done("b"));
+    assertThat(state(run)).isEqualTo("cancelled");
+    assertThat(claim("b", 1)).isEmpty();
+  }
+
+  @Test
+  void aCancelThatComesTooLateLeavesTheRunDone() {
+    long run = start("k", BODY);
+    Claim last = claim("a", 1).get(0);
+    store.db().write(sql -> store.runs().cancel(sql, run, "no"));
+    end(last, done());
+
+    assertThat(state(run)).isEqualTo("done");
+  }
+
+  @Test
+  void aPausedFlowAcceptsWorkAndRunsItOnResume() {
+    store.db().change(sql -> store.pauses().pause(sql, "flow"));
+    start("k", BODY);
+    assertThat(claim("a", 1)).isEmpty();
+
+    store.db().change(sql -> store.pauses().resume(sql, "flow"));
+    assertThat(claim("a", 1)).extracting(Claim::attempt).containsExactly(1);
+  }
+
+  @Test
+  void aLargeBodyComesBackWhole() {
+    byte[] body = new byte[3 * Steps.SLICE + 1];
+    new Random(1).nextBytes(body);
+    start("k", new Payload(Payload.Form.BYTES, null, body, "{}"));
+    Claim claim = claim("a", 1).get(0);
+
+    assertThat(store.db().read(sql -> store.steps().payload(sql, claim.stepId())).body())
+        .isEqualTo(body);
+  }
+
+  @Test
+  void aFailingWriteLeavesNothingAndSparesItsGroup() {
+    Function<String, Function<Sql, Long>> starting =
+        key ->
+            sql ->
+                store
+                    .runs()
+                    .start(
+                        sql,
+                        "flow",
+                        Origin.of(key, clock.instant()),
+                        List.of(new NewStep("a", BODY)))
+                    .id();
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    store.db().submit(sql -> gate.join());
+    var before = store.db().submit(starting.apply("before"));
+    var failing = store.db().submit(starting.apply("failing").andThen(id -> Math.floorDiv(id, 0)));
+    var after = store.db().submit(starting.apply("after\0"));
+    gate.complete(null);
+
+    assertThatThrownBy(failing::join).hasCauseInstanceOf(ArithmeticException.class);
+    assertThat(claim("a", 10))
+        .extracting(Claim::runId)
+        .containsExactlyInAnyOrder(before.join(), after.join());
+  }
+
+  @Test
+  void permitsFormASlidingWindow() {
+    Permits permits = new Permits("gate");
+    Function<Integer, Boolean> takeAt =
+        second -> {
+          Instant now = clock.instant().plusSeconds(second);
+          return store
+              .db()
+              .write(sql -> permits.take(sql, 2, now, now.plusSeconds(10)))
+              .isPresent();
+        };
+
+    assertThat(Stream.of(0, 9, 9, 10, 11, 19).map(takeAt))
+        .containsExactly(true, true, false, true, false, true);
+  }
+}

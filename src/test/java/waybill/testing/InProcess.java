@@ -1,0 +1,206 @@
+package waybill.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static waybill.testing.Patience.eventually;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.camel.CamelContext;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
+import waybill.app.Waybill;
+import waybill.durable.StepOptions;
+import waybill.settings.Settings;
+import waybill.store.History;
+import waybill.store.NewStep;
+import waybill.store.Origin;
+import waybill.store.Payload;
+import waybill.store.Store;
+
+/** The real routes, components and database in the test's JVM, on a clock that the test moves. */
+public final class InProcess extends World {
+  public final TestClock clock;
+
+  private CamelContext camel;
+  private Waybill waybill;
+
+  public InProcess() {
+    this(new TestClock());
+  }
+
+  private InProcess(TestClock clock) {
+    super(clock);
+    this.clock = clock;
+  }
+
+  public void start() {
+    camel = new DefaultCamelContext();
+    waybill = new Waybill(camel, new Settings(settings), clock, () -> null);
+    Path routes =
+        Files.exists(folder.resolve("routes")) ? folder.resolve("routes") : Path.of("routes");
+    try (Stream<Path> files = Files.list(routes)) {
+      PluginHelper.getRoutesLoader(camel)
+          .loadRoutes(
+              files
+                  .filter(file -> file.toString().matches(".*\\.(yaml|xml)"))
+                  .sorted()
+                  .map(file -> ResourceHelper.resolveResource(camel, "file:" + file))
+                  .toList());
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+    waybill.open(List.of());
+    camel.start();
+    waybill.start();
+  }
+
+  @Override
+  public void stop() {
+    if (waybill != null) {
+      waybill.drain();
+      camel.stop();
+      waybill.close();
+      waybill = null;
+    }
+  }
+
+  public void restart() {
+    stop();
+    start();
+  }
+
+  /** Leaves the quick redeliveries out, which wait by the real clock. */
+  public void withoutRedelivery() throws IOException {
+    editRoute("redelivery.camel.yaml", "maximumRedeliveries: 2", "maximumRedeliveries: 0");
+  }
+
+  public Waybill waybill() {
+    return waybill;
+  }
+
+  public CamelContext camel() {
+    return camel;
+  }
+
+  public Store store() {
+    return waybill.store();
+  }
+
+  public int count(String from, Object... values) {
+    return store().db().read(sql -> sql.count("select count(*) as n from " + from, values));
+  }
+
+  /** Starts runs as the API does, and gives the first one's id. */
+  public long submit(String flow, String json, String... keys) {
+    Payload payload =
+        new Payload(Payload.Form.BYTES, "application/json", json.getBytes(UTF_8), "{}");
+    List<NewStep> first = List.of(new NewStep(flow, payload));
+    return store()
+        .db()
+        .write(
+            sql ->
+                Stream.of(keys)
+                    .map(
+                        key ->
+                            store().runs().start(sql, flow, Origin.of(key, clock.instant()), first))
+                    .toList())
+        .get(0)
+        .id();
+  }
+
+  public void submitLeads(String prefix, int count) {
+    submit(
+        "lead",
+        Mails.SAMPLE,
+        IntStream.range(0, count).mapToObj(n -> prefix + n).toArray(String[]::new));
+  }
+
+  public History.Run run(long id) {
+    return store().db().read(sql -> store().history().run(sql, id)).orElseThrow();
+  }
+
+  public List<History.Run> runs(String flow) {
+    return store()
+        .db()
+        .read(
+            sql ->
+                store().history().runs(sql, History.Filter.ALL, Long.MAX_VALUE, Integer.MAX_VALUE))
+        .stream()
+        .filter(run -> run.flow().equals(flow))
+        .toList();
+  }
+
+  public List<History.Try> attempts(long id) {
+    return store()
+        .db()
+        .read(sql -> store().history().attempts(sql, id, Long.MAX_VALUE, Integer.MAX_VALUE));
+  }
+
+  public String result(long id) {
+    return new String(
+        store().db().read(sql -> store().history().result(sql, id)).orElseThrow().body(), UTF_8);
+  }
+
+  public void retry(long id) {
+    store().db().write(sql -> store().runs().retry(sql, id));
+  }
+
+  public void cancel(long id) {
+    store().db().write(sql -> store().runs().cancel(sql, id, "cancelled by a test"));
+  }
+
+  public void awaitState(long id, String state) {
+    eventually(() -> assertThat(run(id).state()).as("%s", run(id)).isEqualTo(state));
+  }
+
+  /** Waits until nothing more can happen at the clock's present time. */
+  public void settle() {
+    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
+    // Work that ends between a round and the look at the queue may give the next round more to do.
+    for (int quiet = 0; quiet < 2; quiet = busy() ? 0 : quiet + 1) {
+      assertThat(System.nanoTime()).as("work never came to rest").isLessThan(deadline);
+      waybill.chores().tendAll();
+    }
+  }
+
+  private boolean busy() {
+    List<String> consumed = waybill.dispatcher().steps().stream().map(StepOptions::name).toList();
+    return store()
+        .db()
+        .write(
+            sql ->
+                consumed.stream()
+                    .anyMatch(
+                        name ->
+                            !store().claims().abandoned(sql, name, true).isEmpty()
+                                || store()
+                                    .claims()
+                                    .nextDue(sql, name)
+                                    .filter(due -> !due.isAfter(clock.instant()))
+                                    .isPresent()));
+  }
+
+  /** Moves the clock once, and lets all happen that then can. */
+  public void advance(Duration time) {
+    settle();
+    clock.advance(time);
+    settle();
+  }
+
+  /** Moves the clock in steps until the run is in that state. */
+  public void advanceUntil(long id, String state, Duration step) {
+    settle();
+    for (int steps = 0; steps < 2000 && !run(id).state().equals(state); steps++) {
+      advance(step);
+    }
+    assertThat(run(id).state()).as("%s", run(id)).isEqualTo(state);
+  }
+}

@@ -1,0 +1,119 @@
+package waybill.testing;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.UnaryOperator;
+
+/** A TCP link on loopback to a server on loopback, which a test can cut, freeze or speak for. */
+public final class Link implements AutoCloseable {
+  private final ServerSocket listener;
+  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final Set<Socket> frozen = ConcurrentHashMap.newKeySet();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private volatile int target;
+  private volatile boolean cut;
+  private volatile UnaryOperator<String> standIn = sent -> null;
+
+  public Link(int target) {
+    this.target = target;
+    try {
+      listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    threads.submit(this::accept);
+  }
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  /** Drops every connection, and each new one, until {@link #mend}. */
+  public void cut() {
+    cut = true;
+    sockets.forEach(this::drop);
+  }
+
+  public void mend() {
+    cut = false;
+  }
+
+  public void leadTo(int port) {
+    target = port;
+    sockets.forEach(this::drop);
+  }
+
+  /** The open connections stay open, but nothing passes any more. */
+  public void freeze() {
+    frozen.addAll(sockets);
+  }
+
+  /** Where the function gives a text for what the client sent, that is the answer. */
+  public void answerInstead(UnaryOperator<String> function) {
+    standIn = function;
+  }
+
+  private Void accept() throws IOException {
+    while (true) {
+      Socket client = listener.accept();
+      sockets.add(client);
+      if (cut) {
+        drop(client);
+        continue;
+      }
+      try {
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
+        sockets.add(server);
+        threads.submit(() -> pump(client, server, true));
+        threads.submit(() -> pump(server, client, false));
+      } catch (IOException down) {
+        drop(client);
+      }
+    }
+  }
+
+  private Void pump(Socket from, Socket to, boolean fromClient) throws IOException {
+    try {
+      to.setTcpNoDelay(true);
+      byte[] buffer = new byte[65536];
+      for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
+        String answer =
+            fromClient ? standIn.apply(new String(buffer, 0, length, ISO_8859_1)) : null;
+        if (answer != null) {
+          from.getOutputStream().write(answer.getBytes(ISO_8859_1));
+        } else if (!frozen.contains(from)) {
+          to.getOutputStream().write(buffer, 0, length);
+        }
+      }
+      return null;
+    } finally {
+      drop(from);
+      drop(to);
+    }
+  }
+
+  private void drop(Socket socket) {
+    sockets.remove(socket);
+    try {
+      socket.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    cut();
+    threads.shutdownNow();
+  }
+}

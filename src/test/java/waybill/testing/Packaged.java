@@ -1,0 +1,146 @@
+package waybill.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static waybill.testing.Patience.eventually;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * The packaged application as a process of its own: the jar, or the native binary if that was
+ * built.
+ */
+public final class Packaged extends World {
+  public static final String ADMIN_PASSWORD = "admin pässword";
+
+  public final int port = freePort();
+
+  private final List<Process> processes = new ArrayList<>();
+
+  public Packaged() {
+    super(Clock.systemUTC());
+    set("retry.first-delay", "300ms", "retry.max-delay", "300ms", "alert.interval", "1s");
+    set("admin.password", ADMIN_PASSWORD);
+  }
+
+  public static int freePort() {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The command that starts what the build packaged. */
+  public static List<String> command(List<String> options) throws IOException {
+    Properties artifact = new Properties();
+    artifact.load(
+        new StringReader(Files.readString(Path.of("target/quarkus-artifact.properties"))));
+    String path =
+        Path.of("target").resolve(artifact.getProperty("path")).toAbsolutePath().toString();
+    boolean jar = path.endsWith(".jar");
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                jar ? Path.of(System.getProperty("java.home"), "bin", "java").toString() : path));
+    command.addAll(options);
+    command.addAll(jar ? List.of("-XX:TieredStopAtLevel=1", "-jar", path) : List.of());
+    return command;
+  }
+
+  /** Writes the settings file and starts a process, without waiting for it. */
+  public Process launch(int httpPort, List<String> options, String... arguments) {
+    try {
+      Properties file = new Properties();
+      file.putAll(settings);
+      try (Writer out = Files.newBufferedWriter(folder.resolve("application.properties"))) {
+        file.store(out, null);
+      }
+      List<String> command =
+          command(
+              Stream.concat(Stream.of("-Dquarkus.http.port=" + httpPort), options.stream())
+                  .toList());
+      command.addAll(List.of(arguments));
+      ProcessBuilder builder =
+          new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
+      builder.environment().keySet().removeIf(name -> name.startsWith("WAYBILL_"));
+      Process process =
+          builder
+              .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile()))
+              .start();
+      processes.add(process);
+      return process;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Starts the service, and waits until it answers. */
+  public Process start(String... options) {
+    return awaitLive(launch(port, List.of(options)), port);
+  }
+
+  public Process awaitLive(Process process, int httpPort) {
+    eventually(
+        () -> {
+          if (!process.isAlive()) {
+            throw new IllegalStateException(log());
+          }
+          assertThat(
+                  catchThrowable(
+                      () -> new Http("http://127.0.0.1:" + httpPort).get("/q/health/live")))
+              .isNull();
+        });
+    return process;
+  }
+
+  /** Runs a process to its end, and gives its exit status. */
+  public int exitOf(String... arguments) {
+    return launch(freePort(), List.of(), arguments)
+        .onExit()
+        .orTimeout(90, TimeUnit.SECONDS)
+        .join()
+        .exitValue();
+  }
+
+  public String url() {
+    return "http://127.0.0.1:" + port;
+  }
+
+  public Http anonymous() {
+    return new Http(url());
+  }
+
+  public Http admin() {
+    return anonymous().basic("admin", ADMIN_PASSWORD);
+  }
+
+  public String log() {
+    try {
+      return new String(Files.readAllBytes(folder.resolve("log")), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** kill -9. */
+  @Override
+  public void stop() {
+    processes.forEach(process -> process.destroyForcibly().onExit().join());
+    processes.clear();
+  }
+}

@@ -1,0 +1,19 @@
+package waybill.testing;
+
+import java.time.Duration;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Waits for what must happen. The limit only ends a failing test; no test measures speed. */
+public final class Patience {
+  private Patience() {}
+
+  public static void eventually(ThrowingRunnable assertion) {
+    Awaitility.await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(15))
+        .atMost(Duration.ofSeconds(Long.getLong("patience", 90)))
+        .untilAsserted(assertion);
+  }
+}
