@@ -7,9 +7,9 @@ import java.net.URI;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import waybill.settings.Settings;
 
 /** Web and mail addresses in settings. */
@@ -18,15 +18,21 @@ public final class Addresses {
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
+  private static final Pattern MAIL =
+      Pattern.compile(
+          "[\\w!#$%&'*+/=?^`{|}~-]++(\\.[\\w!#$%&'*+/=?^`{|}~-]++)*+@([\\p{L}\\d][\\p{L}\\d-]*+\\.)++\\p{L}[\\p{L}\\d-]++");
+
   private Addresses() {}
 
   /** A URL that credentials may be sent to: https, or plain http to loopback or where allowed. */
-  public static URI url(Settings group, String key, @Nullable String fallback) {
+  public static URI url(Settings group, String key) {
+    return url(group, key, text -> text);
+  }
+
+  /** The same, after filling in its text. */
+  public static URI url(Settings group, String key, UnaryOperator<String> filled) {
     String expected = "a full URL that starts with https:// and holds no user name";
-    URI url =
-        fallback == null
-            ? group.required(key, expected, Addresses::web, STAND_IN)
-            : group.parsed(key, expected, Addresses::web).orElseGet(() -> web(fallback));
+    URI url = group.required(key, expected, filled.andThen(Addresses::web), STAND_IN);
     if (!group.flag("allow-http") && !isPrivate(url)) {
       group.fault(key, "must start with https://, unless " + group.name("allow-http") + "=true");
     }
@@ -70,6 +76,11 @@ public final class Addresses {
                     .map(url -> Settings.check(url.getPath().length() <= 1, origin(url)))
                     .collect(Collectors.toSet()))
         .orElse(Set.of());
+  }
+
+  /** Whether the text is one bare address, with a domain that could exist. */
+  public static boolean isMail(String text) {
+    return text.length() <= 254 && MAIL.matcher(text).matches();
   }
 
   /** One or more mail addresses, separated by commas or semicolons. */

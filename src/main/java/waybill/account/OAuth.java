@@ -28,7 +28,7 @@ public record OAuth(
     return Optional.of(
         new OAuth(
             group.name(""),
-            Addresses.url(group, "token-url", null),
+            Addresses.url(group, "token-url"),
             group.required("client-id"),
             group.required("client-secret"),
             group.optional("scope").orElse(defaultScope),

@@ -34,7 +34,7 @@ public final class Heartbeat {
     if (heartbeat.optional("url").isEmpty()) {
       return;
     }
-    URI url = Addresses.url(heartbeat, "url", null);
+    URI url = Addresses.url(heartbeat, "url");
     secrets.add(url.toString()); // whoever knows it can silence the monitor
     HttpClient client =
         HttpClient.newBuilder()

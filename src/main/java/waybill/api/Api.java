@@ -17,6 +17,7 @@ import waybill.store.Store;
 public record Api(
     Supplier<Store> stores,
     Dispatcher dispatcher,
+    RequestCheck check,
     Access access,
     Webhooks webhooks,
     Secrets secrets,

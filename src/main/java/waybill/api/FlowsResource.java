@@ -70,11 +70,15 @@ public final class FlowsResource {
     if (!user.isUserInRole(Access.OPERATOR) && !api.access().mayStart(caller, flow)) {
       throw new Problem(403, "This API key may not start the flow " + flow + ".");
     }
-    if (api.dispatcher().steps().stream()
-        .noneMatch(step -> step.api() && step.name().equals(flow))) {
-      throw new Problem(
-          404, "There is no flow " + flow + ", or it is off until its settings exist.");
-    }
+    StepOptions first =
+        api.dispatcher()
+            .step(flow)
+            .filter(StepOptions::api)
+            .orElseThrow(
+                () ->
+                    new Problem(
+                        404,
+                        "There is no flow " + flow + ", or it is off until its settings exist."));
     Submission submission =
         Submission.read(body, headers.getHeaderString(HttpHeaders.CONTENT_TYPE));
     Optional<URI> callback = CallbacksResource.url(headers, api.webhooks());
@@ -82,6 +86,7 @@ public final class FlowsResource {
     String key = String.join(":", "api", flow, caller, idempotencyKey(headers));
     Store store = api.store();
     Origin origin = new Origin(key, key, submission.digest(), store.now(), caller, null, null);
+    api.check().apply(first, submission.payload(), origin);
     Runs.Known run = store.db().write(sql -> accept(sql, flow, origin, submission, callback));
     if (!run.digest().equals(submission.digest())) {
       throw new Problem(422, "This Idempotency-Key was used before with another body.");
@@ -94,7 +99,11 @@ public final class FlowsResource {
       Sql sql, String flow, Origin origin, Submission submission, Optional<URI> callbackUrl) {
     Runs runs = api.store().runs();
     Runs.Known run =
-        runs.start(sql, flow, origin, List.of(new NewStep(flow, submission.payload())));
+        runs.start(
+            sql,
+            flow,
+            origin,
+            List.of(api.dispatcher().asFirst(new NewStep(flow, submission.payload()))));
     if (callbackUrl.isPresent() && run.digest().equals(origin.digest())) {
       Callback callback = new Callback(run.id(), callbackUrl.get());
       Origin its =
@@ -139,7 +148,7 @@ public final class FlowsResource {
 
   private JsonNode setPaused(String flow, boolean paused, SecurityContext user) {
     Store store = api.store();
-    if (api.dispatcher().steps().stream().noneMatch(step -> step.name().equals(flow))
+    if (api.dispatcher().step(flow).isEmpty()
         && !store.db().read(store.pauses()::paused).contains(flow)) {
       throw new Problem(404, "There is no flow " + flow + ".");
     }

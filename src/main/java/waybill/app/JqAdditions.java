@@ -1,7 +1,5 @@
 package waybill.app;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -15,10 +13,13 @@ import net.thisptr.jackson.jq.exception.JsonQueryException;
 import org.apache.camel.CamelContext;
 import org.apache.camel.language.jq.JqFunctions;
 import org.apache.camel.language.jq.JqLanguage;
+import org.jspecify.annotations.Nullable;
+import waybill.account.Addresses;
+import waybill.content.CardNumbers;
 import waybill.durable.Digest;
 import waybill.durable.Json;
 
-/** The jq functions that mappings need and Camel lacks. */
+/** The jq functions that routes need and Camel lacks. */
 final class JqAdditions {
   private JqAdditions() {}
 
@@ -29,18 +30,13 @@ final class JqAdditions {
         scope,
         "variable",
         1,
-        (input, texts) -> Json.of(JqFunctions.EXCHANGE_LOCAL.get().getVariable(texts.get(0))));
-    add(
-        scope,
-        "digest",
-        0,
-        (input, texts) ->
-            TextNode.valueOf(Digest.of(input.isTextual() ? input.asText() : Json.text(input))));
-    add(
-        scope,
-        "timeIn",
-        2,
-        (input, texts) -> TextNode.valueOf(timeIn(input.asText(), texts.get(0), texts.get(1))));
+        (input, texts) -> JqFunctions.EXCHANGE_LOCAL.get().getVariable(texts.get(0)));
+    add(scope, "timeIn", 2, (input, texts) -> timeIn(input, texts.get(0), texts.get(1)));
+    add(scope, "digest", 0, (input, texts) -> Digest.of(input));
+    add(scope, "md5", 0, (input, texts) -> Digest.md5(input));
+    add(scope, "trim", 0, (input, texts) -> input.strip());
+    add(scope, "isMailAddress", 0, (input, texts) -> Addresses.isMail(input));
+    add(scope, "hasCardNumber", 0, (input, texts) -> CardNumbers.anyIn(input));
   }
 
   private static String timeIn(String time, String zone, String pattern) {
@@ -49,8 +45,9 @@ final class JqAdditions {
         .format(Instant.parse(time));
   }
 
+  /** The body gets its input as text, which for anything but a string is its JSON. */
   private static void add(
-      Scope root, String name, int arity, BiFunction<JsonNode, List<String>, JsonNode> body) {
+      Scope root, String name, int arity, BiFunction<String, List<String>, @Nullable Object> body) {
     Function function =
         (scope, arguments, input, path, output, version) -> {
           List<String> texts = new ArrayList<>();
@@ -60,7 +57,9 @@ final class JqAdditions {
           if (texts.size() != arity) {
             throw new JsonQueryException(name + " takes one value for each argument");
           }
-          output.emit(body.apply(input, texts), null);
+          String text =
+              input.isTextual() || name.equals("variable") ? input.asText() : Json.text(input);
+          output.emit(Json.of(body.apply(text, texts)), null);
         };
     root.addFunction(name, arity, function);
   }

@@ -8,8 +8,6 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -66,16 +64,11 @@ final class Lifecycle {
 
   private Waybill boot() {
     Map<String, String> file = SettingsFile.read(Main.SETTINGS_FILE);
+    RouteFolder routes = RouteFolder.inUse();
+    LOG.infof("Using %s", routes);
     Waybill waybill =
-        new Waybill(camel.getCamelContext(), settings(file), Clock.systemUTC(), oidc::get);
-    boolean own = Files.isDirectory(Path.of("routes"));
-    LOG.info(
-        own
-            ? "Using the routes in " + Path.of("routes").toAbsolutePath()
-            : "Using the built-in routes");
-    camel
-        .configure()
-        .setRoutesIncludePattern(Waybill.routesIn(own ? "file:routes" : "classpath:routes"));
+        new Waybill(camel.getCamelContext(), settings(file), routes, Clock.systemUTC(), oidc::get);
+    camel.configure().setRoutesIncludePattern(routes.pattern());
     try {
       camel.init();
       waybill.open(SettingsFile.ownNames(file));

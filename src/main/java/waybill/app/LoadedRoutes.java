@@ -105,6 +105,19 @@ final class LoadedRoutes {
   /** Tells Camel which routes to build. */
   void apply() {
     for (RouteText route : all) {
+      route
+          .find("[?;]undo=durable:([\\w-]+)")
+          .filter(
+              undo ->
+                  all.stream()
+                      .noneMatch(
+                          other -> other.input().matches("durable:" + undo.group(1) + "(\\?.*)?")))
+          .findAny()
+          .ifPresent(
+              undo -> {
+                throw new Misconfigured(
+                    "No route starts from the undo durable:" + undo.group(1) + ".");
+              });
       route.definition().setPrecondition(on.contains(route) ? null : "false");
       // The step does not wait for a wire tap, so a crash could lose what it sends.
       route

@@ -18,7 +18,7 @@ record RouteText(RouteDefinition definition, String xml) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new RouteText(definition, xml.toString());
+    return new RouteText(definition, xml.toString().replace("%3A", ":")); // as in undo=durable:NAME
   }
 
   /** The names in the route's {@code SCHEME:NAME} URIs. */

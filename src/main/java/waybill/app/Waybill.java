@@ -1,7 +1,6 @@
 package waybill.app;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.quarkus.oidc.client.OidcClients;
 import java.net.URI;
@@ -9,7 +8,6 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.flywaydb.core.api.FlywayException;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +17,7 @@ import waybill.alert.Heartbeat;
 import waybill.alert.Reporter;
 import waybill.api.Access;
 import waybill.api.Api;
+import waybill.api.RequestCheck;
 import waybill.content.Mime;
 import waybill.content.ReadComponent;
 import waybill.durable.Backoff;
@@ -64,8 +63,14 @@ public final class Waybill implements AutoCloseable {
   private final Api api;
   private volatile @Nullable Store store;
 
-  public Waybill(CamelContext context, Settings settings, Clock clock, Supplier<OidcClients> oidc) {
+  public Waybill(
+      CamelContext context,
+      Settings settings,
+      RouteFolder routes,
+      Clock clock,
+      Supplier<OidcClients> oidc) {
     Mime.beLenient();
+    settings.addDefaults(routes.defaults(context));
     this.context = context;
     this.settings = settings;
     this.clock = clock;
@@ -94,6 +99,7 @@ public final class Waybill implements AutoCloseable {
         new Api(
             this::store,
             dispatcher,
+            new RequestCheck(context),
             new Access(settings, clock),
             webhook.webhooks(),
             secrets,
@@ -105,19 +111,12 @@ public final class Waybill implements AutoCloseable {
     new Placeholders(settings).install(context.getPropertiesComponent());
     context.addLifecycleStrategy(new StockComponentGuard());
     context.addComponent("durable", new DurableComponent(dispatcher));
-    context.addComponent("run", new RunComponent());
+    context.addComponent("run", new RunComponent(this::store));
     context.addComponent("mailbox", mailbox);
     context.addComponent("read", new ReadComponent());
     context.addComponent("destination", destinations);
     context.addComponent("outbox", new OutboxComponent(settings.group("smtp"), outbound));
     context.addComponent("webhook", webhook);
-  }
-
-  /** The pattern of the route files in a folder, such as {@code file:routes}. */
-  public static String routesIn(String folder) {
-    return Stream.of("yaml", "yml", "xml")
-        .map(type -> folder + "/**/*." + type)
-        .collect(joining(","));
   }
 
   private static Engine engine(Settings settings) {

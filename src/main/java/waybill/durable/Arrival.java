@@ -53,7 +53,8 @@ public final class Arrival {
     NewStep first =
         holdCause == null
             ? step
-            : new NewStep(step.name(), step.payload(), new NewStep.Start.Held(holdCause));
+            : new NewStep(
+                step.name(), step.payload(), new NewStep.Start.Held(holdCause), step.undo());
     starts.add(new Start(step.name(), keyed, first));
   }
 

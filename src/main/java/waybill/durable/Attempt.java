@@ -1,20 +1,25 @@
 package waybill.durable;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 import waybill.store.Claim;
+import waybill.store.Claims;
 import waybill.store.NewStep;
 import waybill.store.Outcome;
 import waybill.store.Payload;
 import waybill.store.Report;
+import waybill.store.Sql;
 
 /**
  * One try of a step, as the components in its route see it. It travels as an exchange property, so
@@ -22,6 +27,7 @@ import waybill.store.Report;
  */
 public final class Attempt {
   private static final String PROPERTY = "WaybillAttempt";
+  private static final String UNANSWERED = "unansweredAt";
   private static final int MOST_CALLS_RECORDED = 200;
 
   private final Claim claim;
@@ -31,18 +37,26 @@ public final class Attempt {
   private final ArrayNode calls = Json.array();
   private final Map<String, Integer> occurrences = new HashMap<>();
   private Outcome.@Nullable Wait suspension;
+  private final List<Consumer<Sql>> writes = new ArrayList<>();
+  private boolean kept;
   private boolean over;
 
   Attempt(Claim claim, Instant startedAt) {
     this.claim = claim;
     this.startedAt = startedAt;
     this.memo = new Memo(claim.memo());
+    String interrupted = "interrupted before " + claim.attempt();
+    if (Claims.INTERRUPTED.equals(claim.cause()) && memo.get(interrupted).isEmpty()) {
+      memo.put(interrupted, BooleanNode.TRUE, Memo.Until.DONE);
+      unanswered(startedAt);
+    }
   }
 
   void attachTo(Exchange exchange) {
     exchange.setProperty(PROPERTY, this);
     exchange.setVariable("runId", claim.runId());
     exchange.setVariable("attempt", claim.attempt());
+    memo.get(UNANSWERED).ifPresent(time -> exchange.setVariable(UNANSWERED, time.asText()));
   }
 
   static Optional<Attempt> in(Exchange exchange) {
@@ -60,6 +74,36 @@ public final class Attempt {
 
   public Claim claim() {
     return claim;
+  }
+
+  Instant startedAt() {
+    return startedAt;
+  }
+
+  /** Notes a call that got no reply, and so may or may not have had its effect. */
+  public void unanswered(Instant time) {
+    memo.put(UNANSWERED, TextNode.valueOf(time.toString()), Memo.Until.DONE);
+  }
+
+  /** Adds a write to the transaction that stores the outcome, whatever that is. */
+  public synchronized void withOutcome(Consumer<Sql> write) {
+    writes.add(write);
+  }
+
+  /** Ends an undo, and with it the run, as done: nothing more is undone. */
+  synchronized void keep(Exchange exchange) {
+    if (!claim.undoing()) {
+      throw new IllegalStateException("run:keep works only in an undo");
+    }
+    kept = true;
+    exchange.setRouteStop(true);
+  }
+
+  /** Suspends the attempt, after which its calls are made anew instead of being replayed. */
+  public void lookAgain(Exchange exchange, Outcome.Wait wait) {
+    memo.forget(Memo.Until.FAILURE);
+    memo.forget(Memo.Until.ROUTE_FAILURE);
+    suspend(exchange, wait);
   }
 
   public Memo memo() {
@@ -122,6 +166,8 @@ public final class Attempt {
       outcome = suspension;
     } else if (failure != null || exchange.isRollbackOnly() || exchange.isRollbackOnlyLast()) {
       outcome = verdicts.on(exchange, claim, memo);
+    } else if (kept) {
+      outcome = new Outcome.Kept(Payloads.result(exchange, verdicts.secrets()));
     } else {
       Payload result =
           handOffs.isEmpty() ? Payloads.result(exchange, verdicts.secrets()) : Payload.json("{}");
@@ -131,6 +177,7 @@ public final class Attempt {
         outcome,
         startedAt,
         calls.isEmpty() ? Report.NO_CALLS : Json.text(calls),
-        outcome instanceof Outcome.Done ? null : memo.stored());
+        outcome instanceof Outcome.Done ? null : memo.stored(),
+        List.copyOf(writes));
   }
 }

@@ -11,8 +11,17 @@ public final class Digest {
   private Digest() {}
 
   public static MessageDigest start() {
+    return start("SHA-256");
+  }
+
+  /** For services that name things so. */
+  public static String md5(String text) {
+    return HexFormat.of().formatHex(start("MD5").digest(text.getBytes(UTF_8)));
+  }
+
+  private static MessageDigest start(String algorithm) {
     try {
-      return MessageDigest.getInstance("SHA-256");
+      return MessageDigest.getInstance(algorithm);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
     }

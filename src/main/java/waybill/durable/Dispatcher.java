@@ -14,6 +14,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import waybill.settings.Secrets;
+import waybill.store.NewStep;
 import waybill.store.Pauses;
 import waybill.store.Store;
 
@@ -43,6 +44,7 @@ public final class Dispatcher implements AutoCloseable {
     this.leases = new Leases(store, backoff);
     this.bell = chores.add("dispatcher", this::dispatch);
     chores.add("leases", this::tendLeases);
+    chores.add("deadlines", new Deadlines(this)::sweep);
     chores.every(Duration.ofSeconds(10), "unconsumed", this::reportUnconsumed);
   }
 
@@ -75,6 +77,22 @@ public final class Dispatcher implements AutoCloseable {
         .map(DurableConsumer::options)
         .sorted(Comparator.comparing(StepOptions::name))
         .toList();
+  }
+
+  public Optional<StepOptions> step(String name) {
+    return Optional.ofNullable(consumers.get(name)).map(DurableConsumer::options);
+  }
+
+  /**
+   * The step with its undo. A run's first step has it from the start, for a cancel before any
+   * attempt.
+   */
+  public NewStep asFirst(NewStep step) {
+    return new NewStep(
+        step.name(),
+        step.payload(),
+        step.start(),
+        step(step.name()).map(StepOptions::undo).orElse(null));
   }
 
   /** Runs work that holds a large body in memory, while no other such work does. */

@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 import org.apache.camel.Endpoint;
 import org.apache.camel.support.DefaultComponent;
 import waybill.settings.Settings;
+import waybill.store.Undo;
 
 /** {@code durable:NAME}: sending to it adds a step, and consuming from it runs the due ones. */
 public final class DurableComponent extends DefaultComponent {
@@ -23,12 +24,21 @@ public final class DurableComponent extends DefaultComponent {
       throw new IllegalArgumentException("A step's name has only letters, digits, - and _");
     }
     String delay = getAndRemoveParameter(parameters, "delay", String.class);
+    String deadline = getAndRemoveParameter(parameters, "deadline", String.class);
+    String undo = getAndRemoveParameter(parameters, "undo", String.class);
+    String makes = getAndRemoveParameter(parameters, "makes", String.class, name);
+    if (undo != null && !undo.startsWith("durable:")) {
+      throw new IllegalArgumentException("An undo is a step, written as durable:NAME");
+    }
     StepOptions options =
         new StepOptions(
             name,
             getAndRemoveParameter(parameters, "concurrentConsumers", Integer.class, 4),
             getAndRemoveParameter(parameters, "api", Boolean.class, false),
-            getAndRemoveParameter(parameters, "event", String.class));
+            getAndRemoveParameter(parameters, "check", String.class),
+            getAndRemoveParameter(parameters, "event", String.class),
+            undo == null ? null : new Undo(undo.substring("durable:".length()), makes),
+            deadline == null ? null : Settings.durationOf(deadline));
     return new DurableEndpoint(
         uri, this, dispatcher, options, delay == null ? Duration.ZERO : Settings.durationOf(delay));
   }

@@ -20,6 +20,7 @@ import waybill.store.Payload;
 import waybill.store.Report;
 import waybill.store.Sql;
 import waybill.store.Store;
+import waybill.store.Undo;
 
 /** Claims the due steps of one name and runs its route on each. */
 final class DurableConsumer extends DefaultConsumer {
@@ -106,7 +107,7 @@ final class DurableConsumer extends DefaultConsumer {
             .submit(
                 sql ->
                     new Batch(
-                        store.claims().claim(sql, options.name(), wanted, Dispatcher.LEASE),
+                        claim(sql, store, wanted),
                         store.claims().nextDue(sql, options.name()).orElse(Instant.MAX)))
             .whenComplete(
                 (batch, failure) ->
@@ -114,6 +115,17 @@ final class DurableConsumer extends DefaultConsumer {
                         failure == null
                             ? batch
                             : new Batch(List.of(), store.now().plusSeconds(1))));
+  }
+
+  private List<Claim> claim(Sql sql, Store store, int most) {
+    List<Claim> claims = store.claims().claim(sql, options.name(), most, Dispatcher.LEASE);
+    Undo undo = options.undo();
+    if (undo != null) {
+      claims.stream()
+          .filter(claim -> !claim.undoing())
+          .forEach(claim -> store.undos().push(sql, claim.runId(), claim.stepId(), undo));
+    }
+    return claims;
   }
 
   private record Batch(List<Claim> claims, Instant nextDue) {}
@@ -166,8 +178,7 @@ final class DurableConsumer extends DefaultConsumer {
     AsyncCallback callback =
         sync -> {
           if (ended.compareAndSet(false, true)) {
-            Report report = attempt.end(exchange, dispatcher.verdicts());
-            end(claim, sql -> store.completions().complete(sql, claim, report));
+            finish(attempt, exchange);
           }
         };
     try {
@@ -177,11 +188,25 @@ final class DurableConsumer extends DefaultConsumer {
       }
       Payloads.restore(exchange, payload, claim.origin());
       attempt.attachTo(exchange);
+      if (new Deadlines(dispatcher).passed(claim, store.now())) {
+        throw new GiveUp(Deadlines.CAUSE);
+      }
       getAsyncProcessor().process(exchange, callback);
     } catch (RuntimeException | Error e) {
       exchange.setException(e);
       callback.done(true);
     }
+  }
+
+  private void finish(Attempt attempt, Exchange exchange) {
+    Store store = dispatcher.store();
+    Claim claim = attempt.claim();
+    if (options.undo() != null) {
+      String variables = Payloads.variables(exchange);
+      attempt.withOutcome(sql -> store.undos().learn(sql, claim.stepId(), variables));
+    }
+    Report report = attempt.end(exchange, dispatcher.verdicts());
+    end(claim, sql -> store.completions().complete(sql, claim, report));
   }
 
   private void end(Claim claim, Function<Sql, Boolean> completion) {

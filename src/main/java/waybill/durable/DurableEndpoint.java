@@ -51,12 +51,18 @@ final class DurableEndpoint extends DefaultEndpoint {
     if (attempt.isPresent()) {
       attempt.get().handOff(step);
     } else if (arrival.isPresent()) {
-      arrival.get().start(key, step);
+      arrival.get().start(key, dispatcher.asFirst(step));
     } else {
       Store store = dispatcher.store();
       Origin origin = Origin.of(key == null ? UUID.randomUUID().toString() : key, store.now());
       Runs.Known run =
-          store.db().write(sql -> store.runs().start(sql, step.name(), origin, List.of(step)));
+          store
+              .db()
+              .write(
+                  sql ->
+                      store
+                          .runs()
+                          .start(sql, step.name(), origin, List.of(dispatcher.asFirst(step))));
       exchange.setVariable("runId", run.id());
     }
   }

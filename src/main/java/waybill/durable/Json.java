@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,9 @@ public final class Json {
   }
 
   public static JsonNode of(@Nullable Object value) {
+    if (value instanceof String text) {
+      return TextNode.valueOf(text);
+    }
     return value instanceof JsonNode node ? node : MAPPER.valueToTree(value);
   }
 

@@ -1,15 +1,25 @@
 package waybill.durable;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import waybill.store.Undo;
 
 /**
  * What a route says of the step that it consumes.
  *
  * @param api callers of the HTTP API may start a run here
+ * @param check an endpoint that may refuse a caller's request before anything is stored
  * @param event the step gets each event of this kind, such as {@code alert}
+ * @param deadline a run that starts here fails, and is undone, after this long
  */
 public record StepOptions(
-    String name, int concurrentConsumers, boolean api, @Nullable String event) {
+    String name,
+    int concurrentConsumers,
+    boolean api,
+    @Nullable String check,
+    @Nullable String event,
+    @Nullable Undo undo,
+    @Nullable Duration deadline) {
   public StepOptions {
     if (concurrentConsumers < 1) {
       throw new IllegalArgumentException("concurrentConsumers must be at least 1");

@@ -47,7 +47,9 @@ record Verdicts(Clock clock, Backoff backoff, Secrets secrets) {
       return new Outcome.Held(cause(claim, hold.getMessage()));
     }
     GiveUp giveUp = exchange.getException(GiveUp.class);
-    if (giveUp != null) {
+    if (giveUp != null && claim.undoing()) { // an undo never gives up
+      return new Outcome.Retry(later, null, cause(claim, giveUp.getMessage()), false);
+    } else if (giveUp != null) {
       return new Outcome.Failed(cause(claim, giveUp.getMessage()));
     }
     Exception other = exchange.getException();

@@ -13,6 +13,7 @@ import waybill.durable.ActionComponent;
  * @param hold the statuses that need a person
  * @param fail the statuses that end the run for good; any other is tried again
  * @param errorHeader the header in which the service explains a failure
+ * @param redeliver a blip may repeat this call alone, without the steps before it
  */
 record CallOptions(
     String method,
@@ -20,7 +21,8 @@ record CallOptions(
     Statuses success,
     Statuses hold,
     Statuses fail,
-    @Nullable String errorHeader) {
+    @Nullable String errorHeader,
+    boolean redeliver) {
 
   static CallOptions from(ActionComponent.Options options) {
     String method = options.text("method").orElse("POST").toUpperCase(Locale.ROOT);
@@ -30,11 +32,12 @@ record CallOptions(
     List<String> success = options.list("success");
     return new CallOptions(
         method,
-        new UrlTemplate(options.text("path").orElse(""), options.text("query").orElse("")),
+        new UrlTemplate(options.text("path").orElse(""), String.join("&", options.list("query"))),
         new Statuses(success.isEmpty() ? List.of("200") : success),
         new Statuses(options.list("hold")),
         new Statuses(options.list("fail")),
-        options.text("errorHeader").orElse(null));
+        options.text("errorHeader").orElse(null),
+        options.text("redeliver").map(Boolean::valueOf).orElse(true));
   }
 
   boolean sendsBody() {

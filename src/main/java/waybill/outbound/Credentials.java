@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import waybill.account.AccessTokens;
 import waybill.account.OAuth;
 import waybill.settings.Secrets;
@@ -52,23 +53,32 @@ sealed interface Credentials {
     }
   }
 
+  private static Credentials basic(String user, String password, Secrets secrets) {
+    String encoded = Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+    secrets.add(encoded);
+    return new Fixed(Map.of("Authorization", "Basic " + encoded));
+  }
+
   static Credentials from(Settings group, Secrets secrets) {
     List<Credentials> given = new ArrayList<>();
     OAuth.from(group, null).map(Bearer::new).ifPresent(given::add);
     if (group.optional("username").or(() -> group.optional("password")).isPresent()) {
-      String pair = group.required("username") + ":" + group.required("password");
-      String encoded = Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
-      secrets.add(encoded);
-      given.add(new Fixed(Map.of("Authorization", "Basic " + encoded)));
+      given.add(basic(group.required("username"), group.required("password"), secrets));
     }
     if (group.optional("header-name").or(() -> group.optional("header-value")).isPresent()) {
       String value = group.required("header-value");
       secrets.add(value.substring(value.lastIndexOf(' ') + 1));
       given.add(new Fixed(Map.of(group.optional("header-name").orElse("Authorization"), value)));
     }
+    Optional<String> keyUser = group.optional("key-user");
     group
         .optional("api-key")
-        .ifPresent(key -> given.add(new Fixed(Map.of("Authorization", "Bearer " + key))));
+        .map(
+            key ->
+                keyUser.isPresent()
+                    ? basic(keyUser.get(), key, secrets)
+                    : new Fixed(Map.of("Authorization", "Bearer " + key)))
+        .ifPresent(given::add);
     if (given.size() > 1) {
       group.fault(
           "url",

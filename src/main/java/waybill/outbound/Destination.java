@@ -17,6 +17,7 @@ record Destination(
     String name,
     URI url,
     Credentials credentials,
+    Dialect dialect,
     Wire.Timeouts timeouts,
     Gate.Limits limits,
     Set<String> pollOrigins,
@@ -24,7 +25,7 @@ record Destination(
 
   static Destination from(String name, Settings group, Secrets secrets) {
     Wire.Timeouts timeouts = Wire.Timeouts.from(group);
-    URI url = Addresses.url(group, "url", null);
+    URI url = Addresses.url(group, "url", text -> text.replace("{key-suffix}", keySuffix(group)));
     Credentials credentials = Credentials.from(group, secrets);
     if (credentials.isNone() && url.getRawPath().length() > 1) {
       secrets.add(url.toString()); // as with a chat webhook, knowing the URL is the credential
@@ -33,10 +34,19 @@ record Destination(
         name,
         url,
         credentials,
+        Dialect.from(group),
         timeouts,
         Gate.Limits.from(group, 16, timeouts.longestCall()),
         Addresses.origins(group, "poll-origins"),
         group.duration("job-deadline", Duration.ofDays(1)));
+  }
+
+  private static String keySuffix(Settings group) {
+    String key = group.optional("api-key").orElse("-unset");
+    if (!key.matches(".*-\\w+") && group.optional("url").orElse("").contains("{key-suffix}")) {
+      group.fault("api-key", "must end in its data centre, such as -us6");
+    }
+    return key.matches(".*-\\w+") ? key.substring(key.lastIndexOf('-') + 1) : "unset";
   }
 
   /** Whether the credentials belong to that URL's origin. */

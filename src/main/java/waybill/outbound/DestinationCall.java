@@ -14,6 +14,7 @@ import org.apache.camel.InvalidPayloadException;
 import org.apache.camel.Message;
 import org.apache.camel.Processor;
 import waybill.durable.Attempt;
+import waybill.durable.Blip;
 import waybill.durable.Digest;
 import waybill.durable.GiveUp;
 import waybill.durable.Hold;
@@ -48,7 +49,7 @@ record DestinationCall(
     Optional<Reply> answer =
         earlier.isPresent()
             ? Optional.of(Reply.fromJson(earlier.get()))
-            : send(exchange, attempt, request, "job " + key);
+            : sendOnce(exchange, attempt, request, key);
     if (answer.isEmpty()) {
       return;
     }
@@ -72,9 +73,18 @@ record DestinationCall(
     exchange.setProperty("replyHeaders", reply.headers());
   }
 
-  private Optional<Reply> send(Exchange exchange, Attempt attempt, Request request, String jobKey)
+  private Optional<Reply> sendOnce(Exchange exchange, Attempt attempt, Request request, String key)
       throws InterruptedException {
-    JobPolling polling = new JobPolling(destination, options, line, clock, attempt, jobKey);
+    try {
+      return send(exchange, attempt, destination.dialect().keyed(request, attempt, key), key);
+    } catch (Blip blip) {
+      throw options.redeliver() ? blip : blip.lasting();
+    }
+  }
+
+  private Optional<Reply> send(Exchange exchange, Attempt attempt, Request request, String key)
+      throws InterruptedException {
+    JobPolling polling = new JobPolling(destination, options, line, clock, attempt, "job " + key);
     Optional<Job> job = polling.job();
     if (job.isPresent()) {
       return polling.poll(exchange, job.get(), request);
@@ -88,6 +98,13 @@ record DestinationCall(
     }
     Reply reply = answer.get();
     int status = reply.status();
+    destination.dialect().note(reply, attempt, key);
+    Optional<Boolean> retry =
+        status >= 400 ? destination.dialect().saysRetry(reply) : Optional.empty();
+    if (retry.orElse(false)) {
+      throw line.failure(attempt, reply, call);
+    }
+    boolean finalFault = retry.isPresent() && status >= 500 && !options.fail().patterns().isEmpty();
     if (status == 202 && !options.success().names(202) && reply.header("Location").isPresent()) {
       polling.begin(exchange, request, reply);
       return Optional.empty();
@@ -95,7 +112,7 @@ record DestinationCall(
       return answer;
     } else if (options.hold().cover(status)) {
       throw new Hold(line.describe(reply, call));
-    } else if (options.fail().cover(status)) {
+    } else if (options.fail().cover(status) || finalFault) {
       throw new GiveUp(line.describe(reply, call));
     }
     throw line.failure(attempt, reply, call);
@@ -117,6 +134,7 @@ record DestinationCall(
 
   private Request request(Exchange exchange) throws InvalidPayloadException {
     Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    headers.putAll(destination.dialect().headers());
     exchange
         .getMessage()
         .getHeaders()
@@ -136,7 +154,9 @@ record DestinationCall(
     if (options.sendsBody()) {
       Payload payload = Payloads.bodyOf(exchange);
       body = payload.body();
-      if (payload.form() == Payload.Form.JSON && FORM.equals(type)) {
+      if (payload.form() == Payload.Form.JSON
+          && (FORM.equals(type) || destination.dialect().form())) {
+        type = FORM;
         body = FormBody.of(Json.of(exchange.getMessage().getBody())).getBytes(UTF_8);
       } else if (payload.form() == Payload.Form.JSON && (type == null || !type.contains("json"))) {
         type = payload.contentType();

@@ -58,6 +58,9 @@ final class Line {
     } catch (IOException e) {
       String cause = log.secrets().hide(gate.name() + " did not answer: " + Causes.describe(e));
       log.failure(entry, cause);
+      if (!isUnreachable(e)) {
+        attempt.unanswered(outbound.clock().instant());
+      }
       Symptom symptom = isUnreachable(e) ? Symptom.DOWN : Symptom.DOUBTFUL;
       gate.observe(attempt.claim(), symptom, cause);
       throw gate.failure(attempt.claim(), symptom, cause);

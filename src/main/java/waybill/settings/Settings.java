@@ -38,6 +38,7 @@ public final class Settings {
           "d", ChronoUnit.DAYS);
 
   private final Map<String, String> values;
+  private final Map<String, String> defaults;
   private final Set<String> read;
   private final Map<String, String> faults;
   private final String prefix;
@@ -45,6 +46,7 @@ public final class Settings {
   /** Takes properties and environment variables alike; of two spellings, the later wins. */
   public Settings(Map<String, String> given) {
     this(
+        new HashMap<>(),
         new HashMap<>(),
         ConcurrentHashMap.newKeySet(),
         Collections.synchronizedMap(new TreeMap<>()),
@@ -54,16 +56,26 @@ public final class Settings {
   }
 
   private Settings(
-      Map<String, String> values, Set<String> read, Map<String, String> faults, String prefix) {
+      Map<String, String> values,
+      Map<String, String> defaults,
+      Set<String> read,
+      Map<String, String> faults,
+      String prefix) {
     this.values = values;
+    this.defaults = defaults;
     this.read = read;
     this.faults = faults;
     this.prefix = prefix;
   }
 
+  /** Adds values for names that are not set. They do not count for {@link #anySet}. */
+  public void addDefaults(Map<String, String> more) {
+    more.forEach((name, value) -> defaults.put(canonical(name), value));
+  }
+
   /** The settings below one name, such as {@code imap}. */
   public Settings group(String name) {
-    return new Settings(values, read, faults, prefix + name + ".");
+    return new Settings(values, defaults, read, faults, prefix + name + ".");
   }
 
   /** The full name of one of this group's settings. */
@@ -91,7 +103,7 @@ public final class Settings {
   public Optional<String> optional(String key) {
     String name = canonical(name(key));
     read.add(name);
-    return Optional.ofNullable(values.get(name));
+    return Optional.ofNullable(values.getOrDefault(name, defaults.get(name)));
   }
 
   public String required(String key) {

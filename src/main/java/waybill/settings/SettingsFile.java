@@ -1,7 +1,10 @@
 package waybill.settings;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.StringReader;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,18 +19,25 @@ public final class SettingsFile {
 
   /** The file's entries, or none if there is no such file. */
   public static Map<String, String> read(Path file) {
-    Map<String, String> entries = new TreeMap<>();
-    if (Files.exists(file)) {
-      Properties properties = new Properties();
-      try {
-        properties.load(new StringReader(Files.readString(file).replace("\uFEFF", "")));
-      } catch (CharacterCodingException e) {
-        throw new Misconfigured(file + " is not UTF-8 text. Save it as UTF-8.");
-      } catch (IOException | IllegalArgumentException e) {
-        throw new Misconfigured(file + " cannot be read: " + e);
-      }
-      properties.forEach((name, value) -> entries.put(name.toString(), value.toString().strip()));
+    try {
+      return Files.exists(file) ? parse(file.toString(), Files.readAllBytes(file)) : Map.of();
+    } catch (IOException e) {
+      throw new Misconfigured(file + " cannot be read: " + e);
     }
+  }
+
+  public static Map<String, String> parse(String name, byte[] content) {
+    Properties properties = new Properties();
+    try {
+      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(content)).toString();
+      properties.load(new StringReader(text.replace("\uFEFF", "")));
+    } catch (CharacterCodingException e) {
+      throw new Misconfigured(name + " is not UTF-8 text. Save it as UTF-8.");
+    } catch (IOException | IllegalArgumentException e) {
+      throw new Misconfigured(name + " cannot be read: " + e.getMessage());
+    }
+    Map<String, String> entries = new TreeMap<>();
+    properties.forEach((key, value) -> entries.put(key.toString(), value.toString().strip()));
     return entries;
   }
 

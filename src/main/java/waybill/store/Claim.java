@@ -1,5 +1,6 @@
 package waybill.store;
 
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param attempt counts from 1
  * @param waited the step comes from a wait, not from a hand-off or a failure
+ * @param undoing the step is an undo, or part of one
+ * @param createdAt the run's start
  * @param payload null when too large to carry in a claim: see {@link Steps#payload}
  * @param memo what earlier attempts left for this one
  * @param cause what went wrong before
@@ -17,8 +20,10 @@ public record Claim(
     long token,
     int attempt,
     boolean waited,
+    boolean undoing,
     long runId,
     String flow,
+    Instant createdAt,
     Origin origin,
     int bodySize,
     @Nullable Payload payload,

@@ -69,16 +69,22 @@ public final class Claims {
 
   // A plain select and a conditional update: H2's SKIP LOCKED would lock every matching row.
   private List<Claim> due(Sql sql, String name, String lane, int most, long token) {
-    record Due(long stepId, int attempts, @Nullable String memo, @Nullable String cause) {}
+    record Due(
+        long stepId,
+        int attempts,
+        boolean undoing,
+        @Nullable String memo,
+        @Nullable String cause) {}
     List<Claim> claims = new ArrayList<>();
     for (Due due :
         sql.list(
-            "select step_id, attempts, memo, cause from pending where name = ? and state = ?"
+            "select step_id, attempts, undoing, memo, cause from pending where name = ? and state = ?"
                 + " and due_at <= ? order by name, state, due_at limit ?",
             row ->
                 new Due(
                     row.number("step_id"),
                     row.count("attempts"),
+                    row.flag("undoing"),
                     row.textOrNull("memo"),
                     row.textOrNull("cause")),
             name,
@@ -88,7 +94,7 @@ public final class Claims {
       claims.addAll(
           sql.list(
               "select run_id, form, content_type, variables, body_size, body, flow, run_key, label,"
-                  + " digest, received_at, caller, sender, subject"
+                  + " digest, run.created_at, received_at, caller, sender, subject"
                   + " from step join run on run.id = step.run_id where step.id = ?",
               row ->
                   new Claim(
@@ -97,8 +103,10 @@ public final class Claims {
                       token,
                       due.attempts() + 1,
                       lane.equals("waiting"),
+                      due.undoing(),
                       row.number("run_id"),
                       row.text("flow"),
+                      row.time("created_at"),
                       Origin.from(row),
                       row.count("body_size"),
                       row.count("body_size") > Steps.SLICE ? null : Steps.payloadOf(row),

@@ -2,6 +2,7 @@ package waybill.store;
 
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Ends attempts. Each completion tests the claim's token, so a stalled holder changes nothing. */
@@ -14,8 +15,10 @@ public final class Completions {
   private final Steps steps;
   private final Runs runs;
   private final Problems problems;
+  private final UndoStack undos;
 
-  Completions(Clock clock, Steps steps, Runs runs, Problems problems) {
+  Completions(Clock clock, Steps steps, Runs runs, Problems problems, UndoStack undos) {
+    this.undos = undos;
     this.clock = clock;
     this.steps = steps;
     this.runs = runs;
@@ -26,16 +29,28 @@ public final class Completions {
   public boolean complete(Sql sql, Claim claim, Report report) {
     RunState state = runs.lock(sql, claim.runId()).orElseThrow();
     Outcome outcome = report.outcome();
-    if (outcome instanceof Outcome.Done done) {
-      return finish(sql, claim, report, done, state);
-    }
-    if (!requeue(sql, claim, report)) {
+    boolean ends = outcome instanceof Outcome.Done || outcome instanceof Outcome.Kept;
+    if (!(ends ? dequeue(sql, claim, report) : requeue(sql, claim, report))) {
       return false;
     }
-    if (outcome instanceof Outcome.Failed failed) {
-      runs.stop(sql, claim.runId(), RunState.FAILING, failed.cause());
+    report.writes().forEach(write -> write.accept(sql));
+    long run = claim.runId();
+    if (outcome instanceof Outcome.Done done) {
+      done.handOffs().forEach(step -> steps.add(sql, run, step, claim.undoing()));
+      // A cancel that meets the last step comes too late.
+      boolean mayFinish = !claim.undoing() && state != RunState.FAILING;
+      if (mayFinish && done.handOffs().isEmpty() && !runs.hasPending(sql, run)) {
+        runs.finish(sql, run, done.result());
+        return true;
+      }
+    }
+    if (outcome instanceof Outcome.Kept kept) {
+      sql.update("delete from pending where run_id = ?", run);
+      runs.finish(sql, run, kept.result());
+    } else if (outcome instanceof Outcome.Failed failed) {
+      runs.fail(sql, run, failed.cause());
     } else if (state.isStopping()) {
-      runs.windDown(sql, claim.runId());
+      runs.windDown(sql, run);
     }
     return true;
   }
@@ -44,10 +59,10 @@ public final class Completions {
   public boolean release(Sql sql, Claim claim) {
     Instant now = clock.instant();
     Outcome untried = new Outcome.Wait(now, null, null, false);
-    return complete(sql, claim, new Report(untried, now, Report.NO_CALLS, claim.memo()));
+    return complete(sql, claim, new Report(untried, now, Report.NO_CALLS, claim.memo(), List.of()));
   }
 
-  private boolean finish(Sql sql, Claim claim, Report report, Outcome.Done done, RunState state) {
+  private boolean dequeue(Sql sql, Claim claim, Report report) {
     String delete = "delete from pending where step_id = ? and token = ?";
     if (sql.update(delete, claim.stepId(), claim.token()) == 0) {
       return false;
@@ -56,12 +71,7 @@ public final class Completions {
     if (claim.cause() != null) {
       problems.clearStep(sql, claim.stepId());
     }
-    done.handOffs().forEach(step -> steps.add(sql, claim.runId(), step));
-    if (done.handOffs().isEmpty() && !runs.hasPending(sql, claim.runId())) {
-      runs.lastStepDone(sql, claim.runId(), state, done.result());
-    } else if (state.isStopping()) {
-      runs.windDown(sql, claim.runId());
-    }
+
     return true;
   }
 
@@ -91,8 +101,15 @@ public final class Completions {
       record(sql, claim, report, next.outcome(), next.cause());
     }
     if (next.cause() != null && next.told()) {
-      problems.raise(
-          sql, claim.runId(), claim.stepId(), next.cause(), !next.state().equals("held"));
+      List<String> left = claim.undoing() ? undos.standing(sql, claim.runId()) : List.of();
+      String cause =
+          left.isEmpty()
+              ? next.cause()
+              : "an undo is failing: "
+                  + next.cause()
+                  + ". Left standing: "
+                  + String.join("; ", left);
+      problems.raise(sql, claim.runId(), claim.stepId(), cause, !next.state().equals("held"));
     }
     if (next.due() != null) {
       steps.announce(sql, claim.step());

@@ -1,11 +1,20 @@
 package waybill.store;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
-/** A step to add to a run. */
-public record NewStep(String name, Payload payload, Start start) {
+/**
+ * A step to add to a run.
+ *
+ * @param undo recorded with the step, instead of at its first attempt
+ */
+public record NewStep(String name, Payload payload, Start start, @Nullable Undo undo) {
   public NewStep(String name, Payload payload) {
     this(name, payload, new Start.After(Duration.ZERO));
+  }
+
+  public NewStep(String name, Payload payload, Start start) {
+    this(name, payload, start, null);
   }
 
   /** When the step is first tried. */

@@ -31,6 +31,9 @@ public sealed interface Outcome {
     }
   }
 
+  /** An undo found that the run is whole after all. */
+  record Kept(Payload result) implements Outcome {}
+
   /** The step needs a person. */
   record Held(String cause) implements Outcome {}
 

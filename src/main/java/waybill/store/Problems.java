@@ -26,7 +26,8 @@ public final class Problems {
     raiseFor(sql, "step:" + stepId, runId, cause, standing);
   }
 
-  void raiseForRun(Sql sql, long runId, String cause) {
+  /** A problem to tell once. */
+  public void raiseForRun(Sql sql, long runId, String cause) {
     raiseFor(sql, "run:" + runId, runId, cause, false);
   }
 

@@ -1,6 +1,8 @@
 package waybill.store;
 
 import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,7 +10,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param calls a JSON array of its calls to the outside, secrets removed
  * @param memo for the step's next attempt
+ * @param writes commit with the outcome, and see the step's row as the outcome leaves it
  */
-public record Report(Outcome outcome, Instant startedAt, String calls, @Nullable String memo) {
+public record Report(
+    Outcome outcome,
+    Instant startedAt,
+    String calls,
+    @Nullable String memo,
+    List<Consumer<Sql>> writes) {
   public static final String NO_CALLS = "[]";
 }

@@ -1,7 +1,9 @@
 package waybill.store;
 
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -11,8 +13,10 @@ public final class Runs {
   private final Clock clock;
   private final Steps steps;
   private final Problems problems;
+  private final UndoStack undos;
 
-  Runs(Clock clock, Steps steps, Problems problems) {
+  Runs(Clock clock, Steps steps, Problems problems, UndoStack undos) {
+    this.undos = undos;
     this.clock = clock;
     this.steps = steps;
     this.problems = problems;
@@ -40,7 +44,7 @@ public final class Runs {
             origin.subject(),
             origin.receivedAt(),
             clock.instant());
-    first.forEach(step -> steps.add(sql, id, step));
+    first.forEach(step -> steps.add(sql, id, step, false));
     return new Known(id, flow, origin.digest());
   }
 
@@ -88,7 +92,43 @@ public final class Runs {
     return stop(sql, id, RunState.CANCELLING, cause);
   }
 
-  boolean stop(Sql sql, long id, RunState stopping, String cause) {
+  /** Ends a run as failed, once what it made is undone. */
+  public void fail(Sql sql, long id, String cause) {
+    stop(sql, id, RunState.FAILING, cause);
+  }
+
+  /** A flow's active runs that started no later than then, oldest first. */
+  public List<Long> activeSince(Sql sql, String flow, Instant then, int most) {
+    return sql
+        .list(
+            "select id, created_at from run where flow = ? and state = 'active' order by flow, state, id limit ?",
+            row -> Map.entry(row.number("id"), row.time("created_at")),
+            flow,
+            most)
+        .stream()
+        .filter(run -> !run.getValue().isAfter(then))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  /** Gives the name to the run unless an unfinished one holds it, and tells which has it now. */
+  public long takeLock(Sql sql, String name, long id) {
+    Optional<Long> holder =
+        sql.first(
+            "select run_id from run_lock where name = ? for update",
+            row -> row.number("run_id"),
+            name);
+    if (holder.isEmpty()) {
+      sql.update("insert into run_lock values (?, ?)", name, id);
+    } else if (holder.get() != id && Steps.watch(sql, holder.get())) {
+      return holder.get();
+    } else {
+      sql.update("update run_lock set run_id = ? where name = ?", id, name);
+    }
+    return id;
+  }
+
+  private boolean stop(Sql sql, long id, RunState stopping, String cause) {
     sql.update(
         "update run set state = ?, cause = ? where id = ? and state = 'active'",
         stopping.stored(),
@@ -101,13 +141,21 @@ public final class Runs {
     return open;
   }
 
-  /** Drops a stopping run's queued steps, and ends it once none is running. */
+  /**
+   * Drops a stopping run's queued steps. Once none is running, starts its next undo, or ends it.
+   */
   void windDown(Sql sql, long id) {
-    sql.update("delete from pending where run_id = ? and state <> 'running'", id);
+    sql.update("delete from pending where run_id = ? and state <> 'running' and not undoing", id);
     if (hasPending(sql, id)) {
       return;
     }
     problems.clearRun(sql, id);
+    Optional<UndoStack.Top> undo = undos.next(sql, id);
+    if (undo.isPresent()) {
+      Payload payload = undo.get().over(steps.payload(sql, undo.get().stepId()));
+      steps.add(sql, id, new NewStep(undo.get().name(), payload), true);
+      return;
+    }
     if (lock(sql, id).orElseThrow() == RunState.FAILING) {
       String cause =
           sql.first("select cause from run where id = ?", row -> row.text("cause"), id)
@@ -119,11 +167,9 @@ public final class Runs {
     }
   }
 
-  void lastStepDone(Sql sql, long id, RunState state, Payload result) {
-    if (state == RunState.FAILING) {
-      windDown(sql, id);
-      return;
-    }
+  /** Ends a run as done. */
+  void finish(Sql sql, long id, Payload result) {
+    undos.clear(sql, id);
     sql.update(
         "update run set state = 'done', ended_at = ?, cause = null, result_type = ?, result = ?"
             + " where id = ?",

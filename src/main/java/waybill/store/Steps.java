@@ -20,9 +20,11 @@ public final class Steps {
 
   private final Clock clock;
   private final Problems problems;
+  private final UndoStack undos;
   private final List<Consumer<String>> dueListeners = new CopyOnWriteArrayList<>();
 
-  Steps(Clock clock, Problems problems) {
+  Steps(Clock clock, Problems problems, UndoStack undos) {
+    this.undos = undos;
     this.clock = clock;
     this.problems = problems;
   }
@@ -36,8 +38,18 @@ public final class Steps {
     sql.afterCommit("due:" + name, () -> dueListeners.forEach(listener -> listener.accept(name)));
   }
 
-  void add(Sql sql, long runId, NewStep step) {
+  void add(Sql sql, long runId, NewStep step, boolean undoing) {
     long id = store(sql, runId, step.name(), step.payload());
+    enqueue(sql, id, runId, step);
+    if (undoing) {
+      sql.update("update pending set undoing = true where step_id = ?", id);
+    }
+    if (step.undo() != null) {
+      undos.push(sql, runId, id, step.undo());
+    }
+  }
+
+  private void enqueue(Sql sql, long id, long runId, NewStep step) {
     String insert =
         "insert into pending (step_id, run_id, name, state, due_at, wake_on, cause)"
             + " values (?, ?, ?, ?, ?, ?, ?)";
@@ -54,11 +66,12 @@ public final class Steps {
     }
   }
 
-  private static boolean watch(Sql sql, long runId) {
+  static boolean watch(Sql sql, long runId) {
     return sql.update("update run set watched = true where id = ? and ended_at is null", runId) > 0;
   }
 
-  static String endOf(long runId) {
+  /** The signal of a watched run's end. */
+  public static String endOf(long runId) {
     return "ended:" + runId;
   }
 

@@ -13,22 +13,25 @@ public record Store(
     Completions completions,
     Pauses pauses,
     Problems problems,
+    UndoStack undos,
     History history) {
 
   public static Store on(Database db, Clock clock) {
     Problems problems = new Problems();
-    Steps steps = new Steps(clock, problems);
+    UndoStack undos = new UndoStack(clock);
+    Steps steps = new Steps(clock, problems, undos);
     Pauses pauses = new Pauses(steps);
-    Runs runs = new Runs(clock, steps, problems);
+    Runs runs = new Runs(clock, steps, problems, undos);
     return new Store(
         db,
         clock,
         runs,
         steps,
         new Claims(clock, steps, pauses, problems),
-        new Completions(clock, steps, runs, problems),
+        new Completions(clock, steps, runs, problems, undos),
         pauses,
         problems,
+        undos,
         new History());
   }
 

@@ -93,15 +93,15 @@ class JsonInMailTest {
         of(
             "quoted-printable",
             plain("{'Company':'Zo=C3=\r\n=AB'}", "Content-Transfer-Encoding: quoted-printable"),
-            "Zoë"));
+            "Zoë"),
+        of(
+            "flowed",
+            plain("{'Company':'Kite \r\nLtd'}", "Content-Type: text/plain; format=flowed"),
+            "Kite Ltd"));
   }
 
   static Stream<Arguments> sent() {
     return Stream.of(
-        of(
-            "flowed",
-            plain("{'Company':'Kite \r\nLtd'}", "Content-Type: text/plain; format=flowed"),
-            "Kite Ltd"),
         of(
             "flowed with delsp",
             plain("{'Company':'Ki \r\nte'}", "Content-Type: text/plain; format=flowed; delsp=yes"),

@@ -56,7 +56,7 @@ abstract class StoreContract {
   }
 
   private boolean end(Claim claim, Outcome outcome) {
-    Report report = new Report(outcome, clock.instant(), Report.NO_CALLS, null);
+    Report report = new Report(outcome, clock.instant(), Report.NO_CALLS, null, List.of());
     return store.db().write(sql -> store.completions().complete(sql, claim, report));
   }
 

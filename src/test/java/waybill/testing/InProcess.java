@@ -16,6 +16,7 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
+import waybill.app.RouteFolder;
 import waybill.app.Waybill;
 import waybill.durable.StepOptions;
 import waybill.settings.Settings;
@@ -43,9 +44,15 @@ public final class InProcess extends World {
 
   public void start() {
     camel = new DefaultCamelContext();
-    waybill = new Waybill(camel, new Settings(settings), clock, () -> null);
     Path routes =
         Files.exists(folder.resolve("routes")) ? folder.resolve("routes") : Path.of("routes");
+    waybill =
+        new Waybill(
+            camel,
+            new Settings(settings),
+            new RouteFolder("file:" + routes),
+            clock,
+            FixedTokens::clients);
     try (Stream<Path> files = Files.list(routes)) {
       PluginHelper.getRoutesLoader(camel)
           .loadRoutes(

@@ -1,0 +1,53 @@
+package waybill.api;
+
+import java.util.Optional;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.support.DefaultExchange;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.GiveUp;
+import waybill.durable.Hold;
+import waybill.durable.Payloads;
+import waybill.durable.StepOptions;
+import waybill.store.Origin;
+import waybill.store.Payload;
+
+/** Lets a flow's {@code check} route see a request before anything of it is stored or logged. */
+public final class RequestCheck {
+  private final CamelContext context;
+  private @Nullable ProducerTemplate template;
+
+  public RequestCheck(CamelContext context) {
+    this.context = context;
+  }
+
+  /** Throws if the route refuses. Gives the key that the route chose for the run, if any. */
+  Optional<String> apply(StepOptions flow, Payload request, Origin origin) {
+    if (flow.check() == null) {
+      return Optional.empty();
+    }
+    Exchange exchange = new DefaultExchange(context);
+    Payloads.restore(exchange, request, origin);
+    exchange.setVariable("caller", origin.caller());
+    template().send(flow.check(), exchange);
+    Exception refusal =
+        Optional.<Exception>ofNullable(exchange.getException(GiveUp.class))
+            .orElse(exchange.getException(Hold.class));
+    if (refusal != null) {
+      throw new Problem(422, "The request is refused: " + refusal.getMessage());
+    }
+    if (exchange.getException() != null) {
+      throw new Problem(503, "The request could not be checked. Send it again later.");
+    }
+    return Optional.ofNullable(exchange.getVariable(Payloads.RUN_KEY, String.class))
+        .filter(key -> !key.equals(origin.key()));
+  }
+
+  private synchronized ProducerTemplate template() {
+    if (template == null) {
+      template = context.createProducerTemplate();
+    }
+    return template;
+  }
+}

@@ -1,0 +1,55 @@
+package waybill.app;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.camel.CamelContext;
+import org.apache.camel.spi.Resource;
+import org.apache.camel.support.ResourceHelper;
+import waybill.settings.Misconfigured;
+import waybill.settings.SettingsFile;
+
+/**
+ * Where the routes are.
+ *
+ * @param location such as {@code file:routes} or {@code classpath:routes}
+ */
+public record RouteFolder(String location) {
+  /** A {@code routes} folder in the working directory, or else the built-in routes. */
+  static RouteFolder inUse() {
+    return new RouteFolder(
+        Files.isDirectory(Path.of("routes")) ? "file:routes" : "classpath:routes");
+  }
+
+  /** Camel's pattern for the route files. */
+  public String pattern() {
+    return Stream.of("yaml", "yml", "xml")
+        .map(type -> location + "/**/*." + type)
+        .collect(joining(","));
+  }
+
+  /** The entries of the folder's {@code defaults.properties}. */
+  Map<String, String> defaults(CamelContext context) {
+    Resource file = ResourceHelper.resolveResource(context, location + "/defaults.properties");
+    if (!file.exists()) {
+      return Map.of();
+    }
+    try (InputStream in = file.getInputStream()) {
+      return SettingsFile.parse(file.getLocation(), in.readAllBytes());
+    } catch (IOException e) {
+      throw new Misconfigured(file.getLocation() + " cannot be read: " + e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return location.startsWith("file:")
+        ? "the routes in " + Path.of(location.substring(5)).toAbsolutePath()
+        : "the built-in routes";
+  }
+}

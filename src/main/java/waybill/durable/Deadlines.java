@@ -1,0 +1,45 @@
+package waybill.durable;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import waybill.store.Claim;
+import waybill.store.Store;
+
+/** Fails the runs that are past their flow's deadline, which undoes them. */
+record Deadlines(Dispatcher dispatcher) {
+  static final String CAUSE = "the run did not finish before its deadline";
+
+  private static final int PAGE = 200;
+
+  /** Asked before each attempt too: after a long stop, a step must not outrun the sweep. */
+  boolean passed(Claim claim, Instant now) {
+    return !claim.undoing()
+        && dispatcher
+            .step(claim.flow())
+            .map(StepOptions::deadline)
+            .filter(limit -> !now.isBefore(claim.createdAt().plus(limit)))
+            .isPresent();
+  }
+
+  Optional<Instant> sweep(Instant now) {
+    Store store = dispatcher.store();
+    boolean more = false;
+    for (StepOptions flow : dispatcher.steps()) {
+      Duration deadline = flow.deadline();
+      List<Long> overdue =
+          deadline == null
+              ? List.of()
+              : store
+                  .db()
+                  .read(
+                      sql -> store.runs().activeSince(sql, flow.name(), now.minus(deadline), PAGE));
+      if (!overdue.isEmpty()) {
+        store.db().change(sql -> overdue.forEach(id -> store.runs().fail(sql, id, CAUSE)));
+      }
+      more |= overdue.size() == PAGE;
+    }
+    return more ? Optional.of(now) : Optional.empty();
+  }
+}

@@ -1,0 +1,96 @@
+package waybill.testing;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Microsoft Graph and its token endpoint. A new guest shows late. Whether a repeated invitation
+ * gives the same user is unconfirmed, so here it makes another.
+ */
+public final class Graph extends Receiver {
+  private record User(String id, String mail, String alias, Instant created) {}
+
+  private final List<User> users = new ArrayList<>();
+  private final Clock clock;
+  private final Duration lag;
+  private int made;
+
+  public Graph(Clock clock, Duration lag) {
+    super(clock);
+    this.clock = clock;
+    this.lag = lag;
+  }
+
+  public synchronized void addOld(String mail, String alias) {
+    users.add(new User("old", mail, alias, clock.instant().minus(Duration.ofDays(9))));
+  }
+
+  public synchronized List<String> mails() {
+    return users.stream().map(User::mail).toList();
+  }
+
+  public synchronized int made() {
+    return made;
+  }
+
+  @Override
+  public synchronized Answer normally(Call call) {
+    if (call.path().equals("/token")) {
+      return Answer.json(200, Map.of("access_token", "graph-token", "expires_in", 3600));
+    }
+    if (!"Bearer graph-token".equals(call.header("Authorization"))) {
+      return Answer.status(401);
+    }
+    if (call.path().equals("/v1.0/invitations")) {
+      String mail = call.json().path("invitedUserEmailAddress").asText();
+      User user =
+          users.stream()
+              .filter(each -> each.alias().equals(mail))
+              .findAny()
+              .orElseGet(() -> invite(mail));
+      return Answer.json(201, Map.of("id", "invitation", "invitedUser", Map.of("id", user.id())));
+    }
+    Stream<User> visible =
+        users.stream().filter(user -> !user.created().plus(lag).isAfter(clock.instant()));
+    if (call.path().equals("/v1.0/users")) {
+      String filter = call.form().get("$filter");
+      return Answer.json(
+          200,
+          Map.of(
+              "value",
+              visible
+                  .filter(
+                      user ->
+                          filter.equalsIgnoreCase(
+                              "mail eq '" + user.mail().replace("'", "''") + "'"))
+                  .map(user -> Map.of("id", user.id()))
+                  .toList()));
+    }
+    Optional<User> user =
+        visible.filter(each -> call.path().equals("/v1.0/users/" + each.id())).findAny();
+    if (user.isEmpty()) {
+      return Answer.json(404, Map.of("error", Map.of("message", "No such user")));
+    }
+    if (call.method().equals("GET")) {
+      return Answer.json(
+          200,
+          Map.of(
+              "createdDateTime", user.get().created().truncatedTo(ChronoUnit.SECONDS).toString()));
+    }
+    users.remove(user.get());
+    return Answer.status(204);
+  }
+
+  private User invite(String mail) {
+    User user = new User("guest-" + ++made, mail, "", clock.instant());
+    users.add(user);
+    return user;
+  }
+}
