@@ -1,9 +1,7 @@
 package waybill.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.security.MessageDigest;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +10,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.Digest;
 import waybill.settings.Settings;
+import waybill.store.Tokens;
 
 /**
  * Who may use the API: {@code admin}, and API keys that may start named flows. No default exists.
@@ -19,8 +18,9 @@ import waybill.settings.Settings;
 public final class Access {
   public static final String ADMIN = "admin";
 
-  static final String OPERATOR = "operator";
-  static final String VIEWER = "viewer";
+  public static final String OPERATOR = "operator";
+  public static final String VIEWER = "viewer";
+  public static final String SCRAPER = "scraper";
   static final String CALLER = "caller";
 
   private static final int SHORTEST_KEY = 16;
@@ -28,26 +28,36 @@ public final class Access {
   private record Key(String digest, Set<String> flows) {}
 
   private final @Nullable String adminDigest;
+  private final @Nullable String metricsDigest;
   private final Map<String, Key> keys = new TreeMap<>();
   private final FailedLogins failures;
 
   public Access(Settings settings, Clock clock) {
     failures = new FailedLogins(clock);
     adminDigest = settings.optional("admin.password").map(Digest::of).orElse(null);
+    metricsDigest =
+        settings
+            .parsed("metrics.token", SHORTEST_KEY + " characters or more", Access::key)
+            .map(Digest::of)
+            .orElse(null);
     for (String name : settings.group("api-keys").members("secret", "flows")) {
       Settings key = settings.group("api-keys").group(name);
       String secret =
-          key.required(
-              "secret",
-              SHORTEST_KEY + " characters or more",
-              s -> Settings.check(s.length() >= SHORTEST_KEY, s),
-              name);
+          key.required("secret", SHORTEST_KEY + " characters or more", Access::key, name);
       if (name.equals(ADMIN) || byKey(secret).isPresent()) {
         key.fault("secret", "must have a name and a value of its own");
       }
       keys.put(
           name, new Key(Digest.of(secret), Set.copyOf(Settings.listOf(key.required("flows")))));
     }
+  }
+
+  private static String key(String secret) {
+    return Settings.check(secret.length() >= SHORTEST_KEY, secret);
+  }
+
+  boolean isScraper(String secret) {
+    return metricsDigest != null && same(metricsDigest, secret);
   }
 
   public boolean admitsAnyone() {
@@ -74,6 +84,6 @@ public final class Access {
   }
 
   private static boolean same(String digest, String given) {
-    return MessageDigest.isEqual(digest.getBytes(UTF_8), Digest.of(given).getBytes(UTF_8));
+    return Tokens.same(digest, Digest.of(given));
   }
 }

@@ -1,9 +1,12 @@
 package waybill.api;
 
+import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.UriInfo;
 import java.net.URI;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import waybill.account.Addresses;
 import waybill.durable.Dispatcher;
 import waybill.outbound.Webhooks;
 import waybill.settings.Secrets;
@@ -19,12 +22,26 @@ public record Api(
     Dispatcher dispatcher,
     RequestCheck check,
     Access access,
+    Optional<Sso> sso,
     Webhooks webhooks,
     Secrets secrets,
     @Nullable URI publicUrl) {
 
   public Store store() {
     return stores.get();
+  }
+
+  /** Refuses a form that another site's page has posted. */
+  public void requireOwnSite(HttpHeaders headers) {
+    if (!isOwnSite(headers.getHeaderString("Origin"), headers.getHeaderString("Host"))) {
+      throw new Problem(403, "This form came from another site.");
+    }
+  }
+
+  boolean isOwnSite(@Nullable String origin, @Nullable String host) {
+    return origin == null
+        || origin.replaceFirst("^https?://", "").equals(host)
+        || (publicUrl != null && origin.equals(Addresses.origin(publicUrl)));
   }
 
   URI link(UriInfo request, String path) {

@@ -26,6 +26,7 @@ import waybill.durable.StepOptions;
 import waybill.outbound.Callback;
 import waybill.store.NewStep;
 import waybill.store.Origin;
+import waybill.store.RequestKey;
 import waybill.store.Runs;
 import waybill.store.Sql;
 import waybill.store.Store;
@@ -35,6 +36,9 @@ import waybill.store.Store;
 @Produces(MediaType.APPLICATION_JSON)
 public final class FlowsResource {
   private static final Logger LOG = Logger.getLogger(FlowsResource.class);
+
+  private static final String REUSED_KEY =
+      "This Idempotency-Key was used before with another body.";
 
   private final Api api;
 
@@ -86,25 +90,32 @@ public final class FlowsResource {
     String key = String.join(":", "api", flow, caller, idempotencyKey(headers));
     Store store = api.store();
     Origin origin = new Origin(key, key, submission.digest(), store.now(), caller, null, null);
-    api.check().apply(first, submission.payload(), origin);
-    Runs.Known run = store.db().write(sql -> accept(sql, flow, origin, submission, callback));
-    if (!run.digest().equals(submission.digest())) {
-      throw new Problem(422, "This Idempotency-Key was used before with another body.");
+    RequestKey asked = new RequestKey(key, submission.digest());
+    if (first.check() != null && store.db().read(asked::wasUsedOtherwise)) {
+      throw new Problem(422, REUSED_KEY);
     }
+    RequestCheck.Checked checked = api.check().apply(first, submission.payload(), origin);
+    NewStep step = api.dispatcher().asFirst(new NewStep(flow, checked.payload()));
+    Runs.Known run = store.db().write(sql -> accept(sql, origin, checked.key(), step, callback));
     return RunsResource.underWay(
         api, uri, store.db().read(sql -> store.history().run(sql, run.id())).orElseThrow());
   }
 
   private Runs.Known accept(
-      Sql sql, String flow, Origin origin, Submission submission, Optional<URI> callbackUrl) {
+      Sql sql, Origin origin, String key, NewStep first, Optional<URI> callbackUrl) {
     Runs runs = api.store().runs();
     Runs.Known run =
         runs.start(
             sql,
-            flow,
-            origin,
-            List.of(api.dispatcher().asFirst(new NewStep(flow, submission.payload()))));
-    if (callbackUrl.isPresent() && run.digest().equals(origin.digest())) {
+            first.name(),
+            new Origin(key, key, origin.digest(), origin.receivedAt(), origin.caller(), null, null),
+            List.of(first));
+    if (!key.equals(origin.key())) {
+      new RequestKey(origin.key(), origin.digest()).remember(sql, run.id(), origin.caller());
+    } else if (!run.digest().equals(origin.digest())) {
+      throw new Problem(422, REUSED_KEY);
+    }
+    if (callbackUrl.isPresent()) {
       Callback callback = new Callback(run.id(), callbackUrl.get());
       Origin its =
           new Origin(

@@ -18,7 +18,7 @@ public final class Problem extends RuntimeException {
     return status;
   }
 
-  String json() {
+  public String json() {
     Response.Status known = Response.Status.fromStatusCode(status);
     return Json.text(
         Json.object()

@@ -22,10 +22,13 @@ public final class RequestCheck {
     this.context = context;
   }
 
-  /** Throws if the route refuses. Gives the key that the route chose for the run, if any. */
-  Optional<String> apply(StepOptions flow, Payload request, Origin origin) {
+  /** A request as its run will have it. */
+  record Checked(String key, Payload payload) {}
+
+  /** Throws if the route refuses. If it sets {@code runKey}, the run has that and its variables. */
+  Checked apply(StepOptions flow, Payload request, Origin origin) {
     if (flow.check() == null) {
-      return Optional.empty();
+      return new Checked(origin.key(), request);
     }
     Exchange exchange = new DefaultExchange(context);
     Payloads.restore(exchange, request, origin);
@@ -40,8 +43,16 @@ public final class RequestCheck {
     if (exchange.getException() != null) {
       throw new Problem(503, "The request could not be checked. Send it again later.");
     }
-    return Optional.ofNullable(exchange.getVariable(Payloads.RUN_KEY, String.class))
-        .filter(key -> !key.equals(origin.key()));
+    String key = exchange.getVariable(Payloads.RUN_KEY, String.class);
+    return new Checked(
+        key,
+        key.equals(origin.key())
+            ? request
+            : new Payload(
+                request.form(),
+                request.contentType(),
+                request.body(),
+                Payloads.variables(exchange)));
   }
 
   private synchronized ProducerTemplate template() {

@@ -10,17 +10,27 @@ import io.quarkus.security.runtime.QuarkusSecurityIdentity;
 import io.quarkus.vertx.http.runtime.security.ChallengeData;
 import io.quarkus.vertx.http.runtime.security.HttpAuthenticationMechanism;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
+import java.net.URLEncoder;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.Set;
+import waybill.durable.Digest;
+import waybill.store.Login;
+import waybill.store.Store;
 
-/** Reads a request's credentials: HTTP Basic, or an API key as a bearer token or in X-API-Key. */
+/**
+ * Reads a request's credentials: HTTP Basic, an API key as a bearer token or in X-API-Key, or the
+ * console's cookie. The cookie does not open the API, whose requests carry no CSRF token.
+ */
 @Singleton
-final class SignIn implements HttpAuthenticationMechanism {
+public final class SignIn implements HttpAuthenticationMechanism {
+  public static final String COOKIE = "waybill_session";
+
   private final Provider<Api> api;
 
   SignIn(Provider<Api> api) {
@@ -30,39 +40,55 @@ final class SignIn implements HttpAuthenticationMechanism {
   @Override
   public Uni<SecurityIdentity> authenticate(
       RoutingContext context, IdentityProviderManager unused) {
+    var cookie = context.request().getCookie(COOKIE);
+    if (isPage(context) && cookie != null) {
+      return Uni.createFrom()
+          .optional(() -> session(cookie.getValue()))
+          .runSubscriptionOn(Infrastructure.getDefaultWorkerPool());
+    }
     return Uni.createFrom().optional(() -> identify(context.request()));
+  }
+
+  private static boolean isPage(RoutingContext context) {
+    return context.normalizedPath().matches("/(console(/.*)?)?");
+  }
+
+  private Optional<SecurityIdentity> session(String token) {
+    Store store = api.get().store();
+    return store
+        .db()
+        .read(sql -> Login.find(sql, Digest.of(token), store.now()))
+        .map(login -> identity(login.name(), login.role()));
   }
 
   private Optional<SecurityIdentity> identify(HttpServerRequest request) {
     String[] header =
         requireNonNullElse(request.getHeader("Authorization"), "").strip().split(" +", 2);
     if (header.length < 2) {
-      return Optional.ofNullable(request.getHeader("X-API-Key")).flatMap(this::caller);
+      return Optional.ofNullable(request.getHeader("X-API-Key")).flatMap(this::byKey);
     }
     if (!header[0].equalsIgnoreCase("Basic")) {
-      return header[0].equalsIgnoreCase("Bearer") ? caller(header[1]) : Optional.empty();
+      return header[0].equalsIgnoreCase("Bearer") ? byKey(header[1]) : Optional.empty();
     }
     String[] pair = decode(header[1]).split(":", 2);
     // A browser adds remembered Basic credentials to any site's form post.
-    if (pair.length < 2 || isFromAnotherSite(request)) {
+    if (pair.length < 2
+        || !api.get().isOwnSite(request.getHeader("Origin"), request.getHeader("Host"))) {
       return Optional.empty();
     }
     if (!pair[0].equals(Access.ADMIN)) {
-      return caller(pair[1]);
+      return byKey(pair[1]);
     }
     return api.get().access().isAdmin(pair[1], request.remoteAddress().hostAddress())
-        ? Optional.of(identity(Access.ADMIN, Access.OPERATOR, Access.VIEWER))
+        ? Optional.of(identity(Access.ADMIN, Access.OPERATOR))
         : Optional.empty();
   }
 
-  private static boolean isFromAnotherSite(HttpServerRequest request) {
-    String origin = request.getHeader("Origin");
-    return origin != null
-        && !origin.replaceFirst("^https?://", "").equals(request.getHeader("Host"));
-  }
-
-  private Optional<SecurityIdentity> caller(String secret) {
-    return api.get().access().byKey(secret).map(name -> identity(name, Access.CALLER));
+  private Optional<SecurityIdentity> byKey(String secret) {
+    Access access = api.get().access();
+    return access.isScraper(secret)
+        ? Optional.of(identity("metrics", Access.SCRAPER))
+        : access.byKey(secret).map(name -> identity(name, Access.CALLER));
   }
 
   private static String decode(String base64) {
@@ -73,18 +99,29 @@ final class SignIn implements HttpAuthenticationMechanism {
     }
   }
 
-  private static SecurityIdentity identity(String name, String... roles) {
+  private static SecurityIdentity identity(String name, String role) {
     return QuarkusSecurityIdentity.builder()
         .setPrincipal(new QuarkusPrincipal(name))
-        .addRoles(Set.of(roles))
+        .addRoles(role.equals(Access.OPERATOR) ? Set.of(role, Access.VIEWER) : Set.of(role))
         .build();
   }
 
   @Override
   public Uni<ChallengeData> getChallenge(RoutingContext context) {
+    String page =
+        context.request().method().name().equals("GET") ? context.request().uri() : "/console";
     return Uni.createFrom()
         .item(
-            new ChallengeData(
-                401, "WWW-Authenticate", "Basic realm=\"Waybill\", charset=\"UTF-8\""));
+            isPage(context)
+                ? new ChallengeData(
+                    303, "Location", "/login?next=" + URLEncoder.encode(page, UTF_8))
+                : new ChallengeData(
+                    401, "WWW-Authenticate", "Basic realm=\"Waybill\", charset=\"UTF-8\""));
+  }
+
+  /** Ahead of Quarkus OIDC, which only the sign-on path asks for. */
+  @Override
+  public int getPriority() {
+    return 5000;
   }
 }

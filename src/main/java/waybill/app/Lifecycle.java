@@ -8,6 +8,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.net.URI;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,6 +22,7 @@ import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import waybill.api.Api;
+import waybill.invoice.Ledger;
 import waybill.settings.Misconfigured;
 import waybill.settings.Settings;
 import waybill.settings.SettingsFile;
@@ -67,7 +69,13 @@ final class Lifecycle {
     RouteFolder routes = RouteFolder.inUse();
     LOG.infof("Using %s", routes);
     Waybill waybill =
-        new Waybill(camel.getCamelContext(), settings(file), routes, Clock.systemUTC(), oidc::get);
+        new Waybill(
+            camel.getCamelContext(),
+            settings(file),
+            routes,
+            localUrl(),
+            Clock.systemUTC(),
+            oidc::get);
     camel.configure().setRoutesIncludePattern(routes.pattern());
     try {
       camel.init();
@@ -81,6 +89,16 @@ final class Lifecycle {
     }
     waybill.start();
     return waybill;
+  }
+
+  private URI localUrl() {
+    String host = config.getValue("quarkus.http.host", String.class);
+    String name = host.matches("0\\.0\\.0\\.0|.*:.*") ? "localhost" : host;
+    return URI.create(
+        "http://"
+            + name
+            + ":"
+            + config.getOptionalValue("quarkus.http.port", String.class).orElse("8080"));
   }
 
   /** Values are taken literally, so a password may hold {@code ${}}. The later source wins. */
@@ -115,5 +133,11 @@ final class Lifecycle {
   @Singleton
   Api api(Waybill waybill) {
     return waybill.api();
+  }
+
+  @Produces
+  @Singleton
+  Ledger ledger(Waybill waybill) {
+    return waybill.ledger();
   }
 }

@@ -1,15 +1,18 @@
 package waybill.app;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.quarkus.oidc.client.OidcClients;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Collection;
+import java.util.Map;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
-import org.flywaydb.core.api.FlywayException;
+import org.apache.camel.spi.Language;
 import org.jspecify.annotations.Nullable;
 import waybill.account.AccessTokens;
 import waybill.account.Addresses;
@@ -18,6 +21,8 @@ import waybill.alert.Reporter;
 import waybill.api.Access;
 import waybill.api.Api;
 import waybill.api.RequestCheck;
+import waybill.api.Sso;
+import waybill.approval.ApprovalComponent;
 import waybill.content.Mime;
 import waybill.content.ReadComponent;
 import waybill.durable.Backoff;
@@ -26,6 +31,8 @@ import waybill.durable.Dispatcher;
 import waybill.durable.DurableComponent;
 import waybill.durable.RunComponent;
 import waybill.durable.RunKeys;
+import waybill.invoice.InvoiceComponent;
+import waybill.invoice.Ledger;
 import waybill.mailbox.MailboxComponent;
 import waybill.mailbox.Mailboxes;
 import waybill.outbound.DestinationComponent;
@@ -40,6 +47,7 @@ import waybill.store.Database;
 import waybill.store.Engine;
 import waybill.store.H2;
 import waybill.store.Postgres;
+import waybill.store.RouteConnections;
 import waybill.store.Store;
 import waybill.store.StoreException;
 
@@ -61,12 +69,14 @@ public final class Waybill implements AutoCloseable {
   private final MailboxComponent mailbox;
   private final DestinationComponent destinations;
   private final Api api;
+  private final Ledger ledger;
   private volatile @Nullable Store store;
 
   public Waybill(
       CamelContext context,
       Settings settings,
       RouteFolder routes,
+      URI localUrl,
       Clock clock,
       Supplier<OidcClients> oidc) {
     Mime.beLenient();
@@ -101,14 +111,19 @@ public final class Waybill implements AutoCloseable {
             dispatcher,
             new RequestCheck(context),
             new Access(settings, clock),
+            Sso.from(settings.group("oidc")),
             webhook.webhooks(),
             secrets,
             publicUrl);
+    URI links = requireNonNullElse(publicUrl, localUrl);
+    settings.addDefaults(Map.of("waybill.public-url", links.toString())); // for routes
+    ledger = new Ledger(settings.group("invoices"), this::store);
     chores.add("alerts", reporter::tend);
     Heartbeat.schedule(settings.group("heartbeat"), secrets, chores, this::isWell);
     settings.parsed("alert.to", "mail addresses, separated by commas", Addresses::mail);
 
     new Placeholders(settings).install(context.getPropertiesComponent());
+    context.getRegistry().bind("jq", Language.class, new Jq(context));
     context.addLifecycleStrategy(new StockComponentGuard());
     context.addComponent("durable", new DurableComponent(dispatcher));
     context.addComponent("run", new RunComponent(this::store));
@@ -117,6 +132,9 @@ public final class Waybill implements AutoCloseable {
     context.addComponent("destination", destinations);
     context.addComponent("outbox", new OutboxComponent(settings.group("smtp"), outbound));
     context.addComponent("webhook", webhook);
+    context.addComponent("approval", new ApprovalComponent(this::store, links));
+    context.addComponent("invoice", new InvoiceComponent(ledger, clock));
+    context.getRegistry().bind("invoices", DataSource.class, RouteConnections.to(ledger::db));
   }
 
   private static Engine engine(Settings settings) {
@@ -135,7 +153,7 @@ public final class Waybill implements AutoCloseable {
    * @param written the names in the settings file, each of which must be in use
    */
   public void open(Collection<String> written) {
-    JqAdditions.install(context);
+
     LoadedRoutes routes = new LoadedRoutes(context);
     if (!api.access().admitsAnyone()) {
       routes.switchOnMailboxesIfNoneIs();
@@ -159,7 +177,7 @@ public final class Waybill implements AutoCloseable {
             flow -> context.getRegistry().bind(flow + "-runs", new RunKeys(this::store, flow)));
     try {
       store = Store.on(Database.open(engine), clock);
-    } catch (StoreException | FlywayException e) {
+    } catch (StoreException e) {
       throw new Misconfigured(secrets.hide(String.valueOf(e.getMessage())));
     }
   }
@@ -182,7 +200,8 @@ public final class Waybill implements AutoCloseable {
   public void close() {
     Store open = store;
     if (open != null) {
-      try (Database db = open.db()) {
+      try (Database db = open.db();
+          Ledger tables = ledger) {
         dispatcher.close();
       }
     }
@@ -213,6 +232,10 @@ public final class Waybill implements AutoCloseable {
 
   public Mailboxes mailboxes() {
     return mailboxes;
+  }
+
+  public Ledger ledger() {
+    return ledger;
   }
 
   public Api api() {

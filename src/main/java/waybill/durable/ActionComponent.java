@@ -2,7 +2,6 @@ package waybill.durable;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,12 +59,7 @@ public abstract class ActionComponent extends DefaultComponent {
     public Function<Exchange, String> simple(String name) {
       Expression expression = context.resolveLanguage("simple").createExpression(required(name));
       expression.init(context);
-      return exchange -> {
-        Object value = expression.evaluate(exchange, Object.class);
-        return value instanceof JsonNode node && node.isValueNode()
-            ? node.asText()
-            : requireNonNullElse(context.getTypeConverter().convertTo(String.class, value), "");
-      };
+      return exchange -> requireNonNullElse(expression.evaluate(exchange, String.class), "");
     }
   }
 }

@@ -19,6 +19,7 @@ public final class Json {
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
           .addModule(new JavaTimeModule())
@@ -48,6 +49,11 @@ public final class Json {
       return TextNode.valueOf(text);
     }
     return value instanceof JsonNode node ? node : MAPPER.valueToTree(value);
+  }
+
+  /** As maps, lists and plain values. */
+  public static Object plain(JsonNode node) {
+    return MAPPER.convertValue(node, Object.class);
   }
 
   public static String text(JsonNode node) {

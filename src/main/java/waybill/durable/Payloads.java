@@ -39,7 +39,8 @@ public final class Payloads {
     return of(exchange.getMessage(), "{}");
   }
 
-  static String variables(Exchange exchange) {
+  /** The variables that a step keeps, as a JSON object. */
+  public static String variables(Exchange exchange) {
     ObjectNode variables = Json.object();
     exchange
         .getVariables()

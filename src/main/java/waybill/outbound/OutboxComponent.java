@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import jakarta.mail.AuthenticationFailedException;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Session;
@@ -96,10 +95,7 @@ public final class OutboxComponent extends ActionComponent {
   }
 
   private static String text(Exchange exchange) {
-    Object body = exchange.getMessage().getBody();
-    return body instanceof TextNode node
-        ? node.textValue()
-        : requireNonNullElse(exchange.getMessage().getBody(String.class), "");
+    return requireNonNullElse(exchange.getMessage().getBody(String.class), "");
   }
 
   private MimeMessage compose(String name, String to, String subject, String text)

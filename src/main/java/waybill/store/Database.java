@@ -9,12 +9,10 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.flywaydb.core.Flyway;
 import org.h2.api.ErrorCode;
 
 /** An open, migrated database. A write is on disk when it is reported done. */
@@ -30,6 +28,10 @@ public final class Database implements AutoCloseable {
   }
 
   public static Database open(Engine engine) {
+    return open(engine, Schema.WAYBILL);
+  }
+
+  public static Database open(Engine engine, Schema schema) {
     if (engine instanceof H2 h2) {
       h2.createFolder();
     }
@@ -37,13 +39,12 @@ public final class Database implements AutoCloseable {
     try (Connection first =
         DriverManager.getConnection(engine.url(), engine.username(), engine.password())) {
       AgroalDataSource pool = pool(engine);
-      Flyway.configure()
-          .dataSource(pool)
-          // H2 commits whenever its cache of ids runs out; PostgreSQL's cache would disorder them.
-          .placeholders(Map.of("id_cache", engine.shared() ? "1" : "1000"))
-          .ignoreMigrationPatterns(new String[0]) // refuse a schema from a later release
-          .load()
-          .migrate();
+      try {
+        schema.migrate(pool, engine);
+      } catch (StoreException e) {
+        pool.close();
+        throw e;
+      }
       engine.sync(first);
       return new Database(engine, pool);
     } catch (SQLException e) {
@@ -87,6 +88,11 @@ public final class Database implements AutoCloseable {
   /** Whether other processes may write to the same tables. */
   public boolean shared() {
     return engine.shared();
+  }
+
+  Connection connectionForRoute() throws SQLException {
+    Connection connection = pool.getConnection();
+    return shared() ? connection : RouteConnections.takingTurns(connection, writer.turn(), engine);
   }
 
   /** Whether it answers, and its last write succeeded. */

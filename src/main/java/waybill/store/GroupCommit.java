@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jboss.logging.Logger;
@@ -25,6 +27,7 @@ final class GroupCommit implements AutoCloseable {
   private final Engine engine;
   private final Queue<Job<?>> jobs = new ArrayDeque<>();
   private final Thread thread = new Thread(this::serve, "waybill-writer");
+  private final Lock turn = new ReentrantLock(true);
   private boolean closed;
   private volatile boolean healthy = true;
 
@@ -45,19 +48,27 @@ final class GroupCommit implements AutoCloseable {
     return job.result();
   }
 
+  /** Held while a group is written. */
+  Lock turn() {
+    return turn;
+  }
+
   boolean isHealthy() {
     return healthy;
   }
 
   private void serve() {
     for (List<Job<?>> group = take(); group != null; group = take()) {
-      if (!group.isEmpty()) {
-        write(group, CONFLICT_RETRIES);
-      }
+      turn.lock();
       try {
+        if (!group.isEmpty()) {
+          write(group, CONFLICT_RETRIES);
+        }
         engine.tidy(source);
       } catch (SQLException | RuntimeException e) {
-        LOG.warnf("Compacting the database failed: %s", e.getMessage());
+        LOG.debugf("Compacting the database failed: %s", e.getMessage());
+      } finally {
+        turn.unlock();
       }
     }
   }

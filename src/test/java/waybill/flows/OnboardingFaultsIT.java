@@ -110,7 +110,7 @@ class OnboardingFaultsIT {
     Supplier<Answer> effect =
         () -> {
           Answer answer = service.normally(call);
-          Pattern.compile("(cus|sub|in)_\\d+|(?<=guest-)\\d+")
+          Pattern.compile("(cus|sub|in|guest)_\\d+")
               .matcher(answer.body())
               .results()
               .forEach(id -> person.marks().add(id.group()));

@@ -66,7 +66,7 @@ class OnboardingTest {
     assertThat(services.standing()).isEqualTo(WHOLE);
     assertThat(Json.parse(world.result(run)).valueStream().map(JsonNode::asText))
         .containsExactly(
-            "cus_1", "sub_4", "in_3", Digest.md5("zoe.o'neil+x@example.org"), "guest-1");
+            "cus_1", "sub_4", "in_3", Digest.md5("zoe.o'neil+x@example.org"), "guest_1");
     assertThat(services.stripe().all("customer").get(0).path("email").asText()).isEqualTo(EMAIL);
   }
 

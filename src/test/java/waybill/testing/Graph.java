@@ -89,7 +89,7 @@ public final class Graph extends Receiver {
   }
 
   private User invite(String mail) {
-    User user = new User("guest-" + ++made, mail, "", clock.instant());
+    User user = new User("guest_" + ++made, mail, "", clock.instant());
     users.add(user);
     return user;
   }

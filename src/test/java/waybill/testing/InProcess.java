@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static waybill.testing.Patience.eventually;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -51,6 +52,7 @@ public final class InProcess extends World {
             camel,
             new Settings(settings),
             new RouteFolder("file:" + routes),
+            URI.create("http://127.0.0.1:1"),
             clock,
             FixedTokens::clients);
     try (Stream<Path> files = Files.list(routes)) {

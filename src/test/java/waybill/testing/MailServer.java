@@ -89,7 +89,12 @@ public final class MailServer implements AutoCloseable {
     try {
       if (user != null) {
         for (StoredMessage stored :
-            server.getManagers().getImapHostManager().getInbox(user).getMessages()) {
+            server
+                .getManagers()
+                .getImapHostManager()
+                .getInbox(user)
+                .getMessages()
+                .toArray(StoredMessage[]::new)) {
           MimeMessage mail = stored.getMimeMessage();
           sent.add(
               new Sent(

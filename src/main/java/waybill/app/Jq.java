@@ -1,5 +1,9 @@
 package waybill.app;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -11,20 +15,72 @@ import net.thisptr.jackson.jq.Function;
 import net.thisptr.jackson.jq.Scope;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Expression;
+import org.apache.camel.StreamCache;
+import org.apache.camel.language.jq.JqExpression;
 import org.apache.camel.language.jq.JqFunctions;
 import org.apache.camel.language.jq.JqLanguage;
+import org.apache.camel.support.ExpressionAdapter;
 import org.jspecify.annotations.Nullable;
 import waybill.account.Addresses;
 import waybill.content.CardNumbers;
 import waybill.durable.Digest;
 import waybill.durable.Json;
 
-/** The jq functions that routes need and Camel lacks. */
-final class JqAdditions {
-  private JqAdditions() {}
+/**
+ * Camel's jq, for any body and with the functions that routes need. A string that it gives is plain
+ * text, so that it can be a header, an SQL value or a mail.
+ */
+final class Jq extends JqLanguage {
+  Jq(CamelContext context) {
+    setCamelContext(context);
+    init();
+  }
 
-  static void install(CamelContext context) {
-    Scope scope = ((JqLanguage) context.resolveLanguage("jq")).getRootScope();
+  @Override
+  public Expression createExpression(Expression source, String text, Object[] properties) {
+    JqExpression expression =
+        new JqExpression(Scope.newChildScope(getRootScope()), text) {
+          @Override
+          public Object evaluate(Exchange exchange) {
+            Object result = super.evaluate(exchange);
+            return result instanceof TextNode string ? string.textValue() : result;
+          }
+        };
+    expression.setResultType(property(Class.class, properties, 0, null));
+    expression.setSource(
+        new ExpressionAdapter() {
+          @Override
+          public Object evaluate(Exchange exchange) {
+            return input(
+                exchange,
+                source == null
+                    ? exchange.getMessage().getBody()
+                    : source.evaluate(exchange, Object.class));
+          }
+        });
+    expression.init(getCamelContext());
+    return expression;
+  }
+
+  /** Stock jq refuses lists and an empty body, and rounds decimals. What is no JSON is a string. */
+  private static JsonNode input(Exchange exchange, @Nullable Object body) {
+    if (!(body instanceof String || body instanceof byte[] || body instanceof StreamCache)) {
+      return Json.of(body);
+    }
+    String text = exchange.getContext().getTypeConverter().convertTo(String.class, exchange, body);
+    try {
+      return text.isBlank() ? NullNode.getInstance() : Json.parse(text);
+    } catch (UncheckedIOException notJson) {
+      return TextNode.valueOf(text);
+    }
+  }
+
+  @Override
+  public void init() {
+    super.init();
+    Scope scope = getRootScope();
     // Camel's own variable() turns every value into text.
     add(
         scope,

@@ -1,0 +1,47 @@
+# The other mails that approvers get.
+
+# "Send me a code" on the approval page.
+- route:
+    id: approval-code
+    from:
+      uri: durable:approval-code
+      steps:
+        - to: approval:code
+        - setBody:
+            simple: |
+              Your code is ${exchangeProperty.code}
+
+              It works for ten minutes. Type it only on the page that you opened yourself.
+              If you did not ask for it, someone else has your approval link: do not pass the code on.
+        - to: outbox:code?to=${variable.approver}&subject=Your code for an approval
+        - setBody: {constant: sent} # the last body is kept as the run's result
+
+# A change of the approval rules leaves a notice for each approver whom it adds or removes.
+- route:
+    id: approval-notice-intake
+    precondition: "{{needs:vendor.url}}"
+    from:
+      uri: sql:select id, approver, changed_by, limits from approval_notice limit 200
+      parameters:
+        dataSource: "#invoices"
+        delay: 2000
+        onConsume: "delete from approval_notice where id = :#id"
+      steps:
+        - idempotentConsumer:
+            simple: notice:${body[id]}
+            idempotentRepository: approval-notice-runs
+            steps:
+              - to: durable:approval-notice
+
+- route:
+    id: approval-notice
+    from:
+      uri: durable:approval-notice
+      steps:
+        - setVariable: {name: approver, jq: .approver}
+        - setBody:
+            jq: |
+              "\(.changed_by) has changed the approval rules.\n\n"
+              + if .limits == "" then "You were removed as an approver.\n"
+                else "You are now an approver, for amounts up to \(.limits).\n" end
+        - to: outbox:notice?to=${variable.approver}&subject=Your approval rights have changed

@@ -1,0 +1,118 @@
+package waybill.invoice;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.Writer;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+import waybill.durable.Json;
+import waybill.store.Row;
+import waybill.store.Sql;
+
+/** The audit table. Nothing here, or anywhere in Waybill, changes or removes an entry. */
+final class Audit {
+  private static final List<String> COLUMNS =
+      List.of(
+          "id",
+          "at",
+          "event",
+          "requestId",
+          "vendor",
+          "invoice",
+          "amount",
+          "currency",
+          "who",
+          "proof",
+          "comment");
+
+  private Audit() {}
+
+  /** Adds the entry with the request as it was shown. False if that key has one. */
+  static boolean append(Sql sql, String key, Instant at, JsonNode request, JsonNode entry) {
+    if (sql.exists("select 1 from approval_audit where entry_key = ?", key)) {
+      return false;
+    }
+    sql.update(
+        "insert into approval_audit (entry_key, happened_at, event, request_id, vendor, invoice, amount, currency, who, proof, remark)"
+            + " values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        key,
+        at,
+        entry.path("event").textValue(),
+        request.has("id") ? request.path("id").asLong() : null,
+        request.path("vendor").textValue(),
+        request.path("invoice").textValue(),
+        request.has("amount") ? new BigDecimal(request.path("amount").asText()) : null,
+        request.path("currency").textValue(),
+        entry.path("who").textValue(),
+        entry.path("proof").textValue(),
+        entry.path("comment").textValue());
+    return true;
+  }
+
+  /** Entries after the given id, oldest first. */
+  static List<ObjectNode> after(Sql sql, long id, int most) {
+    return sql.list(
+        "select * from approval_audit where id > ? order by id limit ?", Audit::entry, id, most);
+  }
+
+  /** Entries before the given id, newest first. */
+  static List<ObjectNode> before(Sql sql, long id, int most) {
+    return sql.list(
+        "select * from approval_audit where id < ? order by id desc limit ?",
+        Audit::entry,
+        id,
+        most);
+  }
+
+  private static ObjectNode entry(Row row) {
+    return Json.object()
+        .put("id", row.number("id"))
+        .put("at", row.time("happened_at").toString())
+        .put("event", row.text("event"))
+        .put(
+            "requestId",
+            Optional.ofNullable(row.textOrNull("request_id")).map(Long::valueOf).orElse(null))
+        .put("vendor", row.textOrNull("vendor"))
+        .put("invoice", row.textOrNull("invoice"))
+        .put(
+            "amount",
+            Optional.ofNullable(row.textOrNull("amount"))
+                .map(BigDecimal::new)
+                .map(Amounts::plain)
+                .orElse(null))
+        .put("currency", row.textOrNull("currency"))
+        .put("who", row.textOrNull("who"))
+        .put("proof", row.textOrNull("proof"))
+        .put("comment", row.textOrNull("remark"));
+  }
+
+  static void writeJson(Stream<ObjectNode> entries, Writer out) throws IOException {
+    String separator = "";
+    out.write('[');
+    for (Iterator<ObjectNode> each = entries.iterator(); each.hasNext(); separator = ",\n") {
+      out.write(separator + Json.text(each.next()));
+    }
+    out.write("]\n");
+  }
+
+  static void writeCsv(Stream<ObjectNode> entries, Writer out) throws IOException {
+    CSVPrinter csv = new CSVPrinter(out, CSVFormat.RFC4180);
+    csv.printRecord(COLUMNS);
+    for (Iterator<ObjectNode> each = entries.iterator(); each.hasNext(); ) {
+      ObjectNode entry = each.next();
+      csv.printRecord(COLUMNS.stream().map(column -> inert(entry.path(column).asText(""))));
+    }
+  }
+
+  /** A spreadsheet that splits on semicolons or line breaks starts a cell after those too. */
+  private static String inert(String cell) {
+    return cell.replaceAll("(^|[;\\t\\r\\n])(?=[\\s\\h\"]*+[=+\\-@＝＋－＠])", "$1'");
+  }
+}

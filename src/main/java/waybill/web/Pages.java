@@ -1,0 +1,48 @@
+package waybill.web;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quarkus.qute.Engine;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.core.Response;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.Json;
+
+/** Renders Qute templates, which escape every value, under a strict content security policy. */
+@Singleton
+public final class Pages {
+  private static final String POLICY =
+      "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self';"
+          + " form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  private final Engine engine;
+
+  Pages(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** The view's fields are the template's data. */
+  public Response.ResponseBuilder render(int status, String template, ObjectNode view) {
+    String html = engine.getTemplate(template + ".html").data(Json.plain(view)).render();
+    return Response.status(status)
+        .type("text/html; charset=utf-8")
+        .header("Content-Security-Policy", POLICY)
+        .header("Referrer-Policy", "same-origin")
+        .entity(html);
+  }
+
+  public static Response.ResponseBuilder seeOther(String path) {
+    return Response.status(Response.Status.SEE_OTHER).header("Location", path);
+  }
+
+  /** Empty for no time. */
+  public static String time(@Nullable Instant time) {
+    return time == null ? "" : TIME.format(time);
+  }
+}

@@ -1,0 +1,40 @@
+package waybill.web;
+
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.UriInfo;
+import org.jboss.logging.Logger;
+import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
+import waybill.api.Problem;
+import waybill.durable.Json;
+import waybill.store.StoreException;
+
+/** Answers refusals and a failing database: as problem+json in the API, and as a page elsewhere. */
+final class ProblemReplies {
+  private static final Logger LOG = Logger.getLogger(ProblemReplies.class);
+
+  private final Pages pages;
+
+  ProblemReplies(Pages pages) {
+    this.pages = pages;
+  }
+
+  @ServerExceptionMapper
+  Response refusal(Problem problem, UriInfo uri) {
+    Response.ResponseBuilder reply =
+        uri.getPath().matches("/(api|q)/.*")
+            ? Response.status(problem.status()).type(Problem.TYPE).entity(problem.json())
+            : pages.render(
+                problem.status(), "problem", Json.object().put("detail", problem.getMessage()));
+    return (problem.status() == 429 || problem.status() == 503
+            ? reply.header("Retry-After", 60)
+            : reply)
+        .build();
+  }
+
+  @ServerExceptionMapper
+  Response database(StoreException failure, UriInfo uri) {
+    LOG.error(failure.getMessage());
+    return refusal(
+        new Problem(503, "The database is not available. Send the same request again later."), uri);
+  }
+}
