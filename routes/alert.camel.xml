@@ -17,12 +17,16 @@
     <setBody>
       <jq>
         def section($heading; $lines):
-          select($lines != []) | $heading, "", ($lines[] | "\(.id): \(.cause)"), "";
+          select($lines != []) | $heading, "",
+          ($lines[] | "\(.id): \(.cause)",
+            (select(.run and 20 >= ($lines | length)) | "    {{waybill.links}}/console/runs/\(.run)")),
+          "";
         if .kind == "recovery" then "What was reported as waiting is no longer failing.\n"
         else [
           section("These need a person. Nothing more happens to them by itself:"; .problems | map(select(.held))),
           section("These are kept and tried again, for as long as it takes:"; .problems | map(select(.held | not))),
-          (select(.unlisted > 0) | "And \(.unlisted) more.", "")
+          (select(.unlisted > 0) | "And \(.unlisted) more.", ""),
+          "The console: {{waybill.links}}/console"
         ] | join("\n") end
       </jq>
     </setBody>

@@ -47,6 +47,7 @@ paths:
         - {name: flow, in: query, schema: {type: string}}
         - {name: state, in: query, schema: {$ref: "#/components/schemas/State"}}
         - {name: key, in: query, schema: {type: string}}
+        - {name: q, in: query, description: "Part of a Message-ID, sender or subject", schema: {type: string}}
         - {name: from, in: query, schema: {type: string, format: date-time}}
         - {name: until, in: query, schema: {type: string, format: date-time}}
         - $ref: "#/components/parameters/before"
@@ -105,6 +106,60 @@ paths:
         - {name: Callback-Url, in: header, required: true, schema: {type: string, format: uri}}
       responses:
         "204": {description: No callback to that URL is left}
+  /api/invoices/import:
+    post:
+      summary: Import invoice requests, all or none
+      requestBody:
+        content:
+          text/csv: {schema: {type: string}}
+      responses:
+        "200": {description: "The counts added and known"}
+        "422": {$ref: "#/components/responses/problem"}
+  /api/approval-rules:
+    get:
+      summary: The approval rules
+      responses:
+        "200":
+          description: The rules
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Rules"}}
+    put:
+      summary: Replace the approval rules
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Rules"}}
+      responses:
+        "200": {description: The rules as stored}
+        "422": {$ref: "#/components/responses/problem"}
+  /api/approvals/audit:
+    get:
+      summary: The whole audit, oldest first
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [json, csv]}}
+      responses:
+        "200":
+          description: The entries
+          content:
+            application/json: {schema: {type: array, items: {type: object}}}
+            text/csv: {schema: {type: string}}
+  /api/backup:
+    post:
+      summary: A copy of the embedded database
+      responses:
+        "200":
+          description: A zip file
+          content:
+            application/zip: {schema: {type: string, format: binary}}
+        "409": {$ref: "#/components/responses/problem"}
+  /api/erasures:
+    post:
+      summary: Empty every finished run that holds a text
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {text: {type: string, minLength: 4}}}
+      responses:
+        "200": {description: "The number of runs erased, and the ids of unfinished ones that hold the text"}
   /api/openapi.yaml:
     get:
       summary: This document
@@ -142,6 +197,16 @@ components:
               status: {type: integer}
               detail: {type: string}
   schemas:
+    Rules:
+      type: array
+      items:
+        type: object
+        required: [currency, upTo, approver, escalateTo]
+        properties:
+          currency: {type: string}
+          upTo: {type: number}
+          approver: {type: string, format: email}
+          escalateTo: {type: string, format: email}
     State: {type: string, enum: [pending, held, done, failed, cancelled]}
     Run:
       type: object

@@ -60,6 +60,10 @@ public final class Access {
     return metricsDigest != null && same(metricsDigest, secret);
   }
 
+  public boolean hasAdmin() {
+    return adminDigest != null;
+  }
+
   public boolean admitsAnyone() {
     return adminDigest != null || !keys.isEmpty();
   }

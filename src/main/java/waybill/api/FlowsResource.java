@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.Json;
 import waybill.durable.StepOptions;
@@ -35,14 +34,15 @@ import waybill.store.Store;
 @Path("/api/flows")
 @Produces(MediaType.APPLICATION_JSON)
 public final class FlowsResource {
-  private static final Logger LOG = Logger.getLogger(FlowsResource.class);
 
   private static final String REUSED_KEY =
       "This Idempotency-Key was used before with another body.";
 
   private final Api api;
+  private final Fixes fixes;
 
-  FlowsResource(Api api) {
+  FlowsResource(Api api, Fixes fixes) {
+    this.fixes = fixes;
     this.api = api;
   }
 
@@ -158,24 +158,7 @@ public final class FlowsResource {
   }
 
   private JsonNode setPaused(String flow, boolean paused, SecurityContext user) {
-    Store store = api.store();
-    if (api.dispatcher().step(flow).isEmpty()
-        && !store.db().read(store.pauses()::paused).contains(flow)) {
-      throw new Problem(404, "There is no flow " + flow + ".");
-    }
-    store
-        .db()
-        .change(
-            sql -> {
-              if (paused) {
-                store.pauses().pause(sql, flow);
-              } else {
-                store.pauses().resume(sql, flow);
-              }
-            });
-    LOG.infof(
-        "%s %s the flow %s",
-        user.getUserPrincipal().getName(), paused ? "paused" : "resumed", flow);
+    fixes.setPaused(flow, paused, user.getUserPrincipal().getName());
     return Json.object().put("flow", flow).put("paused", paused);
   }
 }

@@ -9,13 +9,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import waybill.settings.Settings;
 import waybill.store.History;
+import waybill.store.RunSearch;
 
 /** The filter and paging parameters of a list. A wrong one is refused, never ignored. */
 public record Query(MultivaluedMap<String, String> parameters) {
   private static final int LARGEST_PAGE = 1000;
 
-  public History.Filter filter(@Nullable String caller) {
-    return new History.Filter(
+  public RunSearch search(@Nullable String caller) {
+    return new RunSearch(
         text("flow").orElse(null),
         parsed(
                 "state",
@@ -23,6 +24,7 @@ public record Query(MultivaluedMap<String, String> parameters) {
                 s -> Settings.check(History.STATES.contains(s), s))
             .orElse(null),
         text("key").orElse(null),
+        text("q").orElse(null),
         caller,
         time("from").orElse(null),
         time("until").orElse(null));
@@ -45,14 +47,15 @@ public record Query(MultivaluedMap<String, String> parameters) {
         .orElse(100);
   }
 
-  /** A date is its start in UTC. An unencoded + in an offset arrives as a space. */
+  /** Without an offset it is UTC. An unencoded + in an offset arrives as a space. */
   private Optional<Instant> time(String name) {
     return parsed(
         name,
         "a date, or a time such as 2026-01-31T08:00:00Z",
-        text ->
-            OffsetDateTime.parse(text.contains("T") ? text.replace(' ', '+') : text + "T00:00Z")
-                .toInstant());
+        text -> {
+          String time = text.contains("T") ? text.replace(' ', '+') : text + "T00:00";
+          return OffsetDateTime.parse(time.matches(".*T[\\d:.]+") ? time + "Z" : time).toInstant();
+        });
   }
 
   public Optional<String> text(String name) {

@@ -11,10 +11,10 @@ import waybill.durable.Json;
 import waybill.store.History;
 
 /** Runs as the API shows them. */
-final class RunJson {
+public final class RunJson {
   private RunJson() {}
 
-  static ObjectNode of(History.Run run) {
+  public static ObjectNode of(History.Run run) {
     return Json.object()
         .put("id", run.id())
         .put("flow", run.flow())

@@ -20,6 +20,7 @@ import java.util.List;
 import waybill.durable.Json;
 import waybill.outbound.RunAnswer;
 import waybill.store.History;
+import waybill.store.RunSearch;
 import waybill.store.Store;
 
 /** Follows, retries and cancels runs. An API key sees only the runs that it started. */
@@ -29,8 +30,10 @@ public final class RunsResource {
   private static final int LONGEST_RETRY_AFTER = 30;
 
   private final Api api;
+  private final Fixes fixes;
 
-  RunsResource(Api api) {
+  RunsResource(Api api, Fixes fixes) {
+    this.fixes = fixes;
     this.api = api;
   }
 
@@ -38,17 +41,13 @@ public final class RunsResource {
   @RolesAllowed({Access.VIEWER, Access.CALLER})
   public JsonNode list(@Context SecurityContext user, @Context UriInfo uri) {
     Query query = new Query(uri.getQueryParameters());
-    History.Filter filter =
-        query.filter(user.isUserInRole(Access.VIEWER) ? null : user.getUserPrincipal().getName());
-    Store store = api.store();
-    List<History.Run> runs =
-        store
-            .db()
-            .read(sql -> store.history().runs(sql, filter, query.before(), query.limit() + 1));
+    RunSearch search =
+        query.search(user.isUserInRole(Access.VIEWER) ? null : user.getUserPrincipal().getName());
+    RunSearch.Page found =
+        api.store().db().read(sql -> search.fullPage(sql, query.before(), query.limit()));
     ObjectNode page = Json.object();
-    page.putArray("runs").addAll(runs.stream().limit(query.limit()).map(RunJson::of).toList());
-    return page.put(
-        "next", runs.size() > query.limit() ? next(uri, runs.get(query.limit() - 1).id()) : null);
+    page.putArray("runs").addAll(found.runs().stream().map(RunJson::of).toList());
+    return page.put("next", found.next() > 0 ? next(uri, found.next()) : null);
   }
 
   @GET
@@ -115,7 +114,7 @@ public final class RunsResource {
     if (run.endedAt() != null) {
       throw new Problem(409, "The run has ended as " + run.state() + ".");
     }
-    api.store().db().write(sql -> api.store().runs().retry(sql, id));
+    fixes.apply(Fixes.Action.RETRY, id, user.getUserPrincipal().getName());
     return RunJson.of(visible(id, user));
   }
 
@@ -124,8 +123,7 @@ public final class RunsResource {
   @RolesAllowed(Access.OPERATOR)
   public JsonNode cancel(@PathParam("id") long id, @Context SecurityContext user) {
     visible(id, user);
-    String cause = "cancelled by " + user.getUserPrincipal().getName();
-    boolean stopped = api.store().db().write(sql -> api.store().runs().cancel(sql, id, cause));
+    boolean stopped = fixes.apply(Fixes.Action.CANCEL, id, user.getUserPrincipal().getName());
     History.Run run = visible(id, user);
     if (!stopped && !run.state().equals("cancelled")) {
       throw new Problem(409, "The run has ended as " + run.state() + ".");

@@ -12,6 +12,7 @@ import java.util.regex.MatchResult;
 import org.apache.camel.CamelContext;
 import org.apache.camel.model.Model;
 import org.apache.camel.support.DefaultExchange;
+import waybill.console.RouteOutline;
 import waybill.settings.Misconfigured;
 import waybill.settings.Settings;
 
@@ -62,6 +63,16 @@ final class LoadedRoutes {
     }
   }
 
+  /** Leaves on the mailbox routes and what they feed, whatever the settings. */
+  void keepOnlyMailboxes() {
+    on.clear();
+    switchOnMailboxesIfNoneIs();
+  }
+
+  List<RouteOutline> outlines() {
+    return new Outlines(all.stream().filter(on::contains).toList()).all();
+  }
+
   /** The names after {@code SCHEME:} in the routes that are on. */
   List<String> names(String scheme) {
     return on.stream().flatMap(route -> route.names(scheme)).distinct().toList();
@@ -102,9 +113,12 @@ final class LoadedRoutes {
     }
   }
 
-  /** Tells Camel which routes to build. */
-  void apply() {
+  /** Tells Camel which routes to build, and whether to start them. */
+  void apply(boolean start) {
     for (RouteText route : all) {
+      if (!start) {
+        route.definition().setAutoStartup("false");
+      }
       route
           .find("[?;]undo=durable:([\\w-]+)")
           .filter(

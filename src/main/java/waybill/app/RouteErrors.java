@@ -4,24 +4,46 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.camel.FailedToCreateRouteException;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.RouteDefinition;
 
 /** A route that cannot be loaded, in an integrator's terms. */
 final class RouteErrors {
   private RouteErrors() {}
 
   /**
-   * Each distinct message in the chain: the outer name the file or route, the inner the mistake.
+   * Where the mistake is, and each distinct message of the chain. A parser's own names the line.
    */
-  static String describe(Throwable failure) {
+  static String describe(Throwable failure, List<RouteDefinition> routes) {
     List<String> messages = new ArrayList<>();
     for (Throwable each = failure; each != null; each = each.getCause()) {
       String message = requireNonNullElse(each.getMessage(), each.toString());
-      if (!message.equals(String.valueOf(each.getCause()))
+      if (each instanceof FailedToCreateRouteException broken) {
+        routes.stream()
+            .filter(route -> broken.getRouteId().equals(route.getRouteId()))
+            .forEach(route -> messages.add(place(route, message)));
+      } else if (!message.equals(String.valueOf(each.getCause()))
           && messages.stream().noneMatch(m -> m.contains(message))) {
         messages.add(message);
       }
     }
     return "Waybill cannot start with these routes:\n"
         + String.join("\n", messages).indent(2).stripTrailing();
+  }
+
+  /** Camel's message marks the step that it could not build with arrows. */
+  private static String place(RouteDefinition route, String message) {
+    int line =
+        route.getOutputs().stream()
+            .filter(step -> message.contains(">>> " + step + " <<<"))
+            .map(ProcessorDefinition::getLineNumber)
+            .findFirst()
+            .orElse(route.getInput().getLineNumber());
+    String file =
+        route.getResource() == null
+            ? ""
+            : route.getResource().getLocation().replaceFirst(".*(?=routes/)", "");
+    return "in %s, line %d, route %s:".formatted(file, line, route.getRouteId());
   }
 }

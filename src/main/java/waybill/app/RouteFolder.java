@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
@@ -20,6 +21,23 @@ import waybill.settings.SettingsFile;
  * @param location such as {@code file:routes} or {@code classpath:routes}
  */
 public record RouteFolder(String location) {
+  /**
+   * Listed, because a native binary cannot list a folder of its own. A test compares it with the
+   * files.
+   */
+  public static final List<String> BUILT_IN =
+      List.of(
+          "alert.camel.xml",
+          "approval-mails.camel.yaml",
+          "callback.camel.yaml",
+          "defaults.properties",
+          "invoice-approval.camel.yaml",
+          "lead-batch.camel.yaml",
+          "lead.camel.yaml",
+          "onboarding.camel.yaml",
+          "provision.camel.yaml",
+          "redelivery.camel.yaml");
+
   /** A {@code routes} folder in the working directory, or else the built-in routes. */
   static RouteFolder inUse() {
     return new RouteFolder(
@@ -28,6 +46,12 @@ public record RouteFolder(String location) {
 
   /** Camel's pattern for the route files. */
   public String pattern() {
+    if (location.startsWith("classpath:")) {
+      return BUILT_IN.stream()
+          .filter(name -> name.contains(".camel."))
+          .map(name -> location + "/" + name)
+          .collect(joining(","));
+    }
     return Stream.of("yaml", "yml", "xml")
         .map(type -> location + "/**/*." + type)
         .collect(joining(","));

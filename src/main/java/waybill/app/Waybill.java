@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.quarkus.oidc.client.OidcClients;
 import java.net.URI;
-import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -16,6 +18,7 @@ import org.apache.camel.spi.Language;
 import org.jspecify.annotations.Nullable;
 import waybill.account.AccessTokens;
 import waybill.account.Addresses;
+import waybill.account.Probe;
 import waybill.alert.Heartbeat;
 import waybill.alert.Reporter;
 import waybill.api.Access;
@@ -23,6 +26,8 @@ import waybill.api.Api;
 import waybill.api.RequestCheck;
 import waybill.api.Sso;
 import waybill.approval.ApprovalComponent;
+import waybill.console.RouteOutline;
+import waybill.console.Signs;
 import waybill.content.Mime;
 import waybill.content.ReadComponent;
 import waybill.durable.Backoff;
@@ -39,25 +44,34 @@ import waybill.outbound.DestinationComponent;
 import waybill.outbound.Gatekeeper;
 import waybill.outbound.Outbound;
 import waybill.outbound.OutboxComponent;
+import waybill.outbound.Rehearsal;
 import waybill.outbound.WebhookComponent;
 import waybill.settings.Misconfigured;
 import waybill.settings.Secrets;
 import waybill.settings.Settings;
 import waybill.store.Database;
 import waybill.store.Engine;
-import waybill.store.H2;
-import waybill.store.Postgres;
+import waybill.store.InMemory;
+import waybill.store.Retention;
 import waybill.store.RouteConnections;
 import waybill.store.Store;
 import waybill.store.StoreException;
 
 /**
- * One Waybill on one Camel context. Its life: construct, load the routes, {@link #open}, start
- * Camel, {@link #start}; then {@link #drain}, stop Camel, {@link #close}.
+ * One Waybill on one Camel context: construct it, load the routes, {@link #open}, start Camel,
+ * {@link #start}.
  */
 public final class Waybill implements AutoCloseable {
+  /**
+   * What Waybill takes from its surroundings.
+   *
+   * @param localUrl the base of links while {@code public-url} is not set
+   */
+  public record Place(RouteFolder routes, URI localUrl, Clock clock, Supplier<OidcClients> oidc) {}
+
   private final CamelContext context;
   private final Settings settings;
+  private final Purpose purpose;
   private final Clock clock;
   private final Engine engine;
   private final Secrets secrets;
@@ -68,39 +82,44 @@ public final class Waybill implements AutoCloseable {
   private final Reporter reporter;
   private final MailboxComponent mailbox;
   private final DestinationComponent destinations;
+  private final OutboxComponent outbox;
   private final Api api;
   private final Ledger ledger;
+  private List<RouteOutline> outlines = List.of();
   private volatile @Nullable Store store;
 
-  public Waybill(
-      CamelContext context,
-      Settings settings,
-      RouteFolder routes,
-      URI localUrl,
-      Clock clock,
-      Supplier<OidcClients> oidc) {
+  public Waybill(CamelContext context, Settings settings, Place place, Purpose purpose) {
     Mime.beLenient();
-    settings.addDefaults(routes.defaults(context));
+    settings.addDefaults(place.routes().defaults(context));
     this.context = context;
     this.settings = settings;
-    this.clock = clock;
-    engine = engine(settings);
+    this.purpose = purpose;
+    clock = place.clock();
+    engine = Engine.from(settings);
     secrets = settings.secrets();
     chores = new Chores(clock);
-
     Backoff backoff = Backoff.from(settings.group("retry"));
-    AccessTokens tokens = new AccessTokens(oidc, secrets);
+    AccessTokens tokens = new AccessTokens(place.oidc(), secrets);
     dispatcher = new Dispatcher(this::store, clock, backoff, secrets, chores);
     gatekeeper = new Gatekeeper(this::store, backoff, chores);
     mailboxes = new Mailboxes(this::store, secrets, chores);
     reporter = new Reporter(settings.group("alert"), this::store, dispatcher);
-    Outbound outbound = new Outbound(gatekeeper, tokens, secrets, clock);
+    ledger = new Ledger(settings.group("invoices"), this::store);
+    Outbound outbound =
+        new Outbound(
+            gatekeeper,
+            tokens,
+            secrets,
+            clock,
+            purpose.rehearses() ? new Rehearsal(purpose == Purpose.SEND) : null);
     mailbox =
         new MailboxComponent(
             settings,
-            new MailboxComponent.Parts(this::store, dispatcher, tokens, secrets),
+            new MailboxComponent.Parts(
+                this::store, dispatcher, tokens, secrets, purpose == Purpose.SERVE),
             mailboxes);
     destinations = new DestinationComponent(settings, outbound);
+    outbox = new OutboxComponent(settings.group("smtp"), outbound);
     WebhookComponent webhook =
         new WebhookComponent(settings.group("callback"), this::store, outbound);
     URI publicUrl =
@@ -115,36 +134,37 @@ public final class Waybill implements AutoCloseable {
             webhook.webhooks(),
             secrets,
             publicUrl);
-    URI links = requireNonNullElse(publicUrl, localUrl);
-    settings.addDefaults(Map.of("waybill.public-url", links.toString())); // for routes
-    ledger = new Ledger(settings.group("invoices"), this::store);
+    addChores();
+    addToCamel(
+        webhook, requireNonNullElse(publicUrl, place.localUrl()).toString().replaceAll("/+$", ""));
+  }
+
+  private void addChores() {
+    settings.parsed("alert.to", "mail addresses, separated by commas", Addresses::mail);
     chores.add("alerts", reporter::tend);
     Heartbeat.schedule(settings.group("heartbeat"), secrets, chores, this::isWell);
-    settings.parsed("alert.to", "mail addresses, separated by commas", Addresses::mail);
+    Duration retention = settings.duration("retention", Duration.ofDays(90));
+    chores.every(
+        Duration.ofHours(1),
+        "retention",
+        () -> new Retention(store()).purge(clock.instant().minus(retention)));
+  }
 
+  private void addToCamel(WebhookComponent webhook, String links) {
+    settings.addDefaults(Map.of("waybill.links", links));
     new Placeholders(settings).install(context.getPropertiesComponent());
-    context.getRegistry().bind("jq", Language.class, new Jq(context));
     context.addLifecycleStrategy(new StockComponentGuard());
+    context.getRegistry().bind("jq", Language.class, new Jq(context));
+    context.getRegistry().bind("invoices", DataSource.class, RouteConnections.to(ledger::db));
     context.addComponent("durable", new DurableComponent(dispatcher));
     context.addComponent("run", new RunComponent(this::store));
     context.addComponent("mailbox", mailbox);
     context.addComponent("read", new ReadComponent());
     context.addComponent("destination", destinations);
-    context.addComponent("outbox", new OutboxComponent(settings.group("smtp"), outbound));
+    context.addComponent("outbox", outbox);
     context.addComponent("webhook", webhook);
     context.addComponent("approval", new ApprovalComponent(this::store, links));
     context.addComponent("invoice", new InvoiceComponent(ledger, clock));
-    context.getRegistry().bind("invoices", DataSource.class, RouteConnections.to(ledger::db));
-  }
-
-  private static Engine engine(Settings settings) {
-    H2 embedded =
-        new H2(settings.parsed("data-dir", "a folder", Waybill::folder).orElse(Path.of("data")));
-    return Postgres.from(settings.group("db")).<Engine>map(postgres -> postgres).orElse(embedded);
-  }
-
-  private static Path folder(String text) {
-    return Path.of(Settings.check(!text.contains(";"), text)); // it would end the JDBC URL
   }
 
   /**
@@ -153,9 +173,13 @@ public final class Waybill implements AutoCloseable {
    * @param written the names in the settings file, each of which must be in use
    */
   public void open(Collection<String> written) {
-
     LoadedRoutes routes = new LoadedRoutes(context);
-    if (!api.access().admitsAnyone()) {
+    if (purpose.rehearses()) {
+      routes.keepOnlyMailboxes();
+      List<String> needed = purpose == Purpose.SEND ? routes.names("destination") : List.of();
+      settings.mindOnly(
+          name -> needed.stream().anyMatch(group -> name.startsWith("waybill." + group + ".")));
+    } else if (!api.access().admitsAnyone()) {
       routes.switchOnMailboxesIfNoneIs();
     }
     routes.checkPlaceholders(settings);
@@ -168,15 +192,16 @@ public final class Waybill implements AutoCloseable {
         settings.required(need);
       }
     }
-    settings.faultUnread(written);
+    settings.faultUnread(purpose.rehearses() ? List.of() : written);
     settings.requireValid();
-    routes.apply();
+    routes.apply(purpose != Purpose.CHECK);
+    outlines = routes.outlines();
     routes
         .names("durable")
         .forEach(
             flow -> context.getRegistry().bind(flow + "-runs", new RunKeys(this::store, flow)));
     try {
-      store = Store.on(Database.open(engine), clock);
+      store = Store.on(Database.open(purpose == Purpose.SERVE ? engine : new InMemory()), clock);
     } catch (StoreException e) {
       throw new Misconfigured(secrets.hide(String.valueOf(e.getMessage())));
     }
@@ -186,18 +211,17 @@ public final class Waybill implements AutoCloseable {
   public void start() {
     gatekeeper.start();
     dispatcher.start();
-    chores.start();
+    if (purpose == Purpose.SERVE) {
+      chores.start();
+    }
   }
 
-  /** Begins nothing more. Camel's shutdown then waits for attempts under way. */
-  public void drain() {
-    dispatcher.drain();
-    chores.close();
-  }
-
-  /** Gives back what did not finish, and closes the database. */
+  /** Lets attempts under way finish for a while, gives back the rest, and closes the database. */
   @Override
   public void close() {
+    dispatcher.drain();
+    chores.close();
+    context.stop();
     Store open = store;
     if (open != null) {
       try (Database db = open.db();
@@ -209,9 +233,25 @@ public final class Waybill implements AutoCloseable {
 
   /** Whether mail is being read and alerts get out. A destination that is down does not count. */
   private boolean isWell() {
-    return !reporter.isFailing()
+    return store().db().isAvailable()
+        && !reporter.isFailing()
         && mailboxes.statuses().stream()
             .allMatch(status -> status.lastGoodPoll() != null && !status.stale());
+  }
+
+  /** A harmless try of everything outside that the routes use. */
+  public List<Probe> probes() {
+    List<Probe> probes = new ArrayList<>(mailbox.probes());
+    probes.add(outbox.probe());
+    probes.add(
+        new Probe(
+            "database", engine.shared() ? "waybill.db.*" : "waybill.data-dir", engine::probe));
+    ledger
+        .apart()
+        .ifPresent(
+            own -> probes.add(new Probe("invoice database", "waybill.invoices.db.*", own::probe)));
+    probes.addAll(destinations.probes());
+    return probes;
   }
 
   public Store store() {
@@ -240,5 +280,9 @@ public final class Waybill implements AutoCloseable {
 
   public Api api() {
     return api;
+  }
+
+  Signs signs() {
+    return new Signs(gatekeeper, mailboxes, outlines);
   }
 }

@@ -3,7 +3,6 @@ package waybill.approval;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -32,9 +31,9 @@ public final class ApprovalComponent extends ActionComponent {
   private static final String WAITING_SINCE = "waiting since";
 
   private final Supplier<Store> store;
-  private final URI base;
+  private final String base;
 
-  public ApprovalComponent(Supplier<Store> store, URI base) {
+  public ApprovalComponent(Supplier<Store> store, String base) {
     this.store = store;
     this.base = base;
   }
@@ -66,8 +65,7 @@ public final class ApprovalComponent extends ActionComponent {
       String heading = Causes.line(title.apply(exchange));
       String details = Json.text(exchange.getMessage().getMandatoryBody(JsonNode.class));
       Ask ask = store.get().db().write(sql -> asks().open(sql, claim, who, heading, details));
-      exchange.setProperty(
-          "link", base.toString().replaceAll("/+$", "") + "/approve/" + ask.token());
+      exchange.setProperty("link", base + "/approve/" + ask.token());
     };
   }
 

@@ -3,19 +3,24 @@ package waybill.durable;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import waybill.settings.Secrets;
 import waybill.store.NewStep;
+import waybill.store.Outcome;
 import waybill.store.Pauses;
+import waybill.store.Steps;
 import waybill.store.Store;
 
 /** Wakes each consumer when one of its steps is due. No waiting step has a thread or a timer. */
@@ -30,6 +35,7 @@ public final class Dispatcher implements AutoCloseable {
   private final Leases leases;
   private final Runnable bell;
   private final Map<String, DurableConsumer> consumers = new ConcurrentHashMap<>();
+  private final Map<List<String>, LongAdder> attempts = new ConcurrentHashMap<>();
   private final Lock largeBody = new ReentrantLock(true);
   private volatile boolean running;
   private volatile Instant alarm = Instant.MIN;
@@ -77,6 +83,19 @@ public final class Dispatcher implements AutoCloseable {
         .map(DurableConsumer::options)
         .sorted(Comparator.comparing(StepOptions::name))
         .toList();
+  }
+
+  /** How many attempts this process has made, by step and outcome. */
+  public Map<List<String>, LongAdder> attempts() {
+    return Collections.unmodifiableMap(attempts);
+  }
+
+  void count(String step, Outcome outcome) {
+    attempts
+        .computeIfAbsent(
+            List.of(step, outcome.getClass().getSimpleName().toLowerCase(Locale.ROOT)),
+            key -> new LongAdder())
+        .increment();
   }
 
   public Optional<StepOptions> step(String name) {
@@ -181,7 +200,7 @@ public final class Dispatcher implements AutoCloseable {
   private void reportUnconsumed() {
     Store open = store();
     Map<String, String> causes = new HashMap<>();
-    for (String name : open.db().read(open.steps()::pendingNames)) {
+    for (String name : open.db().read(Steps::pendingNames)) {
       if (!consumers.containsKey(name)) {
         causes.put(
             "durable:" + name, "work is waiting for this step, but no loaded route starts from it");

@@ -206,6 +206,7 @@ final class DurableConsumer extends DefaultConsumer {
       attempt.withOutcome(sql -> store.undos().learn(sql, claim.stepId(), variables));
     }
     Report report = attempt.end(exchange, dispatcher.verdicts());
+    dispatcher.count(claim.step(), report.outcome());
     end(claim, sql -> store.completions().complete(sql, claim, report));
   }
 

@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import waybill.store.Claim;
 import waybill.store.Claims;
 import waybill.store.Sql;
+import waybill.store.Steps;
 import waybill.store.Store;
 
 /** The claims that this process holds. It renews them, and recovers those that others dropped. */
@@ -55,7 +56,7 @@ final class Leases {
     Store open = store.get();
     Function<Sql, List<Claims.Abandoned>> find =
         sql ->
-            open.steps().pendingNames(sql).stream()
+            Steps.pendingNames(sql).stream()
                 .flatMap(name -> open.claims().abandoned(sql, name, all).stream())
                 .toList();
     if (!open.db().read(find).isEmpty()) {

@@ -19,6 +19,7 @@ import jakarta.ws.rs.core.SecurityContext;
 import jakarta.ws.rs.core.StreamingOutput;
 import org.jspecify.annotations.Nullable;
 import waybill.api.Access;
+import waybill.api.Fixes;
 import waybill.api.Problem;
 import waybill.content.LenientJson;
 import waybill.durable.Hold;
@@ -28,16 +29,22 @@ import waybill.durable.Hold;
 @Produces(MediaType.APPLICATION_JSON)
 public final class InvoicesResource {
   private final Ledger ledger;
+  private final Fixes fixes;
 
-  InvoicesResource(Ledger ledger) {
+  InvoicesResource(Ledger ledger, Fixes fixes) {
+    this.fixes = fixes;
     this.ledger = ledger;
   }
 
   @POST
   @Path("invoices/import")
   @RolesAllowed(Access.OPERATOR)
-  public JsonNode importCsv(byte @Nullable [] file) {
-    return ledger.importCsv(requireNonNullElse(file, new byte[0]));
+  public JsonNode importCsv(@Context SecurityContext user, byte @Nullable [] file) {
+    JsonNode counts = ledger.importCsv(requireNonNullElse(file, new byte[0]));
+    fixes.record(
+        user.getUserPrincipal().getName(),
+        "imported " + counts.path("added") + " invoice requests");
+    return counts;
   }
 
   @GET

@@ -12,6 +12,7 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -51,8 +52,9 @@ public final class Ledger implements AutoCloseable {
     return opened;
   }
 
-  public boolean isApart() {
-    return own != null;
+  /** The business's own server, if the tables are there. */
+  public Optional<Postgres> apart() {
+    return Optional.ofNullable(own);
   }
 
   /** Imports the file whole, or not at all. Gives the counts {@code added} and {@code known}. */
@@ -95,6 +97,14 @@ public final class Ledger implements AutoCloseable {
                     row -> Map.entry(row.text("status"), row.count("n"))))
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** How many requests are on their way to a first approver. */
+  public int notAskedYet() {
+    return db().read(
+            sql ->
+                sql.count(
+                    "select count(*) as n from invoice_request where approver is null and status in ('Pending', 'Claimed', 'In progress')"));
   }
 
   public List<ObjectNode> auditBefore(long id, int most) {

@@ -67,7 +67,13 @@ final class FolderReader {
           "Reading %s from its start; mail that was taken before is not taken again",
           watch.label());
       Cursor restarted = stored.restart(server, since, imap.uidNext());
-      store.db().change(restarted::save);
+      store
+          .db()
+          .change(
+              sql -> {
+                consumer.turn().require(sql);
+                restarted.save(sql);
+              });
       cursor = restarted;
       failures.clear();
       carefulThrough = 0;

@@ -153,7 +153,7 @@ final class Imap implements AutoCloseable {
     return envelopes;
   }
 
-  private static String subject(byte[] header) {
+  static String subject(byte[] header) {
     try {
       return Mime.header(Mime.parse(header), "Subject");
     } catch (MessagingException | RuntimeException e) {

@@ -122,6 +122,7 @@ final class Intake {
         .db()
         .change(
             sql -> {
+              consumer.turn().require(sql);
               arrivals.forEach(arrival -> arrival.commit(sql, store.runs()));
               leftOut.forEach(fingerprint -> advanced.leaveOut(sql, fingerprint));
               advanced.save(sql);

@@ -1,6 +1,8 @@
 package waybill.mailbox;
 
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.apache.camel.Consumer;
 import org.apache.camel.Endpoint;
@@ -9,6 +11,7 @@ import org.apache.camel.Producer;
 import org.apache.camel.support.DefaultComponent;
 import org.apache.camel.support.DefaultEndpoint;
 import waybill.account.AccessTokens;
+import waybill.account.Probe;
 import waybill.durable.Dispatcher;
 import waybill.settings.Secrets;
 import waybill.settings.Settings;
@@ -21,11 +24,16 @@ import waybill.store.Store;
 public final class MailboxComponent extends DefaultComponent {
   /** What a mailbox route works with. */
   public record Parts(
-      Supplier<Store> store, Dispatcher dispatcher, AccessTokens tokens, Secrets secrets) {}
+      Supplier<Store> store,
+      Dispatcher dispatcher,
+      AccessTokens tokens,
+      Secrets secrets,
+      boolean connects) {}
 
   private final Settings settings;
   private final Parts parts;
   private final Mailboxes mailboxes;
+  private final List<Watch> watches = new CopyOnWriteArrayList<>();
 
   public MailboxComponent(Settings settings, Parts parts, Mailboxes mailboxes) {
     this.settings = settings;
@@ -38,6 +46,23 @@ public final class MailboxComponent extends DefaultComponent {
     Mailbox.from(name, settings.group(name));
   }
 
+  /** Signs in and opens each route's folder, and reads no mail. */
+  public List<Probe> probes() {
+    return watches.stream()
+        .map(
+            watch ->
+                new Probe(
+                    watch.mailbox().account() + ", " + watch.folder(),
+                    "waybill." + watch.mailbox().name() + ".*",
+                    () -> {
+                      try (Imap imap = new Imap(watch.mailbox().account())) {
+                        imap.open(watch, parts.tokens());
+                        return "signed in and opened";
+                      }
+                    }))
+        .toList();
+  }
+
   @Override
   protected Endpoint createEndpoint(String uri, String name, Map<String, Object> parameters) {
     Watch watch =
@@ -45,6 +70,7 @@ public final class MailboxComponent extends DefaultComponent {
             Mailbox.from(name, settings.group(name)),
             getAndRemoveParameter(parameters, "folder", String.class, "INBOX"),
             Watch.squeezed(getAndRemoveParameter(parameters, "subject", String.class, "")));
+    watches.add(watch);
     return new DefaultEndpoint(uri, this) {
       @Override
       public Consumer createConsumer(Processor route) throws Exception {

@@ -20,6 +20,7 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.Backoff;
 import waybill.durable.Causes;
+import waybill.store.CursorLease;
 import waybill.store.StoreException;
 
 /** Keeps one folder's connection alive, and reads whenever the server or the poll timer says so. */
@@ -29,6 +30,7 @@ final class MailboxConsumer extends DefaultConsumer {
   private final Watch watch;
   private final MailboxComponent.Parts parts;
   private final Mailboxes mailboxes;
+  private final Turn turn;
   private volatile CountDownLatch stopped = new CountDownLatch(0);
   private volatile @Nullable Imap connection;
   private volatile @Nullable FolderReader reader;
@@ -48,6 +50,15 @@ final class MailboxConsumer extends DefaultConsumer {
     this.watch = watch;
     this.parts = parts;
     this.mailboxes = mailboxes;
+    this.turn = new Turn(parts.store(), watch.cursorName());
+  }
+
+  Turn turn() {
+    return turn;
+  }
+
+  void renewTurn() {
+    turn.renew(lastGoodPoll);
   }
 
   Watch watch() {
@@ -56,12 +67,15 @@ final class MailboxConsumer extends DefaultConsumer {
 
   Mailboxes.Status status(Instant now) {
     FolderReader current = reader;
-    Instant since = Collections.max(List.of(lastGoodPoll, startedAt));
+    CursorLease shared = turn.shared();
+    Instant polled = Collections.max(List.of(lastGoodPoll, shared.polledAt()));
+    Instant since = Collections.max(List.of(polled, startedAt));
     boolean clockJumped =
         trouble == null && System.nanoTime() - aliveAt < watch.mailbox().staleAfter().toNanos();
     return new Mailboxes.Status(
         watch.label(),
-        lastGoodPoll.equals(Instant.EPOCH) ? null : lastGoodPoll,
+        shared.ours(),
+        polled.equals(Instant.EPOCH) ? null : polled,
         now.isAfter(since.plus(watch.mailbox().staleAfter())) && !clockJumped,
         trouble,
         current == null ? Map.of() : Map.copyOf(current.failures()));
@@ -72,6 +86,9 @@ final class MailboxConsumer extends DefaultConsumer {
     super.doStart();
     startedAt = parts.store().get().now();
     mailboxes.add(this);
+    if (!parts.connects()) {
+      return;
+    }
     CountDownLatch stop = new CountDownLatch(1);
     stopped = stop;
     thread = new Thread(() -> serve(stop), "waybill-" + watch.mailbox().name());
@@ -101,8 +118,9 @@ final class MailboxConsumer extends DefaultConsumer {
       }
       for (int failures = 0; stop.getCount() > 0; failures++) {
         Instant before = lastGoodPoll;
-        session(stop, timer);
-        failures = lastGoodPoll.equals(before) ? failures : 0;
+        boolean tried = session(stop, timer);
+        turn.pass(lastGoodPoll);
+        failures = tried && lastGoodPoll.equals(before) ? failures : 0;
         pause(stop, new Backoff(Duration.ofSeconds(1), watch.mailbox().poll()).after(failures + 1));
       }
     } catch (InterruptedException e) {
@@ -112,8 +130,10 @@ final class MailboxConsumer extends DefaultConsumer {
     }
   }
 
-  /** Reads until the connection fails, as it does each hour when its token ends. */
-  private void session(CountDownLatch stop, ScheduledExecutorService timer)
+  /**
+   * Reads until the connection fails, as it does when its token ends. False if another node reads.
+   */
+  private boolean session(CountDownLatch stop, ScheduledExecutorService timer)
       throws InterruptedException {
     try {
       FolderReader folder = reader;
@@ -121,11 +141,15 @@ final class MailboxConsumer extends DefaultConsumer {
         folder = new FolderReader(watch, parts.dispatcher(), parts.store().get(), this);
         reader = folder;
       }
+      if (!turn.take(lastGoodPoll)) {
+        trouble = null;
+        return false;
+      }
       try (Imap imap = new Imap(watch.mailbox().account())) {
         connection = imap;
         imap.open(watch, parts.tokens());
         folder.connected(imap);
-        while (stop.getCount() > 0) {
+        while (stop.getCount() > 0 && turn.isHeld()) {
           long start = System.nanoTime();
           folder.poll(imap, () -> noteProgress(start) && stop.getCount() > 0);
           notePoll();
@@ -145,6 +169,7 @@ final class MailboxConsumer extends DefaultConsumer {
       }
       trouble = cause;
     }
+    return true;
   }
 
   /** Short enough that a quiet mailbox never counts as stale. */

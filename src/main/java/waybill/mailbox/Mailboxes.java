@@ -5,28 +5,36 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
+import org.eclipse.angus.mail.iap.ProtocolException;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.Causes;
 import waybill.durable.Chores;
+import waybill.durable.Digest;
+import waybill.settings.Misconfigured;
 import waybill.settings.Secrets;
+import waybill.store.Cursor;
 import waybill.store.Store;
 
 /** The running mailbox routes. One that has gone stale is a problem for the operator. */
 public final class Mailboxes {
-  private static final String KIND = "mailbox";
+  private static final String KIND = "mailbox ";
 
   /**
    * How one route is doing.
    *
+   * @param ours this node reads the folder, or did last
    * @param trouble why the last poll failed
    * @param unreadable why the server would not give a message, by UID
    */
   public record Status(
       String label,
+      boolean ours,
       @Nullable Instant lastGoodPoll,
       boolean stale,
       @Nullable String trouble,
@@ -47,6 +55,28 @@ public final class Mailboxes {
     return consumers.values().stream().map(consumer -> consumer.status(now)).toList();
   }
 
+  /** Passes a mail to each route whose subject it has. False if there is none. */
+  public boolean rehearse(byte[] raw) {
+    Store open = store.get();
+    Imap.Envelope envelope = new Imap.Envelope(1, raw.length, open.now(), false, Imap.subject(raw));
+    List<MailboxConsumer> takers =
+        consumers.values().stream()
+            .filter(each -> each.watch().matches(envelope.subject()))
+            .toList();
+    for (MailboxConsumer consumer : takers) {
+      Cursor cursor =
+          open.db().write(sql -> Cursor.open(sql, consumer.watch().cursorName(), open.now()));
+      Intake intake = new Intake(consumer.watch(), cursor, open, consumer);
+      try {
+        intake.offer(envelope, raw, raw.length > Intake.LARGEST_MAIL);
+      } catch (ProtocolException e) {
+        throw new Misconfigured("The mail is not taken, because " + e.getMessage());
+      }
+      intake.commit(cursor);
+    }
+    return !takers.isEmpty();
+  }
+
   void add(MailboxConsumer consumer) {
     if (consumers.putIfAbsent(consumer.watch().cursorName(), consumer) != null) {
       throw new IllegalStateException(
@@ -60,27 +90,44 @@ public final class Mailboxes {
 
   private void report() {
     Store open = store.get();
-    Map<String, String> before = open.db().read(sql -> open.problems().standing(sql, KIND));
-    Map<String, String> causes = new HashMap<>();
-    for (Status status : statuses()) {
-      if (status.stale()) {
-        causes.put(
-            status.label(),
-            "no mail is being taken, because no poll succeeds. "
-                + requireNonNullElse(status.trouble(), "The IMAP server does not answer."));
-      } else if (status.lastGoodPoll() == null && before.containsKey(status.label())) {
-        causes.put(status.label(), before.get(status.label())); // a restart is no recovery
+    Set<String> kinds = new HashSet<>();
+    for (MailboxConsumer consumer : consumers.values()) {
+      String kind = KIND + Digest.of(consumer.watch().cursorName());
+      kinds.add(kind);
+      consumer.renewTurn();
+      Status status = consumer.status(open.now());
+      if (status.ours()) {
+        report(open, kind, status);
       }
-      status
-          .unreadable()
-          .forEach(
-              (uid, why) ->
-                  causes.put(
-                      status.label() + " UID " + uid,
-                      Causes.line(secrets.hide("this message cannot be taken yet: " + why))));
     }
+    for (String gone : open.db().read(sql -> open.problems().kinds(sql))) {
+      if (gone.startsWith(KIND) && !kinds.contains(gone)) {
+        open.db().change(sql -> open.problems().replace(sql, gone, Map.of()));
+      }
+    }
+  }
+
+  private void report(Store open, String kind, Status status) {
+    Map<String, String> before = open.db().read(sql -> open.problems().standing(sql, kind));
+    Map<String, String> causes = new HashMap<>();
+    if (status.stale()) {
+      causes.put(
+          status.label(),
+          "no mail is being taken, because no poll succeeds. "
+              + requireNonNullElse(status.trouble(), "The IMAP server does not answer."));
+    } else if ((status.lastGoodPoll() == null || status.trouble() != null)
+        && before.containsKey(status.label())) {
+      causes.put(status.label(), before.get(status.label())); // a restart is no recovery
+    }
+    status
+        .unreadable()
+        .forEach(
+            (uid, why) ->
+                causes.put(
+                    status.label() + " UID " + uid,
+                    Causes.line(secrets.hide("this message cannot be taken yet: " + why))));
     if (!causes.equals(before)) {
-      open.db().change(sql -> open.problems().replace(sql, KIND, causes));
+      open.db().change(sql -> open.problems().replace(sql, kind, causes));
     }
   }
 }

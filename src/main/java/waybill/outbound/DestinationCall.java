@@ -78,7 +78,7 @@ record DestinationCall(
     try {
       return send(exchange, attempt, destination.dialect().keyed(request, attempt, key), key);
     } catch (Blip blip) {
-      throw options.redeliver() ? blip : blip.lasting();
+      throw options.redeliver() && !line.isRehearsal() ? blip : blip.lasting();
     }
   }
 

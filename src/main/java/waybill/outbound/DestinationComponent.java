@@ -1,12 +1,14 @@
 package waybill.outbound;
 
 import java.net.URI;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.camel.Processor;
 import waybill.account.Addresses;
+import waybill.account.Probe;
 import waybill.durable.ActionComponent;
 import waybill.durable.Hold;
 import waybill.settings.Settings;
@@ -19,7 +21,7 @@ public final class DestinationComponent extends ActionComponent {
   private final Settings settings;
   private final Outbound outbound;
   private final Map<String, Destination> destinations = new ConcurrentSkipListMap<>();
-  private final Map<String, Line> lines = new HashMap<>();
+  private final Map<String, Line> lines = new TreeMap<>();
 
   public DestinationComponent(Settings settings, Outbound outbound) {
     this.settings = settings;
@@ -55,6 +57,20 @@ public final class DestinationComponent extends ActionComponent {
                     : Settings.check(destination.owns(Addresses.web(text)), Addresses.web(text)));
   }
 
+  /** One for each destination that a route calls. */
+  public synchronized List<Probe> probes() {
+    return lines.entrySet().stream()
+        .map(
+            line -> {
+              Destination destination = destination(line.getKey());
+              return new Probe(
+                  "destination " + line.getKey(),
+                  "waybill." + line.getKey() + ".*",
+                  () -> line.getValue().probe(destination.url(), destination.credentials()));
+            })
+        .toList();
+  }
+
   private Destination destination(String name) {
     return destinations.computeIfAbsent(
         name, n -> Destination.from(n, settings.group(n), outbound.secrets()));
@@ -72,11 +88,12 @@ public final class DestinationComponent extends ActionComponent {
     String urlSetting = options.text("url").orElse("url");
     CallOptions call = CallOptions.from(options);
     Optional<URI> url = url(name, urlSetting);
-    if (url.isEmpty()) {
+    if (url.isEmpty() && !urlSetting.equals("url")) {
       return exchange -> {
         throw new Hold("waybill." + name + "." + urlSetting + " is not set");
       };
     }
-    return new DestinationCall(destination, url.get(), call, line, outbound.clock());
+    return new DestinationCall(
+        destination, url.orElse(destination.url()), call, line, outbound.clock());
   }
 }

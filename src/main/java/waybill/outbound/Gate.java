@@ -238,6 +238,27 @@ public final class Gate {
     }
   }
 
+  /**
+   * How a destination stands.
+   *
+   * @param state up, throttled or down
+   * @param until when it is next called
+   */
+  public record Status(String state, @Nullable String cause, @Nullable Instant until) {}
+
+  public Status status(Instant now) {
+    GateState state = state();
+    if (now.isBefore(state.pausedUntil())) {
+      return new Status("throttled", "It asked for a pause.", state.pausedUntil());
+    }
+    if (state.downCause() != null) {
+      return new Status("down", state.downCause() + ".", state.probeAt());
+    }
+    return room(now) == 0
+        ? new Status("throttled", "At its rate limit.", nextRoom(now).orElse(null))
+        : new Status("up", null, null);
+  }
+
   public GateState state() {
     GateState state = known;
     if (state == null || db().shared()) {

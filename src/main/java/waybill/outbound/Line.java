@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,6 +16,7 @@ import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.Attempt;
 import waybill.durable.Causes;
+import waybill.durable.Hold;
 import waybill.durable.TryAgain;
 
 /** The way to one HTTP service: through its gate, over the wire, and into the history. */
@@ -38,6 +40,18 @@ final class Line {
    * TryAgain} when there was no reply, or the service asked for a pause.
    */
   Optional<Reply> call(Exchange exchange, Attempt attempt, Call call) throws InterruptedException {
+    Rehearsal rehearsal = outbound.rehearsal();
+    if (rehearsal != null && !rehearsal.letsOut()) {
+      Map<String, String> fixed =
+          call.credentials() instanceof Credentials.Fixed known
+              ? known.values()
+              : Map.of("Authorization", "");
+      attempt.record(
+          outbound
+              .log()
+              .request(gate.name(), call.request().with(fixed), fixed.keySet(), call.shownUrl()));
+      throw new Hold(Rehearsal.STOPPED);
+    }
     Map<String, String> credentials;
     try {
       credentials = call.credentials().headers(outbound.tokens());
@@ -45,6 +59,21 @@ final class Line {
       throw gate.failure(attempt.claim(), Symptom.DOUBTFUL, gate.name() + " has " + e.getMessage());
     }
     return gate.through(exchange, attempt, () -> send(attempt, call, credentials));
+  }
+
+  /** Whether the service answers and takes the credentials, by a request that changes nothing. */
+  String probe(URI url, Credentials credentials) throws IOException {
+    int status =
+        wire.send(new Request("HEAD", url, credentials.headers(outbound.tokens()), new byte[0]))
+            .status();
+    if (status == 401 || status == 403) {
+      throw new IOException("it answers " + status + ", so it refuses the credentials");
+    }
+    if (status > 501 || (status >= 300 && status < 400)) {
+      throw new IOException(
+          "it answers " + status + (status < 400 ? ", a redirect, which is not followed" : ""));
+    }
+    return "reached; HEAD gives " + status;
   }
 
   private Reply send(Attempt attempt, Call call, Map<String, String> credentials) {
@@ -81,6 +110,10 @@ final class Line {
     Symptom symptom = Symptom.of(reply.status());
     gate.observe(attempt.claim(), symptom, symptom == Symptom.ALIVE ? "" : describe(reply, call));
     return reply;
+  }
+
+  boolean isRehearsal() {
+    return outbound.rehearsal() != null;
   }
 
   /** What to throw for a reply that is no success. */

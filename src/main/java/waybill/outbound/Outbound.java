@@ -2,11 +2,17 @@ package waybill.outbound;
 
 import java.time.Clock;
 import org.apache.camel.CamelContext;
+import org.jspecify.annotations.Nullable;
 import waybill.account.AccessTokens;
 import waybill.settings.Secrets;
 
 /** What all outgoing calls share. */
-public record Outbound(Gatekeeper gates, AccessTokens tokens, Secrets secrets, Clock clock) {
+public record Outbound(
+    Gatekeeper gates,
+    AccessTokens tokens,
+    Secrets secrets,
+    Clock clock,
+    @Nullable Rehearsal rehearsal) {
   CallLog log() {
     return new CallLog(secrets);
   }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.mail.AuthenticationFailedException;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Session;
+import jakarta.mail.Transport;
 import jakarta.mail.internet.InternetAddress;
 import jakarta.mail.internet.MimeMessage;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import org.apache.camel.component.mail.MailEndpoint;
 import org.eclipse.angus.mail.util.MailConnectException;
 import waybill.account.Addresses;
 import waybill.account.MailAccount;
+import waybill.account.Probe;
 import waybill.durable.ActionComponent;
 import waybill.durable.Attempt;
 import waybill.durable.Causes;
@@ -87,11 +89,31 @@ public final class OutboxComponent extends ActionComponent {
           .put("to", recipients)
           .put("subject", message.getSubject())
           .put("messageId", message.getMessageID());
+      if (outbound.rehearsal() != null) {
+        attempt.record(entry);
+        throw new Hold(Rehearsal.STOPPED);
+      }
       if (gate.through(exchange, attempt, () -> send(smtp, message, attempt, entry)).isPresent()) {
         attempt.memo().put(key, BooleanNode.TRUE, Memo.Until.DONE);
         attempt.occurred(mail);
       }
     };
+  }
+
+  /** Connects and signs in, and sends nothing. */
+  public Probe probe() {
+    return new Probe(
+        account.toString(),
+        "waybill.smtp.*",
+        () -> {
+          try (Transport transport =
+              Session.getInstance(account.properties()).getTransport("smtp")) {
+            transport.connect(
+                account.username(),
+                account.username() == null ? null : account.secret(outbound.tokens()));
+          }
+          return account.username() == null ? "connected" : "signed in";
+        });
   }
 
   private static String text(Exchange exchange) {

@@ -15,7 +15,7 @@ public record RunAnswer(String state, int status, String contentType, byte[] bod
   public static RunAnswer of(Sql sql, History history, long runId) {
     History.Run run = history.run(sql, runId).orElseThrow();
     if (run.state().equals("done")) {
-      Payload result = history.result(sql, runId).orElseThrow();
+      Payload result = history.result(sql, runId).orElse(Payload.json("{}")); // purged, but done
       return new RunAnswer(
           run.state(),
           200,

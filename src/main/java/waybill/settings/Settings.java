@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -42,6 +43,7 @@ public final class Settings {
   private final Set<String> read;
   private final Map<String, String> faults;
   private final String prefix;
+  private Predicate<String> minded = name -> true;
 
   /** Takes properties and environment variables alike; of two spellings, the later wins. */
   public Settings(Map<String, String> given) {
@@ -200,7 +202,13 @@ public final class Settings {
         .forEach(name -> faults.putIfAbsent(name, "is not a setting, or nothing uses it"));
   }
 
+  /** From now on, only faults of the settings that pass the test stop start-up. */
+  public void mindOnly(Predicate<String> names) {
+    minded = names;
+  }
+
   public void requireValid() {
+    faults.keySet().removeIf(minded.negate());
     if (!faults.isEmpty()) {
       throw new Misconfigured(
           faults.entrySet().stream()

@@ -24,8 +24,7 @@ public final class Claims {
    */
   private static final List<String> LANES = List.of("new", "waiting", "retrying");
 
-  private static final String LEASE_END =
-      "current_timestamp + cast(? as integer) * interval '1' second";
+  static final String LEASE_END = "current_timestamp + cast(? as integer) * interval '1' second";
 
   private final Clock clock;
   private final Steps steps;

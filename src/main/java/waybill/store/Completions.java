@@ -11,6 +11,9 @@ public final class Completions {
       "insert into attempt (run_id, step_id, ordinal, started_at, ended_at, outcome, cause, calls)"
           + " values (?, ?, ?, ?, ?, ?, ?, ?)";
 
+  private static final int FIRST_KEPT = 10;
+  private static final int LAST_KEPT = 90;
+
   private final Clock clock;
   private final Steps steps;
   private final Runs runs;
@@ -99,6 +102,9 @@ public final class Completions {
     }
     if (!waits || !report.calls().equals(Report.NO_CALLS)) {
       record(sql, claim, report, next.outcome(), next.cause());
+      if (waits || claim.attempt() > FIRST_KEPT + LAST_KEPT) {
+        thin(sql, claim);
+      }
     }
     if (next.cause() != null && next.told()) {
       List<String> left = claim.undoing() ? undos.standing(sql, claim.runId()) : List.of();
@@ -115,6 +121,19 @@ public final class Completions {
       steps.announce(sql, claim.step());
     }
     return true;
+  }
+
+  /** Keeps a step's first and last attempts, so that a year of them stays bounded. */
+  private static void thin(Sql sql, Claim claim) {
+    List<Long> ids =
+        sql.list(
+            "select id from attempt where run_id = ? and step_id = ? order by id",
+            row -> row.number("id"),
+            claim.runId(),
+            claim.stepId());
+    for (int i = FIRST_KEPT; i < ids.size() - LAST_KEPT; i++) {
+      sql.update("delete from attempt where id = ?", ids.get(i));
+    }
   }
 
   private void record(Sql sql, Claim claim, Report report, String outcome, @Nullable String cause) {

@@ -29,7 +29,11 @@ public record Cursor(
   /** Reads the cursor, making it at the first start. */
   public static Cursor open(Sql sql, String name, Instant now) {
     if (!sql.exists("select 1 from mailbox_cursor where name = ?", name)) {
-      sql.update("insert into mailbox_cursor values (?, ?, '', '', 0, 0, true, '')", name, now);
+      sql.update(
+          "insert into mailbox_cursor (name, started_at, server, since, last_uid, backlog_below, first_pass, unreadable)"
+              + " values (?, ?, '', '', 0, 0, true, '')",
+          name,
+          now);
     }
     return sql.first("select * from mailbox_cursor where name = ?", Cursor::from, name)
         .orElseThrow();

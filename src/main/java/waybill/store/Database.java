@@ -106,6 +106,10 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  public Engine engine() {
+    return engine;
+  }
+
   public <T> T read(Function<Sql, T> query) {
     try (Connection connection = pool.getConnection()) {
       return query.apply(new Sql(connection));

@@ -120,6 +120,7 @@ final class GroupCommit implements AutoCloseable {
       Sql sql = new Sql(connection);
       try {
         group.forEach(job -> announcements.add(job.run(sql)));
+        sql.tally().write(sql);
       } catch (RuntimeException | Error e) {
         connection.rollback();
         throw e;

@@ -1,5 +1,7 @@
 package waybill.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +14,7 @@ import javax.sql.DataSource;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVStore;
+import waybill.settings.Settings;
 
 /** The embedded database: one file in a folder that only its owner can read. */
 public final class H2 implements Engine {
@@ -25,6 +28,43 @@ public final class H2 implements Engine {
 
   public H2(Path folder) {
     this.folder = folder.toAbsolutePath().normalize();
+  }
+
+  public static H2 from(Settings settings) {
+    // A semicolon would end the JDBC URL.
+    return new H2(
+        settings
+            .parsed(
+                "data-dir", "a folder", text -> Path.of(Settings.check(!text.contains(";"), text)))
+            .orElse(Path.of("data")));
+  }
+
+  Path file() {
+    return folder.resolve("waybill.mv.db");
+  }
+
+  @Override
+  public String probe() throws IOException {
+    Path existing = file();
+    while (!Files.exists(existing)) {
+      existing = requireNonNull(existing.getParent());
+    }
+    if (!Files.isWritable(existing) || Files.isRegularFile(existing) != existing.equals(file())) {
+      throw new IOException("this user cannot write a database to " + existing);
+    }
+    return this + ", with " + (Files.getFileStore(existing).getUsableSpace() >> 20) + " MB free";
+  }
+
+  /** Writes a zip file of the database, as it is at one moment, into the data folder. */
+  public Path backUp(Database db) throws IOException {
+    Path zip = Files.createTempFile(folder, "backup", ".zip");
+    try {
+      db.read(sql -> sql.update("backup to ?", zip.toString()));
+      return zip;
+    } catch (StoreException e) {
+      Files.delete(zip);
+      throw e;
+    }
   }
 
   /**

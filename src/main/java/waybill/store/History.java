@@ -4,11 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +14,9 @@ public final class History {
   public static final List<String> STATES =
       List.of("pending", "held", "done", "failed", "cancelled");
 
-  private static final String HELD =
+  static final String HELD =
       "exists (select 1 from pending where run_id = run.id and pending.state = 'held')";
-  private static final String SELECT =
+  static final String SELECT =
       "select id, flow, run_key, label, digest, caller, sender, subject, state, received_at,"
           + " created_at, ended_at,"
           + " coalesce(cause, (select min(cause) from pending where run_id = run.id)) as cause, "
@@ -57,43 +53,10 @@ public final class History {
       @Nullable String cause,
       String calls) {}
 
-  /** Which runs to list; a null matches all. */
-  public record Filter(
-      @Nullable String flow,
-      @Nullable String state,
-      @Nullable String key,
-      @Nullable String caller,
-      @Nullable Instant from,
-      @Nullable Instant until) {
-    public static final Filter ALL = new Filter(null, null, null, null, null, null);
-  }
-
   History() {}
 
   public Optional<Run> run(Sql sql, long id) {
     return sql.first(SELECT + " where id = ?", History::run, id);
-  }
-
-  /** Matching runs, newest first, from below the given id. */
-  public List<Run> runs(Sql sql, Filter filter, long before, int most) {
-    Map<String, @Nullable Object> conditions = new LinkedHashMap<>();
-    conditions.put("id < ?", before);
-    conditions.put("flow = ?", filter.flow());
-    conditions.put("run_key = ?", filter.key());
-    conditions.put("caller = ?", filter.caller());
-    conditions.put("created_at >= ?", filter.from());
-    conditions.put("created_at < ?", filter.until());
-    if ("held".equals(filter.state()) || "pending".equals(filter.state())) {
-      String held = "held".equals(filter.state()) ? HELD : "not " + HELD;
-      conditions.put(held + " and (ended_at is null) = ?", true);
-    } else {
-      conditions.put("state = ?", filter.state());
-    }
-    conditions.values().removeIf(Objects::isNull);
-    List<@Nullable Object> values = new ArrayList<>(conditions.values());
-    values.add(most);
-    String where = " where " + String.join(" and ", conditions.keySet());
-    return sql.list(SELECT + where + " order by id desc limit ?", History::run, values.toArray());
   }
 
   public List<Step> steps(Sql sql, long runId) {
@@ -145,7 +108,7 @@ public final class History {
         runId);
   }
 
-  private static Run run(Row row) {
+  static Run run(Row row) {
     Instant endedAt = row.timeOrNull("ended_at");
     String unfinished = row.flag("held") ? "held" : "pending";
     return new Run(

@@ -101,6 +101,17 @@ public final class Problems {
         .collect(Collectors.toMap(problem -> problem.get(1), problem -> problem.get(2)));
   }
 
+  /** The kinds that have standing problems. */
+  public List<String> kinds(Sql sql) {
+    return sql
+        .list(
+            "select topic from problem where run_id is null",
+            row -> row.text("topic").replaceFirst("(?s)\\|.*", ""))
+        .stream()
+        .distinct()
+        .toList();
+  }
+
   public boolean anyUntold(Sql sql) {
     return sql.exists("select 1 from problem where told = false limit 1");
   }

@@ -1,5 +1,6 @@
 package waybill.store;
 
+import java.util.List;
 import java.util.Locale;
 
 /** Where a run stands. A stopping run waits for attempts under way before it ends. */
@@ -10,6 +11,8 @@ public enum RunState {
   DONE,
   CANCELLED,
   FAILED;
+
+  static final List<String> UNFINISHED = List.of("active", "cancelling", "failing");
 
   boolean isStopping() {
     return this == CANCELLING || this == FAILING;

@@ -45,6 +45,7 @@ public final class Runs {
             origin.receivedAt(),
             clock.instant());
     first.forEach(step -> steps.add(sql, id, step, false));
+    sql.tally().add(flow, clock.instant(), Tally.STARTED);
     return new Known(id, flow, origin.digest());
   }
 
@@ -177,17 +178,24 @@ public final class Runs {
         result.contentType(),
         result.body(),
         id);
-    tellWatchers(sql, id);
+    ended(sql, id, RunState.DONE);
   }
 
   private void end(Sql sql, long id, RunState state) {
     sql.update(
         "update run set state = ?, ended_at = ? where id = ?", state.stored(), clock.instant(), id);
-    tellWatchers(sql, id);
+    ended(sql, id, state);
   }
 
-  private void tellWatchers(Sql sql, long id) {
-    if (sql.exists("select 1 from run where id = ? and watched", id)) {
+  private void ended(Sql sql, long id, RunState state) {
+    Map.Entry<String, Boolean> run =
+        sql.first(
+                "select flow, watched from run where id = ?",
+                row -> Map.entry(row.text("flow"), row.flag("watched")),
+                id)
+            .orElseThrow();
+    sql.tally().add(run.getKey(), clock.instant(), state.stored());
+    if (run.getValue()) {
       steps.signal(sql, Steps.endOf(id), Integer.MAX_VALUE);
     }
   }

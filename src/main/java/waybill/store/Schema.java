@@ -30,7 +30,8 @@ public enum Schema {
           "db/migration/V2__sagas.sql",
           "db/migration/V3__approvals.sql",
           "db/invoices/V4__invoices.sql",
-          "db/invoices-postgres/V5__audit_is_append_only.sql");
+          "db/invoices-postgres/V5__audit_is_append_only.sql",
+          "db/migration/V6__operations.sql");
 
   private final String history;
   private final String prefix;

@@ -20,6 +20,8 @@ public final class Sql {
   private final Connection connection;
   private final Map<Object, Runnable> afterCommit = new LinkedHashMap<>();
 
+  private final Tally tally = new Tally();
+
   Sql(Connection connection) {
     this.connection = connection;
   }
@@ -77,6 +79,10 @@ public final class Sql {
   /** Runs the action once this transaction is on disk; one action for each key. */
   public void afterCommit(Object key, Runnable action) {
     afterCommit.putIfAbsent(key, action);
+  }
+
+  Tally tally() {
+    return tally;
   }
 
   void committed() {

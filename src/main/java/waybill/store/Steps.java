@@ -182,7 +182,7 @@ public final class Steps {
   }
 
   /** The names of all unfinished steps. Each costs one index lookup, however long the queue. */
-  public List<String> pendingNames(Sql sql) {
+  public static List<String> pendingNames(Sql sql) {
     List<String> names = new ArrayList<>();
     String query = "select name from pending where name > ? order by name limit 1";
     for (Optional<String> next = sql.first(query, row -> row.text("name"), "");

@@ -20,6 +20,8 @@ import waybill.store.Tokens;
 public final class Browsers {
   public static final String APPROVER = "approver";
 
+  public static final Duration SESSION = Duration.ofHours(12);
+
   private final Api api;
 
   Browsers(Api api) {
@@ -45,7 +47,7 @@ public final class Browsers {
   }
 
   /** Ends the console's session. */
-  NewCookie forget(HttpHeaders headers) {
+  public NewCookie forget(HttpHeaders headers) {
     Optional.ofNullable(headers.getCookies().get(SignIn.COOKIE))
         .ifPresent(
             cookie -> api.store().db().change(sql -> Login.end(sql, Digest.of(cookie.getValue()))));

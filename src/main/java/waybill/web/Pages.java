@@ -41,6 +41,13 @@ public final class Pages {
     return Response.status(Response.Status.SEE_OTHER).header("Location", path);
   }
 
+  /** Only Waybill's own pages, so that a crafted link cannot send a person elsewhere. */
+  public static String local(@Nullable String page) {
+    return page != null && page.matches("/(console|approve)([/?][\\w/?&=%.+~*:@-]*)?")
+        ? page
+        : "/console";
+  }
+
   /** Empty for no time. */
   public static String time(@Nullable Instant time) {
     return time == null ? "" : TIME.format(time);

@@ -36,7 +36,6 @@ public final class SsoResource {
   static final String PATH = "/sso";
 
   private static final String NEXT = "waybill_next";
-  private static final Duration LIFE = Duration.ofHours(12);
 
   private final Api api;
   private final Browsers browsers;
@@ -59,7 +58,7 @@ public final class SsoResource {
     if (api.sso().isEmpty()) {
       throw new Problem(404, "Single sign-on is not set up.");
     }
-    String page = URLEncoder.encode(local(next), UTF_8);
+    String page = URLEncoder.encode(Pages.local(next), UTF_8);
     return Pages.seeOther(PATH).cookie(browsers.cookie(NEXT, page, Duration.ofMinutes(15))).build();
   }
 
@@ -80,7 +79,7 @@ public final class SsoResource {
             ? claims.path("email").asText(claims.path("preferred_username").asText())
             : "";
     String proof = "OIDC sign-in at " + token.getIssuer() + " as subject " + token.getSubject();
-    String next = local(URLDecoder.decode(page, UTF_8));
+    String next = Pages.local(URLDecoder.decode(page, UTF_8));
     Login login;
     if (next.startsWith("/approve/")) {
       requireApprover(next, address);
@@ -89,7 +88,8 @@ public final class SsoResource {
       login = new Login(address.isEmpty() ? token.getSubject() : address, role(sso, claims), proof);
     }
     return Pages.seeOther(next)
-        .cookie(browsers.remember(login, LIFE), browsers.cookie(NEXT, "", Duration.ZERO))
+        .cookie(
+            browsers.remember(login, Browsers.SESSION), browsers.cookie(NEXT, "", Duration.ZERO))
         .build();
   }
 
@@ -130,12 +130,5 @@ public final class SsoResource {
             + " nor "
             + sso.operatorRole()
             + ".");
-  }
-
-  /** Only Waybill's own pages, so that a crafted link cannot send a person elsewhere. */
-  static String local(@Nullable String page) {
-    return page != null && page.matches("/(console|approve)([/?][\\w/?&=%.+~*:@-]*)?")
-        ? page
-        : "/console";
   }
 }

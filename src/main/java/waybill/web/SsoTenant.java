@@ -44,9 +44,12 @@ final class SsoTenant implements TenantConfigResolver {
         .applicationType(ApplicationType.WEB_APP)
         .clientId(sso.clientId())
         .credentials(sso.clientSecret())
+        .roles()
+        .roleClaimPath("none") // its session opens nothing but the sign-on path
+        .end()
         .authentication()
+        .cookiePath(SsoResource.PATH)
         .redirectPath(base + SsoResource.PATH)
-        .removeRedirectParameters(false)
         .scopes("email", "profile")
         .pkceRequired()
         .stateSecret(Digest.of("state", sso.clientSecret()))

@@ -90,6 +90,9 @@ class LeadTest {
     assertThat(world.flowfinity.calls()).hasSizeGreaterThan(8640);
     assertThat(world.flowfinity.calls().stream().map(Call::body).distinct()).hasSize(1);
     assertThat(world.alerts()).hasSizeBetween(60, 70);
+    assertThat(world.attempts(world.runs("lead").get(0).id()))
+        .as("the history stays bounded")
+        .hasSize(102);
   }
 
   @Test

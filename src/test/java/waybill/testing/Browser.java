@@ -91,6 +91,7 @@ public final class Browser implements AutoCloseable {
 
   /** Presses the first button or link whose text starts so, and waits for the next page. */
   public void press(String label) {
+    assertThat(text()).contains(label);
     driver.executeScript("window.left = true");
     driver
         .findElement(By.xpath("(//button|//a)[starts-with(normalize-space(), '" + label + "')]"))

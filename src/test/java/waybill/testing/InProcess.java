@@ -17,6 +17,7 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
+import waybill.app.Purpose;
 import waybill.app.RouteFolder;
 import waybill.app.Waybill;
 import waybill.durable.StepOptions;
@@ -25,6 +26,7 @@ import waybill.store.History;
 import waybill.store.NewStep;
 import waybill.store.Origin;
 import waybill.store.Payload;
+import waybill.store.RunSearch;
 import waybill.store.Store;
 
 /** The real routes, components and database in the test's JVM, on a clock that the test moves. */
@@ -51,10 +53,12 @@ public final class InProcess extends World {
         new Waybill(
             camel,
             new Settings(settings),
-            new RouteFolder("file:" + routes),
-            URI.create("http://127.0.0.1:1"),
-            clock,
-            FixedTokens::clients);
+            new Waybill.Place(
+                new RouteFolder("file:" + routes),
+                URI.create("http://127.0.0.1:1"),
+                clock,
+                FixedTokens::clients),
+            Purpose.SERVE);
     try (Stream<Path> files = Files.list(routes)) {
       PluginHelper.getRoutesLoader(camel)
           .loadRoutes(
@@ -74,8 +78,7 @@ public final class InProcess extends World {
   @Override
   public void stop() {
     if (waybill != null) {
-      waybill.drain();
-      camel.stop();
+
       waybill.close();
       waybill = null;
     }
@@ -139,9 +142,8 @@ public final class InProcess extends World {
   public List<History.Run> runs(String flow) {
     return store()
         .db()
-        .read(
-            sql ->
-                store().history().runs(sql, History.Filter.ALL, Long.MAX_VALUE, Integer.MAX_VALUE))
+        .read(sql -> RunSearch.ALL.page(sql, Long.MAX_VALUE, 100_000))
+        .runs()
         .stream()
         .filter(run -> run.flow().equals(flow))
         .toList();

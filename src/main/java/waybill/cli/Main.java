@@ -1,28 +1,34 @@
-package waybill.app;
+package waybill.cli;
 
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
-import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
+import waybill.app.Installation;
 import waybill.settings.Misconfigured;
 import waybill.settings.SettingsFile;
 
 /** The program. It reads {@code application.properties} from the working directory. */
 @QuarkusMain
 public final class Main {
-  static final Path SETTINGS_FILE = Path.of("application.properties");
-
   private Main() {}
 
   public static void main(String[] arguments) {
     try {
-      passToQuarkus(SettingsFile.read(SETTINGS_FILE));
+      passToQuarkus(SettingsFile.read(Installation.SETTINGS_FILE));
     } catch (Misconfigured e) {
       System.err.println(e.getMessage());
       System.exit(1);
     }
-    Quarkus.run(arguments);
+    if (arguments.length == 0) {
+      Quarkus.run(arguments);
+    } else {
+      // A command runs beside the service, and its output is its own.
+      System.setProperty("quarkus.http.host-enabled", "false");
+      System.setProperty("quarkus.log.level", "OFF");
+      System.setProperty("quarkus.log.console.enabled", "false");
+      Quarkus.run(Commands.class, arguments);
+    }
   }
 
   /** The file's other entries, such as the HTTP port, unless the environment sets them too. */

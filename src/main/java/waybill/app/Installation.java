@@ -1,0 +1,105 @@
+package waybill.app;
+
+import io.quarkus.oidc.client.OidcClients;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Singleton;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.camel.CamelContext;
+import org.apache.camel.model.Model;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.quarkus.core.CamelRuntime;
+import org.apache.camel.quarkus.main.CamelMain;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.spi.ConfigSource;
+import org.jboss.logging.Logger;
+import waybill.settings.Misconfigured;
+import waybill.settings.Settings;
+import waybill.settings.SettingsFile;
+
+/**
+ * The settings and routes in the working directory. Camel starts only once they are known to be
+ * whole.
+ */
+@Singleton
+public final class Installation {
+  public static final Path SETTINGS_FILE = Path.of("application.properties");
+
+  private static final Logger LOG = Logger.getLogger(Installation.class);
+
+  private final CamelMain camel;
+  private final CamelRuntime runtime;
+  private final Config config;
+  private final Instance<OidcClients> oidc;
+
+  Installation(CamelMain camel, CamelRuntime runtime, Config config, Instance<OidcClients> oidc) {
+    this.camel = camel;
+    this.runtime = runtime;
+    this.config = config;
+    this.oidc = oidc;
+  }
+
+  /** Throws {@link Misconfigured} with all that the operator needs to know. */
+  public Waybill start(Purpose purpose) {
+    RouteFolder routes = RouteFolder.inUse();
+    LOG.infof("Using %s", routes);
+    CamelContext context = camel.getCamelContext();
+    Waybill waybill =
+        new Waybill(
+            context,
+            settings(),
+            new Waybill.Place(routes, localUrl(), Clock.systemUTC(), oidc::get),
+            purpose);
+    camel.configure().setRoutesIncludePattern(routes.pattern());
+    List<RouteDefinition> loaded = new ArrayList<>();
+    try {
+      camel.init();
+      loaded.addAll(
+          context.getCamelContextExtension().getContextPlugin(Model.class).getRouteDefinitions());
+      waybill.open(SettingsFile.ownNames(SettingsFile.read(SETTINGS_FILE)));
+      runtime.start(new String[0]);
+    } catch (Misconfigured e) {
+      throw e;
+    } catch (RuntimeException e) {
+      waybill.close();
+      throw new Misconfigured(waybill.secrets().hide(RouteErrors.describe(e, loaded)));
+    }
+    waybill.start();
+    return waybill;
+  }
+
+  private URI localUrl() {
+    String host = config.getValue("quarkus.http.host", String.class);
+    String name = host.matches("0\\.0\\.0\\.0|.*:.*") ? "localhost" : host;
+    return URI.create(
+        "http://"
+            + name
+            + ":"
+            + config.getOptionalValue("quarkus.http.port", String.class).orElse("8080"));
+  }
+
+  /** Values are taken literally, so a password may hold {@code ${}}. The later source wins. */
+  public Settings settings() {
+    Map<String, String> values = new LinkedHashMap<>();
+    BiConsumer<String, String> add =
+        (name, value) -> {
+          if (SettingsFile.isOwn(name)) {
+            values.remove(name);
+            values.put(name, value);
+          }
+        };
+    List<ConfigSource> sources = new ArrayList<>();
+    config.getConfigSources().forEach(source -> sources.add(0, source));
+    sources.forEach(source -> source.getProperties().forEach(add));
+    SettingsFile.read(SETTINGS_FILE).forEach(add);
+    System.getenv().forEach(add);
+    System.getProperties().forEach((name, value) -> add.accept(name.toString(), value.toString()));
+    return new Settings(values);
+  }
+}

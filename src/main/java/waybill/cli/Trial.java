@@ -1,0 +1,82 @@
+package waybill.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.PrintStream;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import waybill.app.Waybill;
+import waybill.durable.Json;
+import waybill.outbound.CallText;
+import waybill.outbound.Rehearsal;
+import waybill.store.History;
+import waybill.store.RunSearch;
+import waybill.store.Sql;
+import waybill.store.Store;
+
+/** Passes one mail through the routes, on a database in memory, and prints what became of it. */
+record Trial(Waybill waybill, PrintStream out) {
+  /** Whether the mail got as far as a request, and that succeeded if it was sent. */
+  boolean run(byte[] mail) throws InterruptedException {
+    if (!waybill.mailboxes().rehearse(mail)) {
+      out.println("No route takes this mail: its subject does not match.");
+      return false;
+    }
+    Store store = waybill.store();
+    List<History.Run> runs =
+        store.db().read(sql -> RunSearch.ALL.page(sql, Long.MAX_VALUE, 100)).runs();
+    if (runs.isEmpty()) {
+      out.println(
+          "This mail is ignored: it is a bounce, a receipt or an automatic reply, or its route drops it.");
+      return false;
+    }
+    boolean well = true;
+    for (History.Run run : runs) {
+      while (store.db().read(sql -> isMoving(sql, run.id()))) {
+        Thread.sleep(10);
+      }
+      well &= report(store.db().read(sql -> store.history().run(sql, run.id())).orElseThrow());
+    }
+    return well;
+  }
+
+  private boolean isMoving(Sql sql, long run) {
+    Instant now = waybill.store().now();
+    return waybill.store().history().steps(sql, run).stream()
+        .filter(step -> waybill.dispatcher().step(step.name()).isPresent())
+        .anyMatch(
+            step ->
+                step.state().equals("running")
+                    || (step.state().equals("new")
+                        && !requireNonNullElse(step.dueAt(), now).isAfter(now)));
+  }
+
+  private boolean report(History.Run run) {
+    Store store = waybill.store();
+    Optional<JsonNode> call =
+        store
+            .db()
+            .read(sql -> store.history().attempts(sql, run.id(), Long.MAX_VALUE, 1000))
+            .stream()
+            .sorted(Comparator.comparing(History.Try::id))
+            .flatMap(attempt -> Json.parse(attempt.calls()).valueStream())
+            .findFirst();
+    String cause = Rehearsal.STOPPED.equals(run.cause()) ? null : run.cause();
+    if (call.isPresent()) {
+      String response = CallText.response(call.get());
+      out.println(CallText.request(call.get()) + (response.isEmpty() ? "" : "\n\n" + response));
+    }
+    if (cause != null) {
+      out.println(
+          (call.isPresent() ? "\n" : "")
+              + (run.state().equals("held") ? "This mail would be held: " : "This failed: ")
+              + cause);
+    } else if (call.isEmpty()) {
+      out.println("The flow " + run.flow() + " makes no request for this mail at once.");
+    }
+    return cause == null;
+  }
+}

@@ -1,0 +1,93 @@
+package waybill.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.annotation.security.PermitAll;
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.FormParam;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.Response;
+import java.net.URLEncoder;
+import org.jspecify.annotations.Nullable;
+import waybill.api.Access;
+import waybill.api.Api;
+import waybill.durable.Json;
+import waybill.store.Login;
+import waybill.web.Browsers;
+import waybill.web.Pages;
+
+/** Signing in to the console, and out. */
+@Path("/")
+public final class LoginPage {
+  private final Api api;
+  private final Pages pages;
+  private final Browsers browsers;
+  private final Visit visit;
+
+  LoginPage(Api api, Pages pages, Browsers browsers, Visit visit) {
+    this.api = api;
+    this.pages = pages;
+    this.browsers = browsers;
+    this.visit = visit;
+  }
+
+  @GET
+  @Path("login")
+  @PermitAll
+  public Response form(@QueryParam("next") @Nullable String next) {
+    return form(200, next, "");
+  }
+
+  @POST
+  @Path("login")
+  @PermitAll
+  public Response signIn(
+      @FormParam("username") @DefaultValue("") String user,
+      @FormParam("password") @DefaultValue("") String password,
+      @FormParam("next") @Nullable String next,
+      @Context HttpHeaders headers,
+      @Context HttpServerRequest request) {
+    api.requireOwnSite(headers);
+    if (!api.access()
+        .isAdmin(
+            user.strip().equalsIgnoreCase(Access.ADMIN) ? password : "",
+            request.remoteAddress().hostAddress())) {
+      return form(403, next, "That user name or password is wrong.");
+    }
+    Login login = new Login(Access.ADMIN, Access.OPERATOR, "password");
+    return Pages.seeOther(Pages.local(next))
+        .cookie(browsers.remember(login, Browsers.SESSION))
+        .build();
+  }
+
+  @POST
+  @Path("console/logout")
+  @RolesAllowed(Access.VIEWER)
+  public Response signOut(@FormParam("csrf") @Nullable String csrf, @Context HttpHeaders headers) {
+    visit.actor(csrf);
+    return Pages.seeOther("/login").cookie(browsers.forget(headers)).build();
+  }
+
+  private Response form(int status, @Nullable String next, String notice) {
+    String page = Pages.local(next);
+    ObjectNode view =
+        Json.object()
+            .put("next", page)
+            .put("notice", notice)
+            .put("password", api.access().hasAdmin())
+            .put(
+                "sso",
+                api.sso()
+                    .map(any -> "/sso/start?next=" + URLEncoder.encode(page, UTF_8))
+                    .orElse(""));
+    return pages.render(status, "login", view).build();
+  }
+}

@@ -1,0 +1,159 @@
+package waybill.console;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.FormParam;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Response;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import waybill.api.Access;
+import waybill.api.Api;
+import waybill.api.Fixes;
+import waybill.durable.Json;
+import waybill.durable.StepOptions;
+import waybill.mailbox.Mailboxes;
+import waybill.outbound.Gate;
+import waybill.store.FlowStatus;
+import waybill.store.Store;
+import waybill.store.Tally;
+import waybill.web.Pages;
+
+/** How everything stands, and the drawings of the flows. */
+@Path("/")
+@RolesAllowed(Access.VIEWER)
+public final class OverviewPage {
+  private static final int HOURS = 24;
+  private static final int BAR = 24;
+
+  private final Api api;
+  private final Signs signs;
+  private final Fixes fixes;
+  private final Visit visit;
+
+  OverviewPage(Api api, Signs signs, Fixes fixes, Visit visit) {
+    this.api = api;
+    this.signs = signs;
+    this.fixes = fixes;
+    this.visit = visit;
+  }
+
+  @GET
+  public Response home() {
+    return Pages.seeOther("/console").build();
+  }
+
+  @GET
+  @Path("console")
+  public Response overview() {
+    Store store = api.store();
+    Instant now = store.now();
+    ObjectNode view = Json.object().put("now", Pages.time(now));
+    addFlows(view.putArray("flows"), store, now);
+    ArrayNode destinations = view.putArray("destinations");
+    for (Gate gate : signs.gates().gates()) {
+      Gate.Status status = gate.status(now);
+      destinations
+          .addObject()
+          .put("name", gate.name())
+          .put("state", status.state())
+          .put("cause", status.cause())
+          .put("until", Pages.time(status.until()));
+    }
+    ArrayNode mailboxes = view.putArray("mailboxes");
+    for (Mailboxes.Status status : signs.mailboxes().statuses()) {
+      mailboxes
+          .addObject()
+          .put("name", status.label().replace("mailbox ", ""))
+          .put("state", status.stale() || status.trouble() != null ? "down" : "up")
+          .put("age", Visit.age(status.lastGoodPoll(), now))
+          .put("cause", status.trouble());
+    }
+    return visit.page("overview", "overview", view);
+  }
+
+  private void addFlows(ArrayNode flows, Store store, Instant now) {
+    Instant first = now.truncatedTo(ChronoUnit.HOURS).minus(HOURS - 1, ChronoUnit.HOURS);
+    List<Tally.Count> day = store.db().read(sql -> Tally.since(sql, first));
+    Set<String> paused = store.db().read(store.pauses()::paused);
+    Map<String, FlowStatus> all = new TreeMap<>();
+    api.dispatcher().steps().stream()
+        .filter(StepOptions::api)
+        .forEach(step -> all.put(step.name(), new FlowStatus(step.name(), 0, 0, Map.of(), null)));
+    store.db().read(FlowStatus::all).forEach(flow -> all.put(flow.flow(), flow));
+    for (FlowStatus flow : all.values()) {
+      ObjectNode row =
+          flows
+              .addObject()
+              .put("name", flow.flow())
+              .put("paused", paused.contains(flow.flow()))
+              .put("pending", flow.pending())
+              .put("held", flow.held())
+              .put("done", flow.ended().getOrDefault("done", 0L))
+              .put("failed", flow.ended().getOrDefault("failed", 0L))
+              .put("oldest", Visit.age(flow.oldest(), now));
+      chart(row, day.stream().filter(count -> count.flow().equals(flow.flow())).toList(), first);
+    }
+  }
+
+  /** For each hour, the runs that ended: done below, failed on top. */
+  private static void chart(ObjectNode row, List<Tally.Count> counts, Instant first) {
+    long[][] ended = new long[HOURS][2];
+    for (Tally.Count count : counts) {
+      int kind = List.of("done", "failed").indexOf(count.event());
+      if (kind >= 0) {
+        ended[(int) Math.min(HOURS - 1, Duration.between(first, count.hour()).toHours())][kind] +=
+            count.runs();
+      }
+    }
+    double most = Stream.of(ended).mapToLong(hour -> hour[0] + hour[1]).max().orElse(0);
+    ArrayNode bars =
+        row.put("day", Stream.of(ended).mapToLong(hour -> hour[0] + hour[1]).sum())
+            .putArray("bars");
+    for (int hour = 0; hour < HOURS; hour++) {
+      long top = BAR + 1;
+      for (int kind = 0; kind < 2; kind++) {
+        if (ended[hour][kind] > 0) {
+          long height = Math.max(1, Math.round(BAR * (double) ended[hour][kind] / most));
+          top -= height;
+          bars.addObject()
+              .put("x", hour * 6)
+              .put("y", top)
+              .put("height", height)
+              .put("kind", kind == 0 ? "" : "bad")
+              .put("runs", ended[hour][kind]);
+        }
+      }
+    }
+  }
+
+  @GET
+  @Path("console/flows")
+  public Response drawings() {
+    ObjectNode view = Json.object();
+    view.putArray("drawings").addAll(Drawing.all(signs.routes()));
+    return visit.page("flows", "flows", view);
+  }
+
+  @POST
+  @Path("console/flows/{flow}")
+  @RolesAllowed(Access.OPERATOR)
+  public Response pause(
+      @PathParam("flow") String flow,
+      @FormParam("paused") boolean paused,
+      @FormParam("csrf") @Nullable String csrf) {
+    fixes.setPaused(flow, paused, visit.actor(csrf));
+    return home();
+  }
+}

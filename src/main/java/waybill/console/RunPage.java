@@ -1,0 +1,165 @@
+package waybill.console;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.FormParam;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import waybill.api.Access;
+import waybill.api.Api;
+import waybill.api.Fixes;
+import waybill.api.Problem;
+import waybill.api.RunJson;
+import waybill.content.MailView;
+import waybill.content.Mime;
+import waybill.durable.Json;
+import waybill.outbound.CallText;
+import waybill.outbound.Callback;
+import waybill.store.Activity;
+import waybill.store.History;
+import waybill.store.Payload;
+import waybill.store.Restarts;
+import waybill.store.Store;
+import waybill.web.Pages;
+
+/** One run: its cause, its timeline, its input, and the ways to fix it. */
+@Path("/console/runs/{id}")
+@RolesAllowed(Access.VIEWER)
+public final class RunPage {
+  private static final int MOST_ATTEMPTS = 300;
+
+  private final Api api;
+  private final Fixes fixes;
+  private final Visit visit;
+
+  RunPage(Api api, Fixes fixes, Visit visit) {
+    this.api = api;
+    this.fixes = fixes;
+    this.visit = visit;
+  }
+
+  @GET
+  public Response show(@PathParam("id") long id) {
+    return visit.page("run", "runs", view(id));
+  }
+
+  /** Only as a download: a browser must not render a stranger's mail. */
+  @GET
+  @Path("input")
+  public Response download(@PathParam("id") long id) {
+    Payload input =
+        input(run(id), false)
+            .orElseThrow(() -> new Problem(404, "The input of this run is no longer stored."));
+    String name = "run-" + id + (Mime.TYPE.equals(input.contentType()) ? ".eml" : ".json");
+    return Response.ok(input.body(), MediaType.APPLICATION_OCTET_STREAM)
+        .header("Content-Disposition", "attachment; filename=" + name)
+        .build();
+  }
+
+  @POST
+  @RolesAllowed(Access.OPERATOR)
+  public Response fix(
+      @PathParam("id") long id,
+      @FormParam("action") Fixes.@Nullable Action action,
+      @FormParam("json") @DefaultValue("") String json,
+      @FormParam("csrf") @Nullable String csrf) {
+    String who = visit.actor(csrf);
+    long known = run(id).id();
+    try {
+      if (action == null ? fixes.correct(known, json, who) : fixes.apply(action, known, who)) {
+        return Pages.seeOther("/console/runs/" + id).build();
+      }
+      throw new Problem(
+          409, "Nothing was changed: the run has moved on, or an attempt is under way.");
+    } catch (Problem problem) { // the page again, so that what was typed is not lost
+      ObjectNode view = view(id).put("notice", problem.getMessage());
+      return visit.page(
+          problem.status(), "run", "runs", action == null ? view.put("draft", json) : view);
+    }
+  }
+
+  private History.Run run(long id) {
+    return api.store()
+        .db()
+        .read(sql -> api.store().history().run(sql, id))
+        .orElseThrow(() -> new Problem(404, "There is no run " + id + "."));
+  }
+
+  /** A callback's input is its URL, which is a secret. */
+  private Optional<Payload> input(History.Run run, boolean newest) {
+    return run.flow().equals(Callback.FLOW)
+        ? Optional.empty()
+        : api.store().db().read(sql -> new Restarts(api.store()).input(sql, run.id(), newest));
+  }
+
+  private ObjectNode view(long id) {
+    Store store = api.store();
+    History.Run run = run(id);
+    ObjectNode view =
+        RunJson.of(run)
+            .put("started", Pages.time(run.createdAt()))
+            .put("ended", Pages.time(run.endedAt()))
+            .put(
+                "input",
+                input(run, false).map(MailView::textOf).map(api.secrets()::hideKnown).orElse(""));
+    boolean restartable =
+        !run.flow().equals(Callback.FLOW)
+            && store.db().read(sql -> new Restarts(store).possible(sql, id));
+    view.put("restartable", restartable)
+        .put("draft", restartable ? input(run, true).map(MailView::draftOf).orElse("") : "");
+    view.set(
+        "standing",
+        Json.of(
+            run.cause() == null
+                ? List.of()
+                : store.db().read(sql -> store.undos().standing(sql, id))));
+    List<History.Try> attempts =
+        store.db().read(sql -> store.history().attempts(sql, id, Long.MAX_VALUE, MOST_ATTEMPTS));
+    ArrayNode steps = view.putArray("steps");
+    for (History.Step step : store.db().read(sql -> store.history().steps(sql, id))) {
+      List<History.Try> own =
+          attempts.stream().filter(attempt -> attempt.stepId() == step.id()).toList();
+      boolean done = own.stream().anyMatch(attempt -> attempt.outcome().equals("done"));
+      ObjectNode entry =
+          steps
+              .addObject()
+              .put("name", step.name())
+              .put("state", done ? "done" : step.state().equals("new") ? "waiting" : step.state())
+              .put("due", Pages.time(step.dueAt()));
+      entry.putArray("attempts").addAll(own.stream().map(RunPage::attempt).toList());
+    }
+    ArrayNode activity = view.putArray("activity");
+    store
+        .db()
+        .read(sql -> Activity.ofRun(sql, id))
+        .forEach(each -> activity.add(ActivityPage.row(each)));
+    return view;
+  }
+
+  private static ObjectNode attempt(History.Try attempt) {
+    ObjectNode view =
+        Json.object()
+            .put("number", attempt.number())
+            .put("at", Pages.time(attempt.startedAt()))
+            .put("outcome", attempt.outcome())
+            .put("cause", attempt.cause());
+    ArrayNode calls = view.putArray("calls");
+    Json.parse(attempt.calls())
+        .forEach(
+            call ->
+                calls
+                    .addObject()
+                    .put("request", CallText.request(call))
+                    .put("response", CallText.response(call)));
+    return view;
+  }
+}

@@ -1,0 +1,65 @@
+package waybill.content;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.mail.MessagingException;
+import jakarta.mail.Part;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import waybill.store.Payload;
+
+/**
+ * A stored input as text for people. Unlike {@link JsonInMail}, it shows what it can and never
+ * holds.
+ */
+public final class MailView {
+  private static final int LONGEST = 1 << 20;
+
+  private MailView() {}
+
+  /** A mail's main headers and text; anything else as it is. */
+  public static String textOf(Payload input) {
+    if (Mime.TYPE.equals(input.contentType())) {
+      try {
+        return decoded(Mime.parse(input.body()));
+      } catch (MessagingException | IOException | RuntimeException unreadable) {
+        return raw(input);
+      }
+    }
+    return raw(input);
+  }
+
+  private static String raw(Payload input) {
+    return new String(input.body(), 0, Math.min(LONGEST, input.body().length), UTF_8);
+  }
+
+  private static String decoded(Part mail) throws MessagingException, IOException {
+    StringBuilder text = new StringBuilder();
+    for (String header : List.of("From", "To", "Date", "Subject")) {
+      String value = Mime.header(mail, header);
+      text.append(value.isEmpty() ? "" : header + ": " + value + "\n");
+    }
+    for (Part part : Mime.leaves(mail)) {
+      String name = Mime.fileName(part);
+      text.append(name.isEmpty() ? "\n" : "\n[" + name + "]\n");
+      if (text.length() < LONGEST
+          && (part.isMimeType("text/*") || part.isMimeType("application/json"))) {
+        text.append(
+            part.isMimeType("text/html") ? HtmlText.of(PartText.of(part)) : PartText.of(part));
+      }
+    }
+    return text.substring(0, Math.min(LONGEST, text.length()));
+  }
+
+  /** What looks like the JSON, as a start for a person's correction. */
+  public static String draftOf(Payload input) {
+    String text = textOf(input);
+    if (!Mime.TYPE.equals(input.contentType())) {
+      return text;
+    }
+    Matcher object = Pattern.compile("(?s)\\{\\s*+[\"'“‘].{0,5000}?(}|\\n\\n|\\z)").matcher(text);
+    return object.find() ? object.group().strip() : "{}";
+  }
+}

@@ -1,0 +1,73 @@
+package waybill.mailbox;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+import java.util.function.Supplier;
+import waybill.store.CursorLease;
+import waybill.store.Database;
+import waybill.store.Sql;
+import waybill.store.Store;
+
+/**
+ * One node's turn at reading a folder. On a shared database it is a lease in the cursor's row, by
+ * the database's clock; the embedded database has one node, whose turn it always is.
+ */
+final class Turn {
+  private static final Duration LEASE = Duration.ofSeconds(15);
+  private static final long RENEW_NANOS = LEASE.toNanos() / 5;
+
+  private final String holder = UUID.randomUUID().toString();
+  private final Supplier<Store> store;
+  private final String cursor;
+  private volatile boolean held;
+  private long renewedAt = System.nanoTime();
+
+  Turn(Supplier<Store> store, String cursor) {
+    this.store = store;
+    this.cursor = cursor;
+  }
+
+  /** Takes the turn if it is free. */
+  synchronized boolean take(Instant polledAt) {
+    Database db = store.get().db();
+    held = !db.shared() || db.write(sql -> CursorLease.take(sql, cursor, holder, LEASE, polledAt));
+    renewedAt = System.nanoTime();
+    return held;
+  }
+
+  /** Keeps the turn, if this node has it, and tells the others when it last polled. */
+  synchronized void renew(Instant polledAt) {
+    if (held && System.nanoTime() - renewedAt > RENEW_NANOS) {
+      take(polledAt);
+    }
+  }
+
+  /** Lets another node try, which may reach a server that this one cannot. */
+  synchronized void pass(Instant polledAt) {
+    Database db = store.get().db();
+    if (held && db.shared()) {
+      held = false;
+      var unused = db.submit(sql -> CursorLease.take(sql, cursor, holder, Duration.ZERO, polledAt));
+    }
+  }
+
+  boolean isHeld() {
+    return held;
+  }
+
+  /** Throws unless this node's turn was the last, so that one which stalled commits nothing. */
+  void require(Sql sql) {
+    if (store.get().db().shared() && !CursorLease.lock(sql, cursor, holder)) {
+      throw new IllegalStateException("another node has taken over the mailbox");
+    }
+  }
+
+  /** What the nodes know together; on the embedded database, nothing more than this one does. */
+  CursorLease shared() {
+    Database db = store.get().db();
+    return db.shared()
+        ? db.read(sql -> CursorLease.read(sql, cursor, holder))
+        : new CursorLease(true, Instant.EPOCH);
+  }
+}

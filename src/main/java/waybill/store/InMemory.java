@@ -1,0 +1,24 @@
+package waybill.store;
+
+/** A database that leaves nothing behind, for commands that must store nothing. */
+public record InMemory() implements Engine {
+  @Override
+  public String url() {
+    return "jdbc:h2:mem:waybill;DATABASE_TO_LOWER=TRUE";
+  }
+
+  @Override
+  public String username() {
+    return "waybill";
+  }
+
+  @Override
+  public String password() {
+    return "";
+  }
+
+  @Override
+  public boolean shared() {
+    return false;
+  }
+}
