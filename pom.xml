@@ -332,6 +332,15 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
+        <configuration>
+          <classpathScope>test</classpathScope>
+          <cleanupDaemonThreads>false</cleanupDaemonThreads>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
         <version>3.11.0</version>
@@ -386,20 +395,20 @@
       <id>demo</id>
       <properties>
         <skipTests>true</skipTests>
+        <exec.mainClass>waybill.demo.Demo</exec.mainClass>
       </properties>
       <build>
         <defaultGoal>package exec:java</defaultGoal>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <version>3.5.1</version>
-            <configuration>
-              <mainClass>waybill.demo.Demo</mainClass>
-              <classpathScope>test</classpathScope>
-            </configuration>
-          </plugin>
-        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>bench</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <exec.mainClass>waybill.bench.Benchmark</exec.mainClass>
+      </properties>
+      <build>
+        <defaultGoal>package exec:java</defaultGoal>
       </build>
     </profile>
   </profiles>

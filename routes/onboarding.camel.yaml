@@ -365,7 +365,7 @@
     from:
       uri: durable:onboarding-payment-undo
       steps:
-        - to: destination:stripe?method=GET&path=/v1/invoices/{invoiceId}
+        - to: destination:stripe?method=GET&path=/v1/invoices/{invoiceId}&success=200,404
         - choice:
             when:
               - jq: .status == "paid"

@@ -12,11 +12,13 @@ import jakarta.mail.internet.MimePart;
 import jakarta.mail.internet.MimePartDataSource;
 import jakarta.mail.internet.MimeUtility;
 import jakarta.mail.util.SharedByteArrayInputStream;
+import jakarta.mail.util.StreamProvider;
 import java.io.IOException;
 import java.io.UnsupportedEncodingException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import org.eclipse.angus.mail.util.MailStreamProvider;
 import waybill.durable.Hold;
 
 /** A raw mail as Jakarta Mail parses it, within stated limits. */
@@ -43,6 +45,8 @@ public final class Mime {
    * properties once, so this must come before any other use of it.
    */
   public static void beLenient() {
+    // Otherwise it searches the class path for this each time that it reads a header.
+    System.setProperty(StreamProvider.class.getName(), MailStreamProvider.class.getName());
     System.setProperty("mail.mime.parameters.strict", "false");
     System.setProperty("mail.mime.contentdisposition.strict", "false");
     System.setProperty("mail.mime.decodetext.strict", "false");

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ public final class Attempt {
   private final Claim claim;
   private final Instant startedAt;
   private final Memo memo;
+  private final BooleanSupplier leased;
   private final List<NewStep> handOffs = new ArrayList<>();
   private final ArrayNode calls = Json.array();
   private final Map<String, Integer> occurrences = new HashMap<>();
@@ -41,7 +43,8 @@ public final class Attempt {
   private boolean kept;
   private boolean over;
 
-  Attempt(Claim claim, Instant startedAt) {
+  Attempt(Claim claim, Instant startedAt, BooleanSupplier leased) {
+    this.leased = leased;
     this.claim = claim;
     this.startedAt = startedAt;
     this.memo = new Memo(claim.memo());
@@ -104,6 +107,11 @@ public final class Attempt {
     memo.forget(Memo.Until.FAILURE);
     memo.forget(Memo.Until.ROUTE_FAILURE);
     suspend(exchange, wait);
+  }
+
+  /** Whether the step is surely still this attempt's. Ask right before a call to the outside. */
+  public boolean isLeased() {
+    return leased.getAsBoolean();
   }
 
   public Memo memo() {

@@ -101,6 +101,7 @@ final class DurableConsumer extends DefaultConsumer {
       claiming = true;
       nextLook = Instant.MAX;
     }
+    long askedAt = System.nanoTime();
     var unused =
         store
             .db()
@@ -112,9 +113,8 @@ final class DurableConsumer extends DefaultConsumer {
             .whenComplete(
                 (batch, failure) ->
                     begin(
-                        failure == null
-                            ? batch
-                            : new Batch(List.of(), store.now().plusSeconds(1))));
+                        failure == null ? batch : new Batch(List.of(), store.now().plusSeconds(1)),
+                        askedAt));
   }
 
   private List<Claim> claim(Sql sql, Store store, int most) {
@@ -134,7 +134,7 @@ final class DurableConsumer extends DefaultConsumer {
     return isStarted() && dispatcher.isRunning();
   }
 
-  private void begin(Batch batch) {
+  private void begin(Batch batch, long askedAt) {
     synchronized (this) {
       claiming = false;
       appetite.claimed(batch.claims().size());
@@ -142,7 +142,7 @@ final class DurableConsumer extends DefaultConsumer {
     }
     long claimedAt = System.nanoTime();
     for (Claim claim : batch.claims()) {
-      dispatcher.leases().hold(claim);
+      dispatcher.leases().hold(claim, askedAt);
       workers.execute(() -> work(claim, claimedAt));
     }
     pump();
@@ -172,7 +172,7 @@ final class DurableConsumer extends DefaultConsumer {
   /** Returns when the route has ended, or when Camel has taken the exchange for a redelivery. */
   private void attempt(Claim claim) {
     Store store = dispatcher.store();
-    Attempt attempt = new Attempt(claim, store.now());
+    Attempt attempt = new Attempt(claim, store.now(), () -> dispatcher.leases().isCurrent(claim));
     Exchange exchange = getEndpoint().createExchange();
     AtomicBoolean ended = new AtomicBoolean();
     AsyncCallback callback =

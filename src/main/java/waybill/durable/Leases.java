@@ -1,9 +1,10 @@
 package waybill.durable;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import waybill.store.Claim;
@@ -20,35 +21,58 @@ final class Leases {
   /**
    * By step and token: a step that was given back may be claimed again before that is announced.
    */
-  private final Map<List<Long>, Claim> held = new ConcurrentHashMap<>();
+  private final Map<List<Long>, Held> held = new ConcurrentHashMap<>();
+
+  /** A claim, and the System.nanoTime before which its lease was last asked for. */
+  private record Held(Claim claim, long askedAt) {}
 
   Leases(Supplier<Store> store, Backoff backoff) {
     this.store = store;
     this.backoff = backoff;
   }
 
-  void hold(Claim claim) {
-    held.put(List.of(claim.stepId(), claim.token()), claim);
+  void hold(Claim claim, long askedAt) {
+    held.put(key(claim), new Held(claim, askedAt));
   }
 
   void drop(Claim claim) {
-    held.remove(List.of(claim.stepId(), claim.token()));
+    held.remove(key(claim));
+  }
+
+  private static List<Long> key(Claim claim) {
+    return List.of(claim.stepId(), claim.token());
+  }
+
+  /** Whether the lease surely still runs. After a stall, another node may have the step. */
+  boolean isCurrent(Claim claim) {
+    Held lease = held.get(key(claim));
+    return !store.get().db().shared()
+        || (lease != null
+            && System.nanoTime() - lease.askedAt() < Dispatcher.LEASE.toNanos() * 4 / 5);
   }
 
   void renew() {
-    forEachHeld((sql, claim) -> store.get().claims().renew(sql, claim, Dispatcher.LEASE));
+    long askedAt = System.nanoTime();
+    forEachHeld((sql, claim) -> store.get().claims().renew(sql, claim, Dispatcher.LEASE))
+        .forEach(claim -> held.replace(key(claim), new Held(claim, askedAt)));
   }
 
-  /** At shutdown: gives back what did not finish in time. */
+  /** At shutdown: gives back what did not finish in time. Its call may have had its effect. */
   void releaseAll() {
-    forEachHeld(store.get().completions()::release);
+    Store open = store.get();
+    forEachHeld(
+        (sql, claim) -> open.claims().recover(sql, Claims.Abandoned.of(claim), Duration.ZERO));
   }
 
-  private void forEachHeld(BiConsumer<Sql, Claim> work) {
-    List<Claim> claims = List.copyOf(held.values());
-    if (!claims.isEmpty()) {
-      store.get().db().change(sql -> claims.forEach(claim -> work.accept(sql, claim)));
-    }
+  /** Gives the claims for which the work succeeded. */
+  private List<Claim> forEachHeld(BiPredicate<Sql, Claim> work) {
+    List<Claim> claims = held.values().stream().map(Held::claim).toList();
+    return claims.isEmpty()
+        ? claims
+        : store
+            .get()
+            .db()
+            .write(sql -> claims.stream().filter(claim -> work.test(sql, claim)).toList());
   }
 
   /** Recovers running steps whose lease is over; or all, when no holder can be left. */

@@ -28,6 +28,7 @@ final class Intake {
   private final Store store;
   private final MailboxConsumer consumer;
   private final MailKeys keys;
+  private final boolean anyLeftOut;
   private final List<Arrival> arrivals = new ArrayList<>();
   private final List<String> leftOut = new ArrayList<>();
   private final List<Long> taken = new ArrayList<>();
@@ -38,6 +39,7 @@ final class Intake {
     this.store = store;
     this.consumer = consumer;
     this.keys = new MailKeys(store);
+    this.anyLeftOut = store.db().read(cursor::anyLeftOut);
   }
 
   /**
@@ -113,7 +115,7 @@ final class Intake {
     return (cursor.firstPass()
             && envelope.seen()
             && envelope.receivedAt().isBefore(cursor.startedAt()))
-        || store.db().read(sql -> cursor.leftOut(sql, mail.fingerprint()));
+        || (anyLeftOut && store.db().read(sql -> cursor.leftOut(sql, mail.fingerprint())));
   }
 
   /** Commits the mails with the cursor, and gives the UIDs of those that were taken. */

@@ -103,6 +103,10 @@ public final class Gate {
         return Optional.empty();
       }
       try {
+        if (!attempt.isLeased()) {
+          attempt.suspend(exchange, new Outcome.Wait(store.get().now(), null, null, false));
+          return Optional.empty();
+        }
         return Optional.of(call.get());
       } finally {
         leave((Pass) admission);

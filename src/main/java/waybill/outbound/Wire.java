@@ -16,6 +16,7 @@ import org.apache.camel.Message;
 import org.apache.camel.Producer;
 import org.apache.camel.component.http.HttpComponent;
 import org.apache.camel.component.http.HttpEndpoint;
+import org.apache.camel.component.http.HttpMethods;
 import org.apache.camel.spi.HeaderFilterStrategy;
 import org.apache.camel.support.DefaultHeaderFilterStrategy;
 import org.apache.camel.support.service.ServiceHelper;
@@ -116,7 +117,7 @@ final class Wire extends ServiceSupport {
     exchange.setProperty(Exchange.SKIP_GZIP_ENCODING, true);
     Message message = exchange.getMessage();
     request.headers().forEach(message::setHeader);
-    message.setHeader(Exchange.HTTP_METHOD, request.method());
+    message.setHeader(Exchange.HTTP_METHOD, HttpMethods.valueOf(request.method()));
     message.setHeader(Exchange.HTTP_URI, request.url().toString());
     message.setBody(request.body().length == 0 ? null : request.body());
     try {

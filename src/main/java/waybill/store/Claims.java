@@ -1,7 +1,5 @@
 package waybill.store;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
@@ -54,7 +52,8 @@ public final class Claims {
       for (Claim claim : due) {
         if (paused.contains(claim.flow())) {
           pauses.park(sql, claim, lane);
-        } else if (take(sql, claim, lane, lease)) {
+        } else {
+          take(sql, claim, lease);
           claimed.add(claim);
         }
       }
@@ -66,7 +65,6 @@ public final class Claims {
     return claimed;
   }
 
-  // A plain select and a conditional update: H2's SKIP LOCKED would lock every matching row.
   private List<Claim> due(Sql sql, String name, String lane, int most, long token) {
     record Due(
         long stepId,
@@ -77,8 +75,9 @@ public final class Claims {
     List<Claim> claims = new ArrayList<>();
     for (Due due :
         sql.list(
-            "select step_id, attempts, undoing, memo, cause from pending where name = ? and state = ?"
-                + " and due_at <= ? order by name, state, due_at limit ?",
+            sql.skippingLocked(
+                "select step_id, attempts, undoing, memo, cause from pending where name = ? and state = ?"
+                    + " and due_at <= ? order by name, state, due_at limit ?"),
             row ->
                 new Due(
                     row.number("step_id"),
@@ -116,23 +115,15 @@ public final class Claims {
     return claims;
   }
 
-  private boolean take(Sql sql, Claim claim, String lane, Duration lease) {
-    // The tests of attempts and memo catch a step that another node ran since it was read.
-    return sql.update(
-            "update pending set state = 'running', wake_on = null, token = ?, attempts = ?,"
-                + " due_at = "
-                + LEASE_END
-                + " where step_id = ? and state = ? and attempts = ? and due_at <= ?"
-                + " and coalesce(memo, '') = ?",
-            claim.token(),
-            claim.attempt(),
-            lease.toSeconds(),
-            claim.stepId(),
-            lane,
-            claim.attempt() - 1,
-            clock.instant(),
-            requireNonNullElse(claim.memo(), ""))
-        > 0;
+  private static void take(Sql sql, Claim claim, Duration lease) {
+    sql.update(
+        "update pending set state = 'running', wake_on = null, token = ?, attempts = ?, due_at = "
+            + LEASE_END
+            + " where step_id = ?",
+        claim.token(),
+        claim.attempt(),
+        lease.toSeconds(),
+        claim.stepId());
   }
 
   /** When the next step of that name is due. */
@@ -184,7 +175,7 @@ public final class Claims {
    * Makes an abandoned step due again. One that was abandoned twice running may be what kills the
    * process, so it waits for the given time and is reported.
    */
-  public void recover(Sql sql, Abandoned step, Duration suspectsWait) {
+  public boolean recover(Sql sql, Abandoned step, Duration suspectsWait) {
     Instant now = clock.instant();
     int changed =
         sql.update(
@@ -210,9 +201,15 @@ public final class Claims {
       }
       steps.announce(sql, step.name());
     }
+    return changed > 0;
   }
 
   /** A running step whose holder is gone. */
   public record Abandoned(
-      long stepId, long runId, String name, long token, int attempts, boolean again) {}
+      long stepId, long runId, String name, long token, int attempts, boolean again) {
+    public static Abandoned of(Claim claim) {
+      return new Abandoned(
+          claim.stepId(), claim.runId(), claim.step(), claim.token(), claim.attempt(), false);
+    }
+  }
 }

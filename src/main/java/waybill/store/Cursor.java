@@ -77,6 +77,10 @@ public record Cursor(
         "select 1 from left_out where cursor_name = ? and fingerprint = ?", name, fingerprint);
   }
 
+  public boolean anyLeftOut(Sql sql) {
+    return sql.exists("select 1 from left_out where cursor_name = ? limit 1", name);
+  }
+
   public void leaveOut(Sql sql, String fingerprint) {
     if (!leftOut(sql, fingerprint)) {
       sql.update("insert into left_out values (?, ?)", name, fingerprint);

@@ -68,7 +68,7 @@ public final class Database implements AutoCloseable {
             .acquisitionTimeout(Duration.ofSeconds(10))
             .connectionValidator(ConnectionValidator.defaultValidator())
             .idleValidationTimeout(Duration.ofSeconds(1))
-            .exceptionSorter(Database::isFatal)
+            .exceptionSorter(StoreException::isOutage)
             .connectionFactoryConfiguration()
             .jdbcUrl(engine.url())
             .trackJdbcResources(false)
@@ -78,11 +78,6 @@ public final class Database implements AutoCloseable {
       connections.jdbcProperty("socketTimeout", "60");
     }
     return AgroalDataSource.from(configuration);
-  }
-
-  /** Whether the connection is lost: everything but refused data, conflicts and bad statements. */
-  private static boolean isFatal(SQLException failure) {
-    return !String.valueOf(failure.getSQLState()).matches("(22|23|40|42).*");
   }
 
   /** Whether other processes may write to the same tables. */
@@ -112,7 +107,7 @@ public final class Database implements AutoCloseable {
 
   public <T> T read(Function<Sql, T> query) {
     try (Connection connection = pool.getConnection()) {
-      return query.apply(new Sql(connection));
+      return query.apply(new Sql(connection, engine.shared()));
     } catch (SQLException e) {
       throw new StoreException(e);
     }

@@ -42,6 +42,9 @@ public sealed interface Engine permits H2, Postgres, InMemory {
     }
   }
 
+  /** Begins a transaction. */
+  default void begin(Sql sql) {}
+
   /** Makes the commit that just returned survive a power cut. */
   default void sync(Connection connection) throws SQLException {}
 

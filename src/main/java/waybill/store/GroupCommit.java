@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class GroupCommit implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(GroupCommit.class);
   private static final int LARGEST_GROUP = 1000;
+
   private static final int CONFLICT_RETRIES = 5;
 
   private final DataSource source;
@@ -29,6 +30,7 @@ final class GroupCommit implements AutoCloseable {
   private final Thread thread = new Thread(this::serve, "waybill-writer");
   private final Lock turn = new ReentrantLock(true);
   private boolean closed;
+
   private volatile boolean healthy = true;
 
   GroupCommit(DataSource source, Engine engine) {
@@ -59,6 +61,7 @@ final class GroupCommit implements AutoCloseable {
 
   private void serve() {
     for (List<Job<?>> group = take(); group != null; group = take()) {
+
       turn.lock();
       try {
         if (!group.isEmpty()) {
@@ -102,7 +105,10 @@ final class GroupCommit implements AutoCloseable {
       healthy = false;
       group.forEach(job -> job.result().completeExceptionally(new StoreException(e)));
     } catch (RuntimeException | Error e) {
-      if (group.size() > 1) { // one job's failure must not fail its neighbours
+      if (e instanceof StoreException store && store.isOutage()) {
+        healthy = false;
+        group.forEach(job -> job.result().completeExceptionally(e));
+      } else if (group.size() > 1) { // one job's failure must not fail its neighbours
         group.forEach(job -> write(List.of(job), retries));
       } else if (retries > 0 && e instanceof StoreException store && store.isConflict()) {
         write(group, retries - 1);
@@ -117,8 +123,9 @@ final class GroupCommit implements AutoCloseable {
     List<Runnable> announcements = new ArrayList<>();
     try (Connection connection = source.getConnection()) {
       connection.setAutoCommit(false);
-      Sql sql = new Sql(connection);
+      Sql sql = new Sql(connection, engine.shared());
       try {
+        engine.begin(sql);
         group.forEach(job -> announcements.add(job.run(sql)));
         sql.tally().write(sql);
       } catch (RuntimeException | Error e) {

@@ -23,6 +23,12 @@ public record Postgres(String url, String username, String password) implements 
             group.optional("password").orElse("")));
   }
 
+  /** A node that stalls in a transaction must not keep its locks from the others. */
+  @Override
+  public void begin(Sql sql) {
+    sql.update("set local idle_in_transaction_session_timeout = '5s'");
+  }
+
   @Override
   public boolean shared() {
     return true;

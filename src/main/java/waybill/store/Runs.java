@@ -206,6 +206,6 @@ public final class Runs {
 
   /** Every change to a run's steps takes this lock first, so that branches end it exactly once. */
   Optional<RunState> lock(Sql sql, long id) {
-    return sql.first("select state from run where id = ? for update", RunState::from, id);
+    return sql.first(sql.locking("select state from run where id = ?"), RunState::from, id);
   }
 }

@@ -22,7 +22,10 @@ public final class Sql {
 
   private final Tally tally = new Tally();
 
-  Sql(Connection connection) {
+  private final boolean shared;
+
+  Sql(Connection connection, boolean shared) {
+    this.shared = shared;
     this.connection = connection;
   }
 
@@ -74,6 +77,18 @@ public final class Sql {
   /** The result of a query that selects one count named {@code n}. */
   public int count(String query, @Nullable Object... values) {
     return list(query, row -> row.count("n"), values).get(0);
+  }
+
+  /**
+   * The query, locking its rows against other nodes. The embedded database has one writer anyway.
+   */
+  public String locking(String query) {
+    return shared ? query + " for update" : query;
+  }
+
+  /** The same, passing over rows that another node has locked. */
+  String skippingLocked(String query) {
+    return shared ? query + " for update skip locked" : query;
   }
 
   /** Runs the action once this transaction is on disk; one action for each key. */

@@ -20,6 +20,15 @@ public final class StoreException extends RuntimeException {
         && Set.of("23505", "40001", "40P01").contains(sql.getSQLState());
   }
 
+  /** Whether the database itself is at fault, and not one statement or its data. */
+  boolean isOutage() {
+    return getCause() instanceof SQLException sql && isOutage(sql);
+  }
+
+  static boolean isOutage(SQLException failure) {
+    return !String.valueOf(failure.getSQLState()).matches("(2[123]|40|42|54|P0).*");
+  }
+
   private static String summary(SQLException failure) {
     Throwable root = failure;
     while (root.getCause() != null) {

@@ -33,14 +33,14 @@ public final class Transfer {
         Connection in = source.connectionForRoute();
         Connection out = target.connectionForRoute()) {
       out.setAutoCommit(false);
-      Sql sql = new Sql(out);
+      Sql sql = new Sql(out, true);
       sql.update("lock table run in exclusive mode");
       if (Stream.of("run", "mailbox_cursor", "invoice_request", "approval_audit")
           .anyMatch(table -> sql.exists("select 1 from " + table + " limit 1"))) {
         throw new StoreException("That PostgreSQL database is in use already. Nothing was moved.");
       }
       sql.update("delete from alert_state");
-      for (String table : tables(new Sql(in))) {
+      for (String table : tables(new Sql(in, false))) {
         counts.put(table, copy(table, in, out));
       }
       out.commit();
@@ -58,9 +58,9 @@ public final class Transfer {
   }
 
   private static long copy(String table, Connection in, Connection out) throws SQLException {
-    Sql target = new Sql(out);
+    Sql target = new Sql(out, true);
     List<String> columns =
-        new Sql(in)
+        new Sql(in, false)
             .list(
                 "select column_name from information_schema.columns where table_schema = 'public' and table_name = ? and is_generated = 'NEVER'",
                 row -> row.text("column_name"),

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** A TCP link on loopback to a server on loopback, which a test can cut, freeze or speak for. */
@@ -21,6 +22,7 @@ public final class Link implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private volatile int target;
   private volatile boolean cut;
+  private volatile Consumer<String> listening = sent -> {};
   private volatile UnaryOperator<String> standIn = sent -> null;
 
   public Link(int target) {
@@ -62,6 +64,11 @@ public final class Link implements AutoCloseable {
     standIn = function;
   }
 
+  /** The listener sees what the server sends. */
+  public void listen(Consumer<String> function) {
+    listening = function;
+  }
+
   private Void accept() throws IOException {
     while (true) {
       Socket client = listener.accept();
@@ -86,8 +93,11 @@ public final class Link implements AutoCloseable {
       to.setTcpNoDelay(true);
       byte[] buffer = new byte[65536];
       for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
-        String answer =
-            fromClient ? standIn.apply(new String(buffer, 0, length, ISO_8859_1)) : null;
+        String sent = new String(buffer, 0, length, ISO_8859_1);
+        String answer = fromClient ? standIn.apply(sent) : null;
+        if (!fromClient) {
+          listening.accept(sent);
+        }
         if (answer != null) {
           from.getOutputStream().write(answer.getBytes(ISO_8859_1));
         } else if (!frozen.contains(from)) {

@@ -58,7 +58,8 @@ public final class Packaged extends World {
             List.of(
                 jar ? Path.of(System.getProperty("java.home"), "bin", "java").toString() : path));
     command.addAll(options);
-    command.addAll(jar ? List.of("-XX:TieredStopAtLevel=1", "-jar", path) : List.of());
+    command.addAll(
+        jar ? List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", path) : List.of());
     return command;
   }
 
@@ -115,6 +116,24 @@ public final class Packaged extends World {
         .orTimeout(90, TimeUnit.SECONDS)
         .join()
         .exitValue();
+  }
+
+  /** Sends a signal such as STOP. */
+  public static void signal(Process process, String name) {
+    run("kill", "-" + name, String.valueOf(process.pid()));
+  }
+
+  public static void run(String... command) {
+    try {
+      Process process =
+          new ProcessBuilder(command)
+              .redirectErrorStream(true)
+              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+              .start();
+      assertThat(process.onExit().join().exitValue()).as(String.join(" ", command)).isZero();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public String url() {

@@ -1,0 +1,206 @@
+package waybill.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static waybill.testing.Patience.eventually;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import waybill.store.Database;
+import waybill.store.H2;
+import waybill.testing.Link;
+import waybill.testing.Packaged;
+import waybill.testing.Receiver;
+import waybill.testing.TestDatabase;
+
+/**
+ * The figures in docs/performance.md: {@code mvn -Pbench -Dexec.args="drain idle"}. No figure fails
+ * it.
+ */
+public final class Benchmark implements AutoCloseable {
+  private final Packaged world = new Packaged();
+  private final Dovecot dovecot = world.own(new Dovecot());
+  private final Link imap = world.own(new Link(dovecot.port));
+
+  private Benchmark() throws IOException {
+    world.unset("retry.");
+    world.unset("alert.interval");
+    world.unset("imap.poll");
+    world.set("imap.port", imap.port(), "imap.password", "bench");
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    System.setProperty("patience", "900");
+    for (String name :
+        arguments.length == 0
+            ? List.of("drain", "long", "slow", "nodes", "million", "idle")
+            : List.of(arguments)) {
+      try (Benchmark bench = new Benchmark()) {
+        switch (name) {
+          case "drain" -> bench.drain(20_000, 0, 1);
+          case "long" -> bench.drain(200_000, 0, 1);
+          case "slow" -> bench.drain(5_000, 100, 1);
+          case "nodes" -> compareNodes();
+          case "million" -> bench.million();
+          case "idle" -> bench.idle();
+          default -> throw new IllegalArgumentException(name);
+        }
+      }
+    }
+  }
+
+  private static void compareNodes() throws IOException {
+    for (int nodes : List.of(1, 3)) {
+      try (Benchmark bench = new Benchmark()) {
+        TestDatabase.settings("db", TestDatabase.postgres()).forEach(bench.world::set);
+        bench.drain(1000 * nodes, 500, nodes);
+      }
+    }
+  }
+
+  private void drain(int mails, int latency, int nodes) throws IOException {
+    for (int n = 0; n < mails; n++) {
+      dovecot.deliver("n" + n);
+    }
+    CountDownLatch left = new CountDownLatch(mails);
+    world.flowfinity.answer(
+        call -> {
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(latency));
+          left.countDown();
+          return Receiver.Answer.json(200, call.body());
+        });
+    Instant launched = Instant.now();
+    List<Process> processes =
+        IntStream.range(0, nodes)
+            .mapToObj(n -> world.launch(Packaged.freePort(), List.of("-Xmx128m")))
+            .toList();
+    eventually(() -> assertThat(left.getCount()).isZero());
+    Instant first = world.flowfinity.calls().get(0).at();
+    System.out.printf(
+        "%d mails, receiver %d ms, %d nodes: first record after %.1f s, %.0f leads/s from launch, %.0f from the first; peak %d MB; file %d MB%n",
+        mails,
+        latency,
+        nodes,
+        seconds(launched, first),
+        mails / seconds(launched, Instant.now()),
+        mails / seconds(first, Instant.now()),
+        Long.parseLong(
+                Files.readString(Path.of("/proc/" + processes.get(0).pid() + "/status"))
+                    .replaceFirst("(?s).*VmHWM:\\s*(\\d+).*", "$1"))
+            >> 10,
+        fileSize() >> 20);
+  }
+
+  /** The median from the server's IDLE notice to the POST. */
+  private void latency(String label) throws IOException {
+    AtomicReference<Instant> notice = new AtomicReference<>();
+    imap.listen(
+        sent -> notice.compareAndSet(null, sent.contains(" EXISTS") ? Instant.now() : null));
+    List<Double> millis = new ArrayList<>();
+    for (int n = 0; n < 25; n++) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
+      notice.set(null);
+      dovecot.deliver(label.replace(' ', '-') + n);
+      int before = world.flowfinity.calls().size();
+      eventually(() -> assertThat(world.flowfinity.calls()).hasSizeGreaterThan(before));
+      millis.add(1000 * seconds(notice.get(), world.flowfinity.calls().get(before).at()));
+    }
+    System.out.printf("IDLE notice to POST, %s: median %.0f ms%n", label, median(millis));
+  }
+
+  private void idle() throws IOException, InterruptedException {
+    Process process = world.start();
+    latency("empty database");
+    Thread.sleep(30_000);
+    Duration cpu = process.info().totalCpuDuration().orElseThrow();
+    long size = fileSize();
+    Thread.sleep(60_000);
+    System.out.printf(
+        "Idle for 60 s: %.2f%% of a core, file %+d bytes%n",
+        process.info().totalCpuDuration().orElseThrow().minus(cpu).toMillis() / 600.0,
+        fileSize() - size);
+  }
+
+  /** A million leads that wait for a retry next year, written straight into the tables. */
+  private void million() throws IOException {
+    try (Database db = Database.open(new H2(world.folder.resolve("data")))) {
+      for (int start = 0; start < 1_000_000; start += 10_000) {
+        String rows = " from system_range(" + (start + 1) + ", " + (start + 10_000) + ") as r(x)";
+        db.change(
+            sql -> {
+              sql.update(
+                  "insert into run (id, flow, run_key, label, digest, sender, subject, state, received_at, created_at)"
+                      + " select x, 'lead', x || '@old', x || '@old', '', 'sender' || x || '@example.org', 'Flowfinity Actions operation', 'active', now(),"
+                      + " dateadd(second, x - 1000000, now())"
+                      + rows);
+              sql.update(
+                  "insert into step select x, x, 'lead-post', now(), 'BYTES', null, '{}', 2, X'7b7d'"
+                      + rows);
+              sql.update(
+                  "insert into pending (step_id, run_id, name, state, due_at) select x, x, 'lead-post', 'retrying', dateadd(year, 1, now())"
+                      + rows);
+            });
+      }
+      db.change(sql -> sql.update("insert into tally values ('lead', now(), 'started', 1000000)"));
+      db.change(
+          sql ->
+              Stream.of("run", "step")
+                  .forEach(
+                      table ->
+                          sql.update(
+                              "alter table " + table + " alter column id restart with 1000001")));
+    }
+    world.start("-Xmx128m");
+    latency("a million waiting");
+    String day = LocalDate.now(ZoneOffset.UTC).minusDays(5).toString();
+    for (String page :
+        List.of(
+            "",
+            "/runs",
+            "/runs?before=500000",
+            "/runs?flow=lead&state=pending",
+            "/runs?state=held",
+            "/runs?state=failed",
+            "/runs?until=" + day,
+            "/runs?q=17%40old",
+            "/runs?q=nowhere",
+            "/runs/17")) {
+      List<Double> millis = new ArrayList<>();
+      for (int n = 0; n < 9; n++) {
+        Instant start = Instant.now();
+        assertThat(world.admin().get("/console" + page).status()).isEqualTo(200);
+        millis.add(1000 * seconds(start, Instant.now()));
+      }
+      System.out.printf("/console%s: median %.0f ms%n", page, median(millis));
+    }
+  }
+
+  private long fileSize() {
+    return world.folder.resolve("data/waybill.mv.db").toFile().length();
+  }
+
+  private static double median(List<Double> values) {
+    return values.stream().sorted().toList().get(values.size() / 2);
+  }
+
+  private static double seconds(Instant from, Instant to) {
+    return Duration.between(from, to).toNanos() / 1e9;
+  }
+
+  @Override
+  public void close() throws IOException {
+    world.close();
+  }
+}

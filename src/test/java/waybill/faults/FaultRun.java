@@ -1,0 +1,234 @@
+package waybill.faults;
+
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static waybill.testing.Patience.eventually;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import waybill.testing.Http;
+import waybill.testing.Mails;
+import waybill.testing.Packaged;
+import waybill.testing.Receiver;
+import waybill.testing.Services;
+import waybill.testing.Vendor;
+
+/** Leads, sagas and approvals under seeded faults, and what must be true of them afterwards. */
+final class FaultRun {
+  private static final String APPROVER = "approver@example.com";
+  private static final int LEADS_A_SECOND = 300;
+
+  private final Packaged world;
+  private final Cluster cluster;
+  private final Services services;
+  private final Vendor vendor;
+  private final int leads;
+  private final int others;
+  private final Map<Integer, String> sagas = new ConcurrentHashMap<>();
+  private final AtomicInteger turn = new AtomicInteger();
+  private String cookie = "none=none";
+
+  FaultRun(Packaged world, int nodes, int leads, long seed) {
+    this.world = world;
+    this.leads = leads;
+    others = Math.max(10, leads / 100);
+    cluster = new Cluster(world, nodes, new Random(seed));
+    services = Services.of(world, Clock.systemUTC(), Duration.ofMillis(200));
+    vendor = world.own(new Vendor(Clock.systemUTC(), 5, Duration.ofSeconds(1)));
+    world.set(
+        "vendor.url",
+        vendor.url(),
+        "vendor.rate-limit",
+        "5/1s",
+        "flowfinity.rate-limit",
+        LEADS_A_SECOND + "/1s",
+        "graph.lag-delay",
+        "2s");
+    world.set("alert.interval", "10s", "public-url", "http://127.0.0.1:1");
+    Stream.concat(Stream.of(world.flowfinity, vendor), services.each().stream())
+        .forEach(cluster::makeFlaky);
+  }
+
+  Map<String, Integer> run(int faults) throws InterruptedException {
+    cluster.revive();
+    cluster.awaitLive();
+    insist(
+        admin ->
+            admin.send(
+                "PUT",
+                "/api/approval-rules",
+                "[{'currency':'EUR','upTo':100,'approver':'"
+                    + APPROVER
+                    + "','escalateTo':'o@example.com'}]"));
+    ExecutorService callers = Executors.newFixedThreadPool(4);
+    List<CompletableFuture<Void>> calls = new ArrayList<>();
+    try {
+      for (int fault = 0; fault < faults; fault++) {
+        // Some mails come twice.
+        IntStream.range(Math.max(0, fault * leads / faults - 2), (fault + 1) * leads / faults)
+            .forEach(n -> world.mail.deliver(Mails.lead("n" + n)));
+        IntStream.range(fault * others / faults, (fault + 1) * others / faults)
+            .forEach(n -> calls.add(CompletableFuture.runAsync(() -> submit(n), callers)));
+        cluster.strike(fault);
+      }
+      calls.forEach(CompletableFuture::join);
+    } finally {
+      callers.shutdownNow();
+    }
+    approveAll();
+    eventually(() -> assertThat(world.flowfinity.records()).hasSizeGreaterThanOrEqualTo(leads));
+    eventually(
+        () ->
+            assertThat(
+                    insist(admin -> admin.get("/api/runs?state=pending&limit=5"))
+                        .json()
+                        .path("runs"))
+                .isEmpty());
+    assertThat(insist(admin -> admin.get("/api/runs?state=held")).json().path("runs")).isEmpty();
+    verifyLeads();
+    verifySagas();
+    verifyApprovals();
+    return cluster.counts();
+  }
+
+  /** Asks one node after another until one answers, as a caller behind a load balancer would. */
+  private Http.Got insist(Function<Http, Http.Got> request) {
+    AtomicReference<Http.Got> answer = new AtomicReference<>();
+    eventually(
+        () -> {
+          String url = cluster.urls().get(turn.incrementAndGet() % cluster.urls().size());
+          assertThat(
+                  catchThrowable(
+                      () ->
+                          answer.set(
+                              request.apply(
+                                  new Http(url).basic("admin", Packaged.ADMIN_PASSWORD)))))
+              .isNull();
+          assertThat(answer.get().status()).isLessThan(500);
+        });
+    return answer.get();
+  }
+
+  private void submit(int n) {
+    String signUp =
+        Services.signUp("person" + n + "@example.org", (n % 3 == 0 ? "pm_declined_" : "pm_") + n);
+    sagas.put(
+        n,
+        insist(
+                admin ->
+                    admin.with("Idempotency-Key", "saga" + n).post("/api/flows/onboarding", signUp))
+            .json()
+            .path("id")
+            .asText());
+    String invoice = "{'invoice':'I" + n + "','vendor':'V','amount':5,'currency':'EUR'}";
+    assertThat(insist(admin -> admin.post("/api/flows/invoice-approval", invoice)).status())
+        .isEqualTo(202);
+  }
+
+  private List<String> mailed(String pattern) {
+    return world.mail.sentTo(APPROVER).stream()
+        .flatMap(mail -> Pattern.compile(pattern).matcher(mail.text()).results())
+        .map(MatchResult::group)
+        .distinct()
+        .toList();
+  }
+
+  private void approveAll() {
+    eventually(() -> assertThat(mailed("/approve/\\S+")).hasSize(others));
+    List<String> links = mailed("/approve/\\S+");
+    BiFunction<String, String, Http.Got> post =
+        (link, form) ->
+            insist(
+                admin ->
+                    new Http(
+                            admin.base(),
+                            Map.of(
+                                "Content-Type",
+                                "application/x-www-form-urlencoded",
+                                "Cookie",
+                                cookie))
+                        .post(link, form));
+    post.apply(links.get(0), "action=send-code");
+    eventually(() -> assertThat(mailed("(?<=code is )\\d{6}")).isNotEmpty());
+    cookie =
+        post.apply(links.get(0), "code=" + mailed("(?<=code is )\\d{6}").get(0))
+            .header("Set-Cookie")
+            .split(";")[0];
+    links.forEach(link -> post.apply(link, "action=approve"));
+  }
+
+  private void verifyLeads() {
+    assertThat(world.flowfinity.values("LastName"))
+        .as("one record for each lead")
+        .hasSize(leads)
+        .doesNotHaveDuplicates();
+    assertThat(world.flowfinity.calls().stream().map(Receiver.Call::body).distinct().count())
+        .as("the same bytes on every attempt")
+        .isEqualTo(leads);
+    assertRate(world.flowfinity, LEADS_A_SECOND, Duration.ofSeconds(1));
+    assertRate(vendor, 5, Duration.ofSeconds(1));
+  }
+
+  private void verifySagas() {
+    List<String> whole = new ArrayList<>();
+    sagas.forEach(
+        (n, id) -> {
+          assertThat(insist(admin -> admin.get("/api/runs/" + id)).json().path("state").asText())
+              .isEqualTo(n % 3 == 0 ? "failed" : "done");
+          whole.addAll(n % 3 == 0 ? List.of() : List.of("person" + n + "@example.org"));
+        });
+    assertThat(services.standing())
+        .as("customers, cards, subscriptions, members, guests, charges")
+        .containsOnly(whole.size());
+    assertThat(services.graph().mails()).containsExactlyInAnyOrderElementsOf(whole);
+    assertThat(services.stripe().all("customer")).hasSize(others);
+    assertThat(services.stripe().charges()).doesNotHaveDuplicates();
+  }
+
+  private void verifyApprovals() {
+    Map<String, Long> events =
+        insist(admin -> admin.get("/api/approvals/audit")).json().findValuesAsText("event").stream()
+            .collect(groupingBy(event -> event, Collectors.counting()));
+    assertThat(events)
+        .isEqualTo(
+            Map.of(
+                "rules-changed",
+                1L,
+                "received",
+                (long) others,
+                "asked",
+                (long) others,
+                "approved",
+                (long) others));
+    assertThat(mailed("/approve/\\S+")).hasSize(others);
+  }
+
+  /** By the times at which calls arrived. */
+  static void assertRate(Receiver receiver, int calls, Duration window) {
+    List<Instant> times = receiver.calls().stream().map(Receiver.Call::at).sorted().toList();
+    for (int i = calls; i < times.size(); i++) {
+      assertThat(Duration.between(times.get(i - calls), times.get(i)))
+          .as("%d calls", calls + 1)
+          .isGreaterThanOrEqualTo(window);
+    }
+  }
+}

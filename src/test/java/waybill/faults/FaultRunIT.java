@@ -1,0 +1,26 @@
+package waybill.faults;
+
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import waybill.testing.Packaged;
+import waybill.testing.TestDatabase;
+
+/** One node on H2, or three on PostgreSQL. The properties faults, leads and seed make it long. */
+class FaultRunIT {
+  @AutoClose private final Packaged world = new Packaged();
+
+  @Test
+  void everyAcceptedItemEndsExactlyOnceWhateverFails() throws InterruptedException {
+    FaultRun run =
+        new FaultRun(
+            world,
+            TestDatabase.isPostgres() ? 3 : 1,
+            Integer.getInteger("leads", 600),
+            Long.getLong("seed", 1));
+
+    Map<String, Integer> faults = run.run(Integer.getInteger("faults", 7));
+
+    System.out.println(faults + ", " + world.flowfinity.calls().size() + " calls to Flowfinity");
+  }
+}

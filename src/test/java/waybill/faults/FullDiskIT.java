@@ -1,0 +1,55 @@
+package waybill.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static waybill.testing.Patience.eventually;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import waybill.testing.Http;
+import waybill.testing.Mails;
+import waybill.testing.Packaged;
+
+/** A limit on the process's file size stands for the full disk, since mounting one needs root. */
+class FullDiskIT {
+  @AutoClose private final Packaged world = new Packaged();
+
+  @Test
+  void intakeStopsSaysWhyLosesNothingAndResumes() {
+    assumeTrue(
+        new File("/usr/bin/prlimit").exists() || System.getenv("CI") != null,
+        "there is no prlimit");
+    world.unset("db.");
+    Process process = world.start();
+    long size = world.folder.resolve("data/waybill.mv.db").toFile().length();
+    Packaged.run(
+        "prlimit",
+        "--pid",
+        String.valueOf(process.pid()),
+        "--fsize=" + (size + 600_000) + ":unlimited");
+
+    List<Http.Got> answers = new ArrayList<>();
+    do {
+      world.mail.deliver(Mails.lead("n" + answers.size()));
+      answers.add(world.admin().post("/api/flows/lead", "{'First':'" + "x".repeat(20_000) + "'}"));
+    } while (answers.get(answers.size() - 1).status() == 202 && answers.size() < 500);
+    world.mail.deliver(Mails.lead("while-full"));
+    assertThat(answers.get(answers.size() - 1).status()).isEqualTo(503);
+    eventually(() -> assertThat(world.log()).contains("File too large"));
+
+    Packaged.run("prlimit", "--pid", String.valueOf(process.pid()), "--fsize=unlimited");
+    eventually(() -> assertThat(world.anonymous().get("/q/health/ready").status()).isEqualTo(200));
+    answers
+        .subList(0, answers.size() - 1)
+        .forEach(accepted -> assertThat(world.admin().outcome(accepted).status()).isEqualTo(200));
+    eventually(
+        () ->
+            assertThat(
+                    world.flowfinity.records().keySet().stream()
+                        .filter(key -> key.endsWith("example.org")))
+                .hasSize(answers.size() + 1));
+  }
+}
