@@ -55,7 +55,18 @@
         <artifactId>camel-mail</artifactId>
         <version>4.18.0</version>
       </dependency>
-      <!-- These three do not resolve at the BOM's version either: the nearest releases that do. -->
+      <!-- These do not resolve at the BOM's version either: the nearest releases that do. camel-sql and
+           camel-jq have no extension near it, so NativeImage registers what they need. -->
+      <dependency>
+        <groupId>org.apache.camel.quarkus</groupId>
+        <artifactId>camel-quarkus-xml-io-dsl</artifactId>
+        <version>3.31.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.camel.quarkus</groupId>
+        <artifactId>camel-quarkus-xml-io-dsl-deployment</artifactId>
+        <version>3.31.0</version>
+      </dependency>
       <dependency>
         <groupId>org.apache.camel</groupId>
         <artifactId>camel-sql</artifactId>
@@ -114,8 +125,8 @@
       <artifactId>camel-quarkus-mail</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.camel</groupId>
-      <artifactId>camel-xml-io-dsl</artifactId>
+      <groupId>org.apache.camel.quarkus</groupId>
+      <artifactId>camel-quarkus-xml-io-dsl</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.camel</groupId>
@@ -187,8 +198,8 @@
       <artifactId>agroal-pool</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.flywaydb</groupId>
-      <artifactId>flyway-core</artifactId>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-flyway</artifactId>
     </dependency>
     <dependency>
       <groupId>org.flywaydb</groupId>
@@ -332,6 +343,26 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <configuration>
+          <descriptors>
+            <descriptor>src/dist/tarball.xml</descriptor>
+          </descriptors>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <version>3.5.1</version>
@@ -410,6 +441,14 @@
       <build>
         <defaultGoal>package exec:java</defaultGoal>
       </build>
+    </profile>
+    <profile>
+      <id>native</id>
+      <properties>
+        <quarkus.native.enabled>true</quarkus.native.enabled>
+        <quarkus.package.jar.enabled>false</quarkus.package.jar.enabled>
+        <assembly.skipAssembly>true</assembly.skipAssembly>
+      </properties>
     </profile>
   </profiles>
 </project>

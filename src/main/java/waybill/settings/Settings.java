@@ -40,7 +40,7 @@ public final class Settings {
 
   private final Map<String, String> values;
   private final Map<String, String> defaults;
-  private final Set<String> read;
+  private final Map<String, String> read;
   private final Map<String, String> faults;
   private final String prefix;
   private Predicate<String> minded = name -> true;
@@ -50,7 +50,7 @@ public final class Settings {
     this(
         new HashMap<>(),
         new HashMap<>(),
-        ConcurrentHashMap.newKeySet(),
+        new ConcurrentHashMap<>(),
         Collections.synchronizedMap(new TreeMap<>()),
         "waybill.");
     given.forEach((name, value) -> values.put(canonical(name), value.strip()));
@@ -60,7 +60,7 @@ public final class Settings {
   private Settings(
       Map<String, String> values,
       Map<String, String> defaults,
-      Set<String> read,
+      Map<String, String> read,
       Map<String, String> faults,
       String prefix) {
     this.values = values;
@@ -104,7 +104,7 @@ public final class Settings {
 
   public Optional<String> optional(String key) {
     String name = canonical(name(key));
-    read.add(name);
+    read.putIfAbsent(name, "");
     return Optional.ofNullable(values.getOrDefault(name, defaults.get(name)));
   }
 
@@ -133,6 +133,7 @@ public final class Settings {
   }
 
   public int number(String key, int fallback, int least, int most) {
+    read.put(canonical(name(key)), String.valueOf(fallback));
     return parsed(
             key,
             "a whole number from " + least + " to " + most,
@@ -149,6 +150,7 @@ public final class Settings {
 
   /** One of the options, of which the first is the default. */
   public String choice(String key, String... options) {
+    read.put(canonical(name(key)), options[0]);
     return parsed(
             key,
             "one of " + String.join(", ", options),
@@ -160,15 +162,12 @@ public final class Settings {
   }
 
   public Duration duration(String key, Duration fallback) {
+    read.put(canonical(name(key)), fallback.isZero() ? "" : fallback.toString());
     return parsed(key, "a time with a unit, such as 30s, 10m, 2h or 5d", Settings::durationOf)
         .orElse(fallback);
   }
 
   /** Values separated by commas or semicolons. */
-  public List<String> list(String key) {
-    return optional(key).map(Settings::listOf).orElse(List.of());
-  }
-
   public static List<String> listOf(String text) {
     return Stream.of(text.split("[,;]")).map(String::strip).filter(s -> !s.isEmpty()).toList();
   }
@@ -190,6 +189,11 @@ public final class Settings {
     return value;
   }
 
+  /** Each name that was read, with its default where that is a number, choice or time. */
+  Map<String, String> read() {
+    return Map.copyOf(read);
+  }
+
   /** Notes what is wrong with a setting, in words that follow its name. */
   public void fault(String key, String complaint) {
     faults.putIfAbsent(name(key), complaint);
@@ -198,7 +202,7 @@ public final class Settings {
   /** Notes the names that nothing has read: in a file, that is a typing mistake. */
   public void faultUnread(Collection<String> names) {
     names.stream()
-        .filter(name -> values.containsKey(canonical(name)) && !read.contains(canonical(name)))
+        .filter(name -> values.containsKey(canonical(name)) && !read.containsKey(canonical(name)))
         .forEach(name -> faults.putIfAbsent(name, "is not a setting, or nothing uses it"));
   }
 

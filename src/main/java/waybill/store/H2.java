@@ -127,6 +127,12 @@ public final class H2 implements Engine {
           Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
         }
       }
+      if (!Files.exists(file())
+          && folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+        Files.createFile(
+            file(),
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      }
     } catch (IOException e) {
       throw new StoreException("waybill.data-dir: cannot create " + folder + " (" + e + ")");
     }

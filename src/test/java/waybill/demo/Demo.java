@@ -10,17 +10,28 @@ import jakarta.mail.Transport;
 import jakarta.mail.internet.InternetAddress;
 import jakarta.mail.internet.MimeMessage;
 import java.io.ByteArrayInputStream;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import waybill.testing.Flowfinity;
+import waybill.testing.Http;
 import waybill.testing.MailServer;
 import waybill.testing.Mails;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;
+import waybill.testing.Services;
+import waybill.testing.Vendor;
 
 /** {@code mvn -Pdemo}: the packaged application among stand-ins on loopback. */
 public final class Demo {
+  private static final String APPROVER = "approver@example.com";
+
   private final Packaged world = new Packaged();
+  private final Http admin = world.anonymous().basic("admin", "demo");
+  private final Map<String, Integer> shown = new HashMap<>();
 
   private Demo() {}
 
@@ -33,32 +44,56 @@ public final class Demo {
 
   private void run() throws Exception {
     world.set("retry.first-delay", "2s", "retry.max-delay", "4s", "admin.password", "demo");
+    world.set("vendor.url", new Vendor(Clock.systemUTC(), 20, Duration.ofMinutes(1)).url());
+    SignUpForm form = new SignUpForm(world, Services.of(world, Clock.systemUTC(), Duration.ZERO));
     world.flowfinity.answer(this::record);
-    say("Starting Waybill beside a mail server and a stand-in for Flowfinity, all on loopback.");
+    say("Starting Waybill beside a mail server and stand-ins for its services, all on loopback.");
     world.start();
 
     say("1. Mailing the sample: " + Mails.SAMPLE);
     send(Mails.mail("sample", Mails.SAMPLE));
     eventually(() -> assertThat(world.flowfinity.records()).hasSize(1));
-
+    awaitDone("lead");
     say("2. Flowfinity goes down, and another lead comes in.");
     world.flowfinity.answer(call -> Flowfinity.MAINTENANCE);
     send(Mails.lead("Patient"));
-    eventually(() -> assertThat(world.alerts()).isNotEmpty());
-    int shown = showAlerts(0);
+    awaitDone("alert");
+    showMail();
 
     say("3. Waybill is killed and started again. Flowfinity comes back.");
     world.stop();
     world.flowfinity.answer(this::record);
     world.start();
     eventually(() -> assertThat(world.alertText()).contains("all is well"));
-    shown = showAlerts(shown);
+    showMail();
 
+    say("4. An invoice needs an approval. Open the link; the code that it mails appears here.");
+    admin.send(
+        "PUT",
+        "/api/approval-rules",
+        "[{'currency':'EUR','upTo':5000,'approver':'"
+            + APPROVER
+            + "','escalateTo':'owner@example.com'}]");
+    admin.post(
+        "/api/flows/invoice-approval",
+        "{'invoice':'A-17','vendor':'Example Inc','amount':1250,'currency':'EUR'}");
+    eventually(() -> assertThat(world.mail.sentTo(APPROVER)).hasSize(2));
+    showMail();
+
+    say("5. A sign-up form with a good and a declined card: " + form.url());
+    say("The console: " + world.url() + "/console (admin, password demo)");
     invite();
     while (true) {
       Thread.sleep(500);
-      shown = showAlerts(shown);
+      showMail();
     }
+  }
+
+  private void awaitDone(String flow) {
+    eventually(
+        () ->
+            assertThat(admin.get("/api/runs?state=done&flow=" + flow).json().path("runs"))
+                .isNotEmpty());
   }
 
   private void invite() {
@@ -83,17 +118,20 @@ public final class Demo {
     return answer;
   }
 
-  private int showAlerts(int shown) {
-    List<String> alerts = world.alerts();
-    alerts.stream()
-        .skip(shown)
-        .forEach(
-            alert ->
-                System.out.print(
-                    "   The operator gets a mail:\n"
-                        + alert.strip().replaceAll("(?m)^", "   | ")
-                        + "\n"));
-    return alerts.size();
+  private void showMail() {
+    for (String to : world.mail.recipients()) {
+      List<MailServer.Sent> all = world.mail.sentTo(to);
+      for (MailServer.Sent mail : all.subList(shown.getOrDefault(to, 0), all.size())) {
+        System.out.println(
+            "   A mail to "
+                + to
+                + ": "
+                + mail.subject()
+                + "\n"
+                + mail.text().strip().replaceAll("(?m)^", "   | "));
+      }
+      shown.put(to, all.size());
+    }
   }
 
   private void send(String raw) throws MessagingException {

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.stream.Stream;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.AutoClose;
@@ -41,8 +42,9 @@ class StoredDatabaseTest {
     world.set("vendor.url", world.own(new Receiver(world.clock)).url());
     world.mail.deliver(Mails.lead("delivered"));
     world.mail.deliver(Mails.lead("new"));
-    world.clock.advance(Duration.between(world.clock.instant(), Instant.parse("2027-01-02T00:00:00Z")));
-world.start();
+    world.clock.advance(
+        Duration.between(world.clock.instant(), Instant.parse("2027-01-02T00:00:00Z")));
+    world.start();
     eventually(() -> assertThat(world.runs("lead")).hasSize(4));
     world.advance(Duration.ofDays(6));
     world.advance(Duration.ofMinutes(1));

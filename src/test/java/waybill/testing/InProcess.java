@@ -35,6 +35,7 @@ public final class InProcess extends World {
 
   private CamelContext camel;
   private Waybill waybill;
+  private Settings started;
 
   public InProcess() {
     this(new TestClock());
@@ -49,10 +50,11 @@ public final class InProcess extends World {
     camel = new DefaultCamelContext();
     Path routes =
         Files.exists(folder.resolve("routes")) ? folder.resolve("routes") : Path.of("routes");
+    started = new Settings(settings);
     waybill =
         new Waybill(
             camel,
-            new Settings(settings),
+            started,
             new Waybill.Place(
                 new RouteFolder("file:" + routes),
                 URI.create("http://127.0.0.1:1"),
@@ -96,6 +98,10 @@ public final class InProcess extends World {
 
   public Waybill waybill() {
     return waybill;
+  }
+
+  public Settings started() {
+    return started;
   }
 
   public CamelContext camel() {

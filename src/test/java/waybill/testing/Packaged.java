@@ -58,6 +58,7 @@ public final class Packaged extends World {
             List.of(
                 jar ? Path.of(System.getProperty("java.home"), "bin", "java").toString() : path));
     command.addAll(options);
+    // The launcher's options.
     command.addAll(
         jar ? List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", path) : List.of());
     return command;

@@ -11,6 +11,7 @@ import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +58,10 @@ public abstract class World implements AutoCloseable {
     for (int i = 0; i < pairs.length; i += 2) {
       settings.put("waybill." + pairs[i], pairs[i + 1].toString());
     }
+  }
+
+  public final Map<String, String> settings() {
+    return new HashMap<>(settings);
   }
 
   public final void unset(String prefix) {

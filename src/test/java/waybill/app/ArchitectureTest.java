@@ -1,0 +1,97 @@
+package waybill.app;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.lang.reflect.Modifier;
+import java.sql.Connection;
+import java.time.Clock;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  /** Each package may use only those before it. docs/architecture.md has the same order. */
+  private static final List<String> ORDER =
+      List.of(
+          "settings",
+          "store",
+          "durable",
+          "account",
+          "content",
+          "outbound",
+          "mailbox",
+          "alert",
+          "api",
+          "web",
+          "approval",
+          "invoice",
+          "console",
+          "app",
+          "cli");
+
+  private static final JavaClasses CODE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("waybill");
+
+  private static String[] packages(List<String> names) {
+    return names.stream().map(name -> "waybill." + name).toArray(String[]::new);
+  }
+
+  @Test
+  void dependenciesPointOneWay() {
+    classes().should().resideInAnyPackage(packages(ORDER)).check(CODE);
+    for (int i = 1; i < ORDER.size(); i++) {
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(ORDER.subList(0, i)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAPackage("waybill." + ORDER.get(i))
+          .check(CODE);
+    }
+  }
+
+  @Test
+  void theStoreKnowsNothingOfCamelOrQuarkusAndOwnsJdbc() {
+    noClasses()
+        .that()
+        .resideInAPackage("waybill.store")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.camel..", "io.quarkus..")
+        .check(CODE);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("waybill.store", "waybill.app")
+        .should()
+        .dependOnClassesThat()
+        .areAssignableTo(Connection.class)
+        .check(CODE);
+  }
+
+  @Test
+  void nothingRandomOrOpenIsMadeWhileANativeBinaryIsBuilt() {
+    assertThat(
+            CODE.stream()
+                .flatMap(type -> type.getFields().stream())
+                .filter(field -> Modifier.isStatic(field.reflect().getModifiers()))
+                .filter(
+                    field ->
+                        Stream.of(
+                                Random.class,
+                                AutoCloseable.class,
+                                Thread.class,
+                                Executor.class,
+                                Clock.class)
+                            .anyMatch(field.getRawType()::isAssignableTo)))
+        .isEmpty();
+  }
+}
