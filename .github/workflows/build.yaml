@@ -7,7 +7,7 @@ permissions:
   contents: read
 jobs:
   jvm:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
@@ -18,7 +18,7 @@ jobs:
           cache: maven
       - run: .ci/run
   native:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-latest
     timeout-minutes: 60
     services:
       postgres:

@@ -81,20 +81,9 @@ public record RunSearch(
       return select(sql, Map.of("run_key = ?", key), "id desc", low, high, most);
     }
     if ("held".equals(state)) { // few, and the queue's index finds them
-      return Steps.pendingNames(sql).stream()
-          .flatMap(
-              step ->
-                  select(
-                      sql,
-                      Map.of(
-                          "id in (select run_id from pending where name = ? and state = 'held')",
-                          step),
-                      "id + 0 desc",
-                      low,
-                      high,
-                      most)
-                      .stream())
-          .distinct()
+      return Steps.heldRuns(sql).subSet(Math.max(low, high) - 1, low - 1).stream()
+          .flatMap(id -> select(sql, Map.of(), "id desc", id, id + 1, 1).stream())
+          .limit(most)
           .toList();
     }
     if (flow == null && state == null) {

@@ -184,13 +184,23 @@ public final class Steps {
   /** The names of all unfinished steps. Each costs one index lookup, however long the queue. */
   public static List<String> pendingNames(Sql sql) {
     List<String> names = new ArrayList<>();
-    String query = "select name from pending where name > ? order by name limit 1";
+    // Not "name > ?": H2 would step over every row of that name. No name holds a space.
+    String query = "select name from pending where name >= ? order by name limit 1";
     for (Optional<String> next = sql.first(query, row -> row.text("name"), "");
         next.isPresent();
-        next = sql.first(query, row -> row.text("name"), next.get())) {
+        next = sql.first(query, row -> row.text("name"), next.get() + " ")) {
       names.add(next.get());
     }
     return names;
+  }
+
+  /** The runs that have a held step, newest first. */
+  static SortedSet<Long> heldRuns(Sql sql) {
+    SortedSet<Long> runs = new TreeSet<>(Comparator.reverseOrder());
+    for (String name : pendingNames(sql)) {
+      runs.addAll(sql.list("select run_id from pending where name = ? and state = 'held'", row -> row.number("run_id"), name));
+    }
+    return runs;
   }
 
   /** Whether a step of that name is unfinished after a failure. */
