@@ -22,7 +22,7 @@ public record OAuth(
   /** The group's client, if it has any of its settings. */
   public static Optional<OAuth> from(Settings group, @Nullable String defaultScope) {
     group.flag("allow-http"); // a setting of the group, with or without a client
-if (Stream.of("token-url", "client-id", "client-secret", "refresh-token")
+    if (Stream.of("token-url", "client-id", "client-secret", "refresh-token")
         .allMatch(key -> group.optional(key).isEmpty())) {
       return Optional.empty();
     }

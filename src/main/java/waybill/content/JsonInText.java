@@ -23,7 +23,7 @@ record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold dou
   static final JsonInText NOTHING = new JsonInText(List.of(), false, null);
 
   private static final int MOST_OBJECTS = 1000;
-  private static final String QUOTE = "[\"“”„‟«»″＂'‘’‚‛′]";
+  private static final String QUOTE = "[" + Repair.DOUBLE_QUOTES + Repair.SINGLE_QUOTES + "]";
   private static final Pattern OPENING =
       Pattern.compile("\\{\\s*+(?:(" + QUOTE + ")|(\\w++)\\s*+:|}|//)");
 

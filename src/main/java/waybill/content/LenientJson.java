@@ -47,7 +47,11 @@ public final class LenientJson {
 
   /** One JSON value, in UTF-8, and nothing else. */
   public static JsonNode parse(byte[] json) {
-    return parse(PartText.decode(json, "UTF-8").replaceFirst("^\uFEFF", ""), NO_FIELDS);
+    return parse(json, NO_FIELDS);
+  }
+
+  static JsonNode parse(byte[] json, Fields fields) {
+    return parse(PartText.decode(json, "UTF-8").replaceFirst("^\uFEFF", ""), fields);
   }
 
   /**

@@ -41,8 +41,7 @@ public final class ReadComponent extends ActionComponent {
         replace(exchange, JsonInMail.find(body, fields));
         return;
       }
-      JsonNode json =
-          LenientJson.parse(PartText.decode(body, "UTF-8").replaceFirst("^\uFEFF", ""), fields);
+      JsonNode json = LenientJson.parse(body, fields);
       replace(
           exchange,
           list == null

@@ -11,8 +11,8 @@ import waybill.durable.Hold;
  * +.
  */
 final class Repair {
-  private static final String DOUBLE_QUOTES = "\"“”„‟«»″＂";
-  private static final String SINGLE_QUOTES = "'‘’‚‛′";
+  static final String DOUBLE_QUOTES = "\"“”„‟«»″＂";
+  static final String SINGLE_QUOTES = "'‘’‚‛′";
   private static final Pattern JSON_NUMBER =
       Pattern.compile("-?(0|[1-9]\\d*+)(\\.\\d++)?([eE][-+]?\\d++)?");
   private static final Pattern DIGITS = Pattern.compile("[-+(]?\\d[-+()\\d .eE/]*+");

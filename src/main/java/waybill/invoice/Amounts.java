@@ -30,6 +30,9 @@ final class Amounts {
 
   static BigDecimal parse(String text, String currency) {
     Matcher form = FORM.matcher(GROUPING.matcher(text).replaceAll(""));
+    if (text.matches("(?i)\\s*\\d([.,]\\d+)?e[-+]?\\d+\\s*")) {
+      throw refusal(text, "may have been rounded by a spreadsheet. Format its column as a number.");
+    }
     if (!form.matches()) {
       throw refusal(text, "is not a positive number");
     }

@@ -25,7 +25,7 @@ public record FlowStatus(
     for (String step : Steps.pendingNames(sql)) {
       sql.list(
               "select flow, count(distinct run_id) as n from (select run_id, (select flow from run where id = run_id) as flow"
- + " from pending where name = ? and state = 'held') as held group by flow",
+                  + " from pending where name = ? and state = 'held') as held group by flow",
               row -> Map.entry(row.text("flow"), row.number("n")),
               step)
           .forEach(count -> held.merge(count.getKey(), count.getValue(), Long::sum));

@@ -116,7 +116,7 @@ public final class Runs {
   public long takeLock(Sql sql, String name, long id) {
     Optional<Long> holder =
         sql.first(
-            "select run_id from run_lock where name = ? for update",
+            sql.locking("select run_id from run_lock where name = ?"),
             row -> row.number("run_id"),
             name);
     if (holder.isEmpty()) {

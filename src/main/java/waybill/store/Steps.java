@@ -8,8 +8,11 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
@@ -198,7 +201,11 @@ public final class Steps {
   static SortedSet<Long> heldRuns(Sql sql) {
     SortedSet<Long> runs = new TreeSet<>(Comparator.reverseOrder());
     for (String name : pendingNames(sql)) {
-      runs.addAll(sql.list("select run_id from pending where name = ? and state = 'held'", row -> row.number("run_id"), name));
+      runs.addAll(
+          sql.list(
+              "select run_id from pending where name = ? and state = 'held'",
+              row -> row.number("run_id"),
+              name));
     }
     return runs;
   }

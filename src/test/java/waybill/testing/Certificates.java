@@ -11,7 +11,8 @@ import java.util.List;
 /** A throwaway certificate for the name localhost alone, made with the JDK's keytool. */
 public final class Certificates {
   private static final String PASSWORD = "changeit";
-  private static final Path STORE = Path.of("target", "localhost.p12").toAbsolutePath();
+  private static final Path STORE =
+      Path.of("target", "localhost-" + ProcessHandle.current().pid() + ".p12").toAbsolutePath();
 
   private Certificates() {}
 
