@@ -269,8 +269,8 @@
         - filter:
             jq: variable("guestId") == null
             steps:
-              # An invitation whose reply was lost may not show yet.
-              - to: run:wait?for={{waybill.graph.lag-delay}}&since=${variable.unansweredAt}
+              # An invitation with an unclear end may not show yet.
+              - to: run:wait?for={{waybill.graph.lag-delay}}&since=${variable.unclearAt}
               - setBody:
                   jq: |
                     variable("person") | {

@@ -28,7 +28,7 @@ import waybill.store.Sql;
  */
 public final class Attempt {
   private static final String PROPERTY = "WaybillAttempt";
-  private static final String UNANSWERED = "unansweredAt";
+  private static final String UNCLEAR = "unclearAt";
   private static final int MOST_CALLS_RECORDED = 200;
 
   private final Claim claim;
@@ -51,7 +51,7 @@ public final class Attempt {
     String interrupted = "interrupted before " + claim.attempt();
     if (Claims.INTERRUPTED.equals(claim.cause()) && memo.get(interrupted).isEmpty()) {
       memo.put(interrupted, BooleanNode.TRUE, Memo.Until.DONE);
-      unanswered(startedAt);
+      unclear(startedAt);
     }
   }
 
@@ -59,7 +59,7 @@ public final class Attempt {
     exchange.setProperty(PROPERTY, this);
     exchange.setVariable("runId", claim.runId());
     exchange.setVariable("attempt", claim.attempt());
-    memo.get(UNANSWERED).ifPresent(time -> exchange.setVariable(UNANSWERED, time.asText()));
+    memo.get(UNCLEAR).ifPresent(time -> exchange.setVariable(UNCLEAR, time.asText()));
   }
 
   static Optional<Attempt> in(Exchange exchange) {
@@ -83,9 +83,9 @@ public final class Attempt {
     return startedAt;
   }
 
-  /** Notes a call that got no reply, and so may or may not have had its effect. */
-  public void unanswered(Instant time) {
-    memo.put(UNANSWERED, TextNode.valueOf(time.toString()), Memo.Until.DONE);
+  /** Notes a call that failed in such a way that it may or may not have had its effect. */
+  public void unclear(Instant time) {
+    memo.put(UNCLEAR, TextNode.valueOf(time.toString()), Memo.Until.DONE);
   }
 
   /** Adds a write to the transaction that stores the outcome, whatever that is. */

@@ -23,7 +23,7 @@ public final class Payloads {
 
   /** Set anew from the run on each attempt, so not stored with the step. */
   private static final Set<String> RUN_FACTS =
-      Set.of("runId", RUN_KEY, "receivedAt", "sender", "subject", "attempt", "unansweredAt");
+      Set.of("runId", RUN_KEY, "receivedAt", "sender", "subject", "attempt", "unclearAt");
 
   private static final int LARGEST_RESULT = 2 << 20;
   private static final Payload NOTHING = new Payload(Payload.Form.NONE, null, new byte[0], "{}");

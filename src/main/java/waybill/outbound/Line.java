@@ -87,14 +87,13 @@ final class Line {
     } catch (IOException e) {
       String cause = log.secrets().hide(gate.name() + " did not answer: " + Causes.describe(e));
       log.failure(entry, cause);
-      if (!isUnreachable(e)) {
-        attempt.unanswered(outbound.clock().instant());
-      }
+      noteIfUnclear(attempt, request, !isUnreachable(e));
       Symptom symptom = isUnreachable(e) ? Symptom.DOWN : Symptom.DOUBTFUL;
       gate.observe(attempt.claim(), symptom, cause);
       throw gate.failure(attempt.claim(), symptom, cause);
     }
     log.reply(entry, reply);
+    noteIfUnclear(attempt, request, reply.status() >= 500 && reply.status() != 503);
     if (reply.status() == 401) {
       call.credentials().refused(outbound.tokens());
     }
@@ -110,6 +109,12 @@ final class Line {
     Symptom symptom = Symptom.of(reply.status());
     gate.observe(attempt.claim(), symptom, symptom == Symptom.ALIVE ? "" : describe(reply, call));
     return reply;
+  }
+
+  private void noteIfUnclear(Attempt attempt, Request request, boolean mayHaveArrived) {
+    if (mayHaveArrived && !request.method().equals("GET")) {
+      attempt.unclear(outbound.clock().instant());
+    }
   }
 
   boolean isRehearsal() {

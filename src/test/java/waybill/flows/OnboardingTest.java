@@ -159,6 +159,17 @@ class OnboardingTest {
   }
 
   @Test
+  void anInvitationThatFailedAfterItsEffectIsNotRepeatedWhileTheGuestLags() {
+    intercept(
+        "POST /v1.0/invitations",
+        (service, call) -> Answer.status(service.normally(call).status() == 201 ? 500 : 418));
+    world.start();
+    await(signUp("pm_good"), "done");
+
+    assertThat(services.graph().made()).isOne();
+  }
+
+  @Test
   void stripesShouldRetryOverridesTheStatus() {
     services
         .stripe()
