@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
@@ -180,11 +181,15 @@ public final class InProcess extends World {
 
   /** Waits until nothing more can happen at the clock's present time. */
   public void settle() {
+    int rounds = 0;
     long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
     // Work that ends between a round and the look at the queue may give the next round more to do.
     for (int quiet = 0; quiet < 2; quiet = busy() ? 0 : quiet + 1) {
       assertThat(System.nanoTime()).as("work never came to rest").isLessThan(deadline);
       waybill.chores().tendAll();
+      if (++rounds > 10) {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5)); // leave the cores to the work
+      }
     }
   }
 

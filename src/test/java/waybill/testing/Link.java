@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import jdk.net.ExtendedSocketOptions;
 
 /** A TCP link on loopback to a server on loopback, which a test can cut, freeze or speak for. */
 public final class Link implements AutoCloseable {
@@ -93,6 +94,10 @@ public final class Link implements AutoCloseable {
       to.setTcpNoDelay(true);
       byte[] buffer = new byte[65536];
       for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
+        if (from.supportedOptions().contains(ExtendedSocketOptions.TCP_QUICKACK)) {
+          from.setOption(
+              ExtendedSocketOptions.TCP_QUICKACK, true); // or each mail waits 40 ms for an ACK
+        }
         String sent = new String(buffer, 0, length, ISO_8859_1);
         String answer = fromClient ? standIn.apply(sent) : null;
         if (!fromClient) {
