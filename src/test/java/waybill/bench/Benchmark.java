@@ -45,13 +45,12 @@ public final class Benchmark implements AutoCloseable {
     System.setProperty("patience", "900");
     for (String name :
         arguments.length == 0
-            ? List.of("drain", "long", "slow", "nodes", "million", "idle")
+            ? List.of("drain", "long", "nodes", "million", "idle")
             : List.of(arguments)) {
       try (Benchmark bench = new Benchmark()) {
         switch (name) {
           case "drain" -> bench.drain(20_000, 0, 1);
           case "long" -> bench.drain(200_000, 0, 1);
-          case "slow" -> bench.drain(5_000, 100, 1);
           case "nodes" -> compareNodes();
           case "million" -> bench.million();
           case "idle" -> bench.idle();

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static waybill.testing.Patience.eventually;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.icegreen.greenmail.store.FolderException;
+import com.icegreen.greenmail.store.StoredMessage;
+import jakarta.mail.Flags;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,6 +39,7 @@ import waybill.testing.Vendor;
 /** Leads, sagas and approvals under seeded faults, and what must be true of them afterwards. */
 final class FaultRun {
   private static final String APPROVER = "approver@example.com";
+  private static final int LARGEST_INBOX = 700;
   private static final int LEADS_A_SECOND = 300;
 
   private final Packaged world;
@@ -45,6 +50,8 @@ final class FaultRun {
   private final int others;
   private final Map<Integer, String> sagas = new ConcurrentHashMap<>();
   private final AtomicInteger turn = new AtomicInteger();
+  private final List<String> names = new ArrayList<>(); // by UID
+  private int delivered;
   private String cookie = "none=none";
 
   FaultRun(Packaged world, int nodes, int leads, long seed) {
@@ -68,7 +75,7 @@ final class FaultRun {
         .forEach(cluster::makeFlaky);
   }
 
-  Map<String, Integer> run(int faults) throws InterruptedException {
+  Map<String, Integer> run(int faults) throws InterruptedException, FolderException {
     cluster.revive();
     cluster.awaitLive();
     insist(
@@ -83,9 +90,7 @@ final class FaultRun {
     List<CompletableFuture<Void>> calls = new ArrayList<>();
     try {
       for (int fault = 0; fault < faults; fault++) {
-        // Some mails come twice.
-        IntStream.range(Math.max(0, fault * leads / faults - 2), (fault + 1) * leads / faults)
-            .forEach(n -> world.mail.deliver(Mails.lead("n" + n)));
+        feed((fault + 1) * leads / faults);
         IntStream.range(fault * others / faults, (fault + 1) * others / faults)
             .forEach(n -> calls.add(CompletableFuture.runAsync(() -> submit(n), callers)));
         cluster.strike(fault);
@@ -95,7 +100,11 @@ final class FaultRun {
       callers.shutdownNow();
     }
     approveAll();
-    eventually(() -> assertThat(world.flowfinity.records()).hasSizeGreaterThanOrEqualTo(leads));
+    eventually(
+        () -> {
+          feed(leads);
+          assertThat(world.flowfinity.records().size()).isGreaterThanOrEqualTo(leads);
+        });
     eventually(
         () ->
             assertThat(
@@ -108,6 +117,28 @@ final class FaultRun {
     verifySagas();
     verifyApprovals();
     return cluster.counts();
+  }
+
+  /**
+   * Delivers leads up to that number, some of them twice. GreenMail's time grows with the square of
+   * a folder's size, so mail that has become a record is tidied away, and a full inbox waits.
+   */
+  private void feed(int upTo) throws FolderException {
+    var inbox = world.mail.folder("INBOX");
+    if (inbox.getMessageCount() >= LARGEST_INBOX) {
+      Map<String, JsonNode> records = world.flowfinity.records();
+      for (var mail : inbox.getMessages().toArray(StoredMessage[]::new)) {
+        mail.setFlag(
+            Flags.Flag.DELETED, records.containsKey(Mails.id(names.get((int) mail.getUid() - 1))));
+      }
+      inbox.expunge();
+    }
+    for (; delivered < upTo && inbox.getMessageCount() < LARGEST_INBOX; delivered++) {
+      for (int copy = delivered % 50 == 0 ? 0 : 1; copy < 2; copy++) {
+        names.add("n" + delivered);
+        world.mail.deliver(Mails.lead("n" + delivered));
+      }
+    }
   }
 
   /** Asks one node after another until one answers, as a caller behind a load balancer would. */

@@ -11,7 +11,7 @@ class FaultRunIT {
   @AutoClose private final Packaged world = new Packaged();
 
   @Test
-  void everyAcceptedItemEndsExactlyOnceWhateverFails() throws InterruptedException {
+  void everyAcceptedItemEndsExactlyOnceWhateverFails() throws Exception {
     FaultRun run =
         new FaultRun(
             world,
