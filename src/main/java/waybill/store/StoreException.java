@@ -31,7 +31,7 @@ public final class StoreException extends RuntimeException {
 
   private static String summary(SQLException failure) {
     Throwable root = failure;
-    while (root.getCause() != null) {
+    while (root.getCause() != null && root.getCause().getMessage() != null) {
       root = root.getCause();
     }
     return String.valueOf(root.getMessage()).lines().findFirst().orElse("no reason given");

@@ -99,6 +99,10 @@ final class Cluster {
       }
     }
     revive();
-    Thread.sleep(kind.equals("kill -9") ? 2500 : millis / 2);
+    if (ports.size() == 1) {
+      awaitLive(); // or the next faults would meet no work, and a database that cannot open would
+      // not show
+    }
+    Thread.sleep(kind.equals("kill -9") && ports.size() > 1 ? 2500 : millis / 2);
   }
 }

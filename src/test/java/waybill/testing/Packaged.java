@@ -17,6 +17,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -37,11 +38,14 @@ public final class Packaged extends World {
     set("admin.password", ADMIN_PASSWORD);
   }
 
+  /** From below the ports that the system hands out, so that none takes it while a node is down. */
   public static int freePort() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    while (true) {
+      int port = ThreadLocalRandom.current().nextInt(15_000, 32_000);
+      if (catchThrowable(() -> new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close())
+          == null) {
+        return port;
+      }
     }
   }
 
