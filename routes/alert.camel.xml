@@ -8,7 +8,7 @@
       <jq>
         if .kind == "recovery" then "Waybill: all is well again"
         else "Waybill: " + ([
-          (select(.held > 0) | "\(.held) need a person"),
+          (select(.held > 0) | "\(.held) for a person"),
           (select(.waiting > 0) | "\(.waiting) \(if .kind == "reminder" then "still " else "" end)waiting")
         ] | join(", ")) end
       </jq>
