@@ -58,7 +58,8 @@ public final class Gatekeeper {
     private boolean draining;
     private List<Long> woken = List.of();
     private long lastProbe;
-    private boolean newestNext;
+    private Instant probeRound = Instant.MIN;
+    private boolean untriedFirst;
 
     Queue(Gate gate) {
       this.gate = gate;
@@ -91,27 +92,37 @@ public final class Gatekeeper {
       if (db.read(sql -> steps.awaiting(sql, gate.openSignal(), 0, 1)).isEmpty()) {
         return Optional.empty();
       }
-      // Steps that are on their way to the gate will take some of its room.
-      woken = db.read(sql -> steps.underWay(sql, woken));
-      int free = (state.downCause() == null ? room : 1) - woken.size();
+      // Steps that are on their way to the gate will take some of its room. A probe counts even
+      // once claimed, or a second would race it for the one call.
+      boolean down = state.downCause() != null;
+      boolean sameRound = down && state.probeAt().equals(probeRound);
+      woken = db.read(sql -> steps.underWay(sql, woken, sameRound));
+      int free = (down ? 1 : room) - woken.size();
       if (free > 0) {
         List<Long> chosen =
             db.read(
                 sql ->
-                    state.downCause() == null
-                        ? steps.awaiting(sql, gate.openSignal(), 0, free)
-                        : probe(sql, steps));
+                    down
+                        ? probe(sql, steps, state.probeAt())
+                        : steps.awaiting(sql, gate.openSignal(), 0, free));
         db.change(sql -> steps.wake(sql, gate.openSignal(), chosen));
         woken = Stream.concat(woken.stream(), chosen.stream()).toList();
       }
       return Optional.of(now);
     }
 
-    /** The newest and each of the others in turn, so that no bad record keeps the gate shut. */
-    private List<Long> probe(Sql sql, Steps steps) {
-      newestNext = !newestNext;
-      if (newestNext) {
-        return steps.newestAwaiting(sql, gate.openSignal());
+    /**
+     * The newest untried step in one round, and each of all in turn in the next, so that no bad
+     * record keeps the gate shut.
+     */
+    private List<Long> probe(Sql sql, Steps steps, Instant round) {
+      if (!round.equals(probeRound)) {
+        probeRound = round;
+        untriedFirst = !untriedFirst;
+      }
+      List<Long> untried = untriedFirst ? steps.newestUntried(sql, gate.openSignal()) : List.of();
+      if (!untried.isEmpty()) {
+        return untried;
       }
       List<Long> next = steps.awaiting(sql, gate.openSignal(), lastProbe, 1);
       if (next.isEmpty()) {

@@ -144,22 +144,25 @@ public final class Steps {
         most);
   }
 
-  /** Those of the steps that are due but not claimed yet, in a flow that is not paused. */
-  public List<Long> underWay(Sql sql, List<Long> stepIds) {
+  /** Those of the steps that are due, in a flow that is not paused, and perhaps the running too. */
+  public List<Long> underWay(Sql sql, List<Long> stepIds, boolean runningToo) {
     return stepIds.stream()
         .filter(
             id ->
                 sql.exists(
-                    "select 1 from pending where step_id = ? and state = 'waiting' and due_at <= ?",
+                    "select 1 from pending where step_id = ?"
+                        + " and (state = 'waiting' and due_at <= ? or state = 'running' and ?)",
                     id,
-                    clock.instant()))
+                    clock.instant(),
+                    runningToo))
         .toList();
   }
 
-  /** The newest step that waits for the signal, if any. */
-  public List<Long> newestAwaiting(Sql sql, String signal) {
+  /** The newest step that waits for the signal and has had no attempt, if any. */
+  public List<Long> newestUntried(Sql sql, String signal) {
     return sql.list(
-        "select step_id from pending where wake_on = ? order by wake_on desc, step_id desc limit 1",
+        "select step_id from pending where wake_on = ? and attempts = 0"
+            + " order by wake_on desc, step_id desc limit 1",
         row -> row.number("step_id"),
         signal);
   }

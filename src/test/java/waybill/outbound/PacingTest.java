@@ -116,8 +116,10 @@ class PacingTest {
     assertThat(world.flowfinity.records()).hasSize(500);
   }
 
-  @Test
-  void recordsThatLookLikeAnOutageKeepNoGoodOneOut() throws IOException {
+  /** Each probe before the good record moves the gatekeeper's choice of the next one on. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void recordsThatLookLikeAnOutageKeepNoGoodOneOut(int probes) throws IOException {
     world.withoutRedelivery();
     world.flowfinity.answer(
         call ->
@@ -126,7 +128,7 @@ class PacingTest {
                 : world.flowfinity.normally(call));
     world.start();
     world.submitLeads("bad", 40);
-    world.advance(Duration.ofHours(1));
+    IntStream.range(0, probes).forEach(n -> world.advance(Duration.ofHours(1)));
     world.submitLeads("good", 1);
     world.advance(Duration.ofSeconds(10));
     world.advance(Duration.ofSeconds(10));
@@ -136,6 +138,25 @@ class PacingTest {
     world.submitLeads("later", 1);
     world.settle();
     assertThat(world.flowfinity.records()).containsKey("later0");
+  }
+
+  @Test
+  void badRecordsThatComeLaterDelayAGoodOneByTheirOwnProbesAtMost() throws IOException {
+    world.withoutRedelivery();
+    world.flowfinity.answer(
+        call ->
+            Flowfinity.key(call).startsWith("bad")
+                ? Answer.status(500)
+                : world.flowfinity.normally(call));
+    world.start();
+    world.submitLeads("bad", 100);
+    world.advance(Duration.ofHours(1));
+    world.submitLeads("good", 1);
+    world.settle();
+    world.submitLeads("bad-later", 1);
+    IntStream.range(0, 4).forEach(n -> world.advance(Duration.ofSeconds(10)));
+
+    assertThat(world.flowfinity.records()).containsOnlyKeys("good0");
   }
 
   @Test
