@@ -55,14 +55,15 @@ public final class JsonInMail {
 
   private JsonInText inPart(Part part, Conversation kind, int depth)
       throws MessagingException, IOException {
-    if (!Mime.isContainer(part)) {
-      return inLeaf(part, kind);
+    String type = Mime.typeOf(part);
+    if (!Mime.isContainer(type)) {
+      return inLeaf(part, type, kind);
     }
     JsonInText found = JsonInText.NOTHING;
     for (Part child : Mime.children(part, depth)) {
-      if (!part.isMimeType(Mime.TYPE)) {
+      if (!type.equals(Mime.TYPE)) {
         JsonInText next = inPart(child, kind, depth + 1);
-        found = part.isMimeType("multipart/alternative") ? agreed(found, next) : found.and(next);
+        found = type.equals("multipart/alternative") ? agreed(found, next) : found.and(next);
       } else if (kind == Conversation.REPLY) {
         quotesOne |= !inMail(child, depth + 1).isEmpty();
       } else {
@@ -72,18 +73,17 @@ public final class JsonInMail {
     return found;
   }
 
-  private JsonInText inLeaf(Part part, Conversation kind) throws MessagingException, IOException {
+  private JsonInText inLeaf(Part part, String type, Conversation kind)
+      throws MessagingException, IOException {
     String name = Mime.fileName(part).toLowerCase(Locale.ROOT);
     boolean attached = Part.ATTACHMENT.equalsIgnoreCase(part.getDisposition()) || !name.isEmpty();
     boolean jsonFile =
-        part.isMimeType("application/json")
-            || part.isMimeType("text/json")
-            || name.endsWith(".json");
-    boolean html = part.isMimeType("text/html") && !attached;
+        type.equals("application/json") || type.equals("text/json") || name.endsWith(".json");
+    boolean html = type.equals("text/html") && !attached;
     if (!jsonFile
         && !html
-        && !(part.isMimeType("text/plain") && (name.isEmpty() || name.endsWith(".txt")))) {
-      noteSealed(part, name);
+        && !(type.equals("text/plain") && (name.isEmpty() || name.endsWith(".txt")))) {
+      noteSealed(type, name);
       return JsonInText.NOTHING;
     }
     String text;
@@ -100,14 +100,13 @@ public final class JsonInMail {
     return own.map(AutoLinks::removedFrom);
   }
 
-  private void noteSealed(Part part, String name) throws MessagingException {
+  private void noteSealed(String type, String name) {
     if (name.equals("winmail.dat")
-        || part.isMimeType("application/ms-tnef")
-        || part.isMimeType("application/vnd.ms-tnef")) {
+        || type.equals("application/ms-tnef")
+        || type.equals("application/vnd.ms-tnef")) {
       sealed =
           "Outlook packed the content into winmail.dat. Send it again as plain text or HTML, not Rich Text.";
-    } else if (part.getContentType()
-        .matches("(?is)application/((x-)?pkcs7-mime|pgp-encrypted).*")) {
+    } else if (type.matches("application/((x-)?pkcs7-mime|pgp-encrypted)")) {
       sealed =
           "the mail is encrypted, or signed in a form that hides its text. Send it unencrypted.";
     }

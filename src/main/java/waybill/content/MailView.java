@@ -44,10 +44,10 @@ public final class MailView {
     for (Part part : Mime.leaves(mail)) {
       String name = Mime.fileName(part);
       text.append(name.isEmpty() ? "\n" : "\n[" + name + "]\n");
+      String type = Mime.typeOf(part);
       if (text.length() < LONGEST
-          && (part.isMimeType("text/*") || part.isMimeType("application/json"))) {
-        text.append(
-            part.isMimeType("text/html") ? HtmlText.of(PartText.of(part)) : PartText.of(part));
+          && (type.startsWith("text/") || type.equals("application/json"))) {
+        text.append(type.equals("text/html") ? HtmlText.of(PartText.of(part)) : PartText.of(part));
       }
     }
     return text.substring(0, Math.min(LONGEST, text.length()));

@@ -17,7 +17,9 @@ import java.io.IOException;
 import java.io.UnsupportedEncodingException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import org.eclipse.angus.mail.util.MailStreamProvider;
 import waybill.durable.Hold;
 
@@ -28,6 +30,7 @@ public final class Mime {
   static final int DEEPEST = 20;
   private static final int MOST_PARTS = 1000;
   private static final int LONGEST_HEADER = 256 << 10;
+  private static final Pattern AFTER_TYPE = Pattern.compile("[;(]");
   private static final Session SESSION = session();
 
   private Mime() {}
@@ -95,7 +98,7 @@ public final class Mime {
     if (depth >= DEEPEST) {
       throw new Hold("the mail's parts are nested more than " + DEEPEST + " deep");
     }
-    if (part.isMimeType(TYPE)) {
+    if (typeOf(part).equals(TYPE)) {
       return List.of(new MimeMessage(SESSION, part.getInputStream()));
     }
     MimeMultipart multipart = new MimeMultipart(new MimePartDataSource((MimePart) part));
@@ -109,8 +112,13 @@ public final class Mime {
     return parts;
   }
 
-  static boolean isContainer(Part part) throws MessagingException {
-    return part.isMimeType("multipart/*") || part.isMimeType(TYPE);
+  /** Such as {@code text/plain}: in lower case, without parameters or comments. */
+  public static String typeOf(Part part) throws MessagingException {
+    return AFTER_TYPE.split(part.getContentType(), 2)[0].strip().toLowerCase(Locale.ROOT);
+  }
+
+  static boolean isContainer(String type) {
+    return type.startsWith("multipart/") || type.equals(TYPE);
   }
 
   /** Every part that holds content of its own. */
@@ -122,7 +130,7 @@ public final class Mime {
 
   private static void collect(Part part, int depth, List<Part> leaves)
       throws MessagingException, IOException {
-    if (isContainer(part)) {
+    if (isContainer(typeOf(part))) {
       for (Part child : children(part, depth)) {
         collect(child, depth + 1, leaves);
       }

@@ -4,11 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Part;
-import jakarta.mail.internet.ContentType;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.apache.camel.Exchange;
 import org.apache.camel.InvalidPayloadException;
@@ -79,8 +77,7 @@ public final class ReadComponent extends ActionComponent {
       for (Part part : Mime.leaves(Mime.parse(mail))) {
         String name = Mime.fileName(part);
         if (!name.isEmpty() || Part.ATTACHMENT.equalsIgnoreCase(part.getDisposition())) {
-          String type =
-              new ContentType(part.getContentType()).getBaseType().toLowerCase(Locale.ROOT);
+          String type = Mime.typeOf(part);
           files.add(
               Map.of("name", name, "type", type, "content", part.getInputStream().readAllBytes()));
         }

@@ -69,7 +69,7 @@ record Mail(String messageId, String digest, String sender, boolean automatic) {
         || (submitted.startsWith("auto")
             && mail.getHeader("In-Reply-To") != null
             && Mime.header(mail, "Subject").matches("(?i)re:.*"))
-        || Mime.header(mail, "Content-Type").toLowerCase(Locale.ROOT).startsWith("multipart/report")
+        || Mime.typeOf(mail).equals("multipart/report")
         || mail.getMatchingHeaders(
                 new String[] {
                   OutboxComponent.MARK, "X-Autoreply", "X-Autorespond", "X-Failed-Recipients"
@@ -85,7 +85,7 @@ record Mail(String messageId, String digest, String sender, boolean automatic) {
     try {
       for (Part part : Mime.leaves(mail)) {
         try (InputStream content = part.getInputStream()) {
-          add(digest, content, part.isMimeType("text/*"));
+          add(digest, content, Mime.typeOf(part).startsWith("text/"));
         }
         digest.update((byte) 0);
       }
