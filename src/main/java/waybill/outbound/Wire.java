@@ -146,8 +146,7 @@ final class Wire extends ServiceSupport {
     try {
       ClassicHttpResponse response = chain.proceed(request, scope);
       HttpEntity entity = response.getEntity();
-      byte[] body =
-          entity == null ? new byte[0] : entity.getContent().readNBytes(Reply.LARGEST + 1);
+      byte[] body = entity == null ? new byte[0] : start(entity);
       ClassicHttpResponse buffered = new BasicClassicHttpResponse(response.getCode());
       buffered.setHeaders(response.getHeaders());
       buffered.setEntity(new ByteArrayEntity(body, null));
@@ -163,6 +162,13 @@ final class Wire extends ServiceSupport {
       deadline.cancel(false);
       scope.execRuntime.discardEndpoint(); // a reply that was read to its end has released it
     }
+  }
+
+  /** Reads one byte more than there should be, which finds the end and frees the connection. */
+  private static byte[] start(HttpEntity entity) throws IOException {
+    long declared = entity.getContentLength();
+    long most = declared < 0 ? Reply.LARGEST : Math.min(Reply.LARGEST, declared);
+    return entity.getContent().readNBytes((int) most + 1);
   }
 
   @Override

@@ -19,8 +19,8 @@ public final class Secrets {
 
   private static final Pattern SECRET_NAME =
       Pattern.compile(
-          "(?i)(password|passwd|secret|token|credentials?|authorization|auth|cookie|signature"
-              + "|header.value|(?<!idempotency.)key|(^|[^a-z])sig)$");
+          "(?is).*+(?<=password|passwd|secret|token|credentials?|authorization|auth|cookie|signature"
+              + "|header.value|key(?<!idempotency.key)|sig(?<![a-z]sig))");
   private static final Pattern QUERY_VALUE = Pattern.compile("([?&])([\\w.-]{1,60})=([^&\\s\"]+)");
   private static final int SHORTEST = 4; // hiding every "a" would make a text unreadable
   private static final int RECENT_TOKENS = 64;
@@ -33,7 +33,7 @@ public final class Secrets {
 
   /** Whether a setting, header or parameter of that name holds a secret. */
   public static boolean isSecretName(String name) {
-    return SECRET_NAME.matcher(name).find();
+    return SECRET_NAME.matcher(name).matches();
   }
 
   /** Adds a secret, in the spellings that JSON and URLs give it too. */
