@@ -61,11 +61,15 @@ public final class Packaged extends World {
         new ArrayList<>(
             List.of(
                 jar ? Path.of(System.getProperty("java.home"), "bin", "java").toString() : path));
+    command.addAll(jar ? launcherOptions() : List.of());
     command.addAll(options);
-    // The launcher's options.
-    command.addAll(
-        jar ? List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", path) : List.of());
+    command.addAll(jar ? List.of("-jar", path) : List.of());
     return command;
+  }
+
+  private static List<String> launcherOptions() throws IOException {
+    String script = Files.readString(Path.of("src/dist/waybill"));
+    return List.of(script.replaceFirst("(?s).*\noptions=\"([^\"]+)\".*", "$1").split(" "));
   }
 
   /** Writes the settings file and starts a process, without waiting for it. */
