@@ -15,6 +15,7 @@ import waybill.store.AlertState;
 import waybill.store.NewStep;
 import waybill.store.Origin;
 import waybill.store.Payload;
+import waybill.store.Pending;
 import waybill.store.Problems;
 import waybill.store.Sql;
 import waybill.store.Store;
@@ -53,7 +54,7 @@ public final class Reporter {
   public boolean isFailing() {
     Store open = store.get();
     return open.db()
-        .read(sql -> subscribers().stream().anyMatch(name -> open.steps().isFailing(sql, name)));
+        .read(sql -> subscribers().stream().anyMatch(name -> Pending.isFailing(sql, name)));
   }
 
   private Optional<String> kindDue(Sql sql, AlertState state, Instant now) {
@@ -74,8 +75,7 @@ public final class Reporter {
     } else {
       return Optional.empty();
     }
-    boolean stuck =
-        subscribers().stream().allMatch(name -> store.get().steps().isFailing(sql, name));
+    boolean stuck = subscribers().stream().allMatch(name -> Pending.isFailing(sql, name));
     return stuck && quiet.compareTo(PAUSE_WHILE_STUCK) < 0 ? Optional.empty() : Optional.of(kind);
   }
 

@@ -88,7 +88,7 @@ public final class ApprovalComponent extends ActionComponent {
         attempt.withOutcome(
             sql -> { // a decision since the look above found nobody waiting
               if (!asks().byId(sql, ask.id()).orElseThrow().isOpen()) {
-                open.steps().signal(sql, ask.signal(), 1);
+                open.signals().give(sql, ask.signal(), 1);
               }
             });
       } else {

@@ -15,6 +15,7 @@ final class Appetite {
   private double averageNanos = Double.POSITIVE_INFINITY;
   private int atWorkers;
   private int unfinished;
+  private int expected;
 
   Appetite(int workers) {
     this.workers = workers;
@@ -22,9 +23,28 @@ final class Appetite {
 
   /** How many to claim now. None while the workers have plenty, so that claims come in batches. */
   int wanted() {
-    int ahead = (int) Math.min(MOST_AHEAD, workers * AHEAD_NANOS / averageNanos);
+    int ahead = ahead();
     int room = Math.min(workers + ahead - atWorkers, workers + MOST_UNFINISHED - unfinished);
     return room > ahead / 2 ? room : 0;
+  }
+
+  /**
+   * Makes room for one hand-off, if there is any. Those on their way are a commit further ahead.
+   */
+  boolean expect() {
+    boolean room =
+        atWorkers + expected < workers + 2 * ahead()
+            && unfinished + expected < workers + MOST_UNFINISHED;
+    expected += room ? 1 : 0;
+    return room;
+  }
+
+  void expectNoLonger() {
+    expected--;
+  }
+
+  private int ahead() {
+    return (int) Math.min(MOST_AHEAD, workers * AHEAD_NANOS / averageNanos);
   }
 
   void claimed(int count) {

@@ -20,13 +20,20 @@ public final class Arrival {
   private record Start(String flow, Origin origin, NewStep step) {}
 
   private final Origin origin;
+  private final boolean keyUnused;
   private final @Nullable String holdCause;
   private final List<Start> starts = new ArrayList<>();
   private boolean over;
 
-  /** With a cause, the runs start as held. */
-  public Arrival(Origin origin, @Nullable String holdCause) {
+  /**
+   * Work that a trigger has found.
+   *
+   * @param keyUnused the trigger has just seen that no run has the origin's key
+   * @param holdCause with one, the runs start as held
+   */
+  public Arrival(Origin origin, boolean keyUnused, @Nullable String holdCause) {
     this.origin = origin;
+    this.keyUnused = keyUnused;
     this.holdCause = holdCause;
   }
 
@@ -36,6 +43,10 @@ public final class Arrival {
 
   static Optional<Arrival> in(Exchange exchange) {
     return Optional.ofNullable(exchange.getProperty(PROPERTY, Arrival.class));
+  }
+
+  boolean knowsUnused(String key) {
+    return keyUnused && key.equals(origin.key());
   }
 
   synchronized void start(@Nullable String key, NewStep step) {

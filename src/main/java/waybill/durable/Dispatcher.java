@@ -20,7 +20,7 @@ import waybill.settings.Secrets;
 import waybill.store.NewStep;
 import waybill.store.Outcome;
 import waybill.store.Pauses;
-import waybill.store.Steps;
+import waybill.store.Pending;
 import waybill.store.Store;
 
 /** Wakes each consumer when one of its steps is due. No waiting step has a thread or a timer. */
@@ -34,7 +34,7 @@ public final class Dispatcher implements AutoCloseable {
   private final Verdicts verdicts;
   private final Leases leases;
   private final Runnable bell;
-  private final Map<String, DurableConsumer> consumers = new ConcurrentHashMap<>();
+  private final Map<String, Feed> feeds = new ConcurrentHashMap<>();
   private final Map<List<String>, LongAdder> attempts = new ConcurrentHashMap<>();
   private final Lock largeBody = new ReentrantLock(true);
   private volatile boolean running;
@@ -61,9 +61,7 @@ public final class Dispatcher implements AutoCloseable {
     if (!store().db().shared()) {
       leases.recover(true);
     }
-    store()
-        .steps()
-        .onDue(name -> Optional.ofNullable(consumers.get(name)).ifPresent(DurableConsumer::look));
+    store().signals().onDue(name -> Optional.ofNullable(feeds.get(name)).ifPresent(Feed::look));
     running = true;
   }
 
@@ -79,8 +77,8 @@ public final class Dispatcher implements AutoCloseable {
 
   /** The steps that loaded routes consume. */
   public List<StepOptions> steps() {
-    return consumers.values().stream()
-        .map(DurableConsumer::options)
+    return feeds.values().stream()
+        .map(Feed::options)
         .sorted(Comparator.comparing(StepOptions::name))
         .toList();
   }
@@ -99,7 +97,7 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   public Optional<StepOptions> step(String name) {
-    return Optional.ofNullable(consumers.get(name)).map(DurableConsumer::options);
+    return Optional.ofNullable(feeds.get(name)).map(Feed::options);
   }
 
   /**
@@ -133,16 +131,26 @@ public final class Dispatcher implements AutoCloseable {
     return running;
   }
 
-  void register(DurableConsumer consumer) {
-    String name = consumer.options().name();
-    if (consumers.putIfAbsent(name, consumer) != null) {
+  void register(Feed feed) {
+    String name = feed.options().name();
+    if (feeds.putIfAbsent(name, feed) != null) {
       throw new IllegalStateException("Two routes start from durable:" + name);
     }
-    consumer.lookAt(Instant.MIN);
+    feed.lookAt(Instant.MIN);
   }
 
-  void unregister(DurableConsumer consumer) {
-    consumers.remove(consumer.options().name(), consumer);
+  void unregister(Feed feed) {
+    feeds.remove(feed.options().name(), feed);
+  }
+
+  /** The feed that agrees to take the outcome's hand-off, if there is one alone and it is due. */
+  Optional<Feed> takerOf(Outcome outcome) {
+    if (outcome instanceof Outcome.Done done && done.handOffs().size() == 1) {
+      NewStep step = done.handOffs().get(0);
+      return Optional.ofNullable(feeds.get(step.name()))
+          .filter(feed -> step.start().equals(NewStep.Start.AT_ONCE) && feed.expectHandOff());
+    }
+    return Optional.empty();
   }
 
   void wakeAt(Instant time) {
@@ -168,14 +176,14 @@ public final class Dispatcher implements AutoCloseable {
     Store open = store();
     if (open.db().shared() && System.nanoTime() - polledAt > TimeUnit.MILLISECONDS.toNanos(900)) {
       polledAt = System.nanoTime(); // other nodes add steps without a word to this one
-      consumers.forEach(
-          (name, consumer) ->
-              open.db().read(sql -> open.claims().nextDue(sql, name)).ifPresent(consumer::lookAt));
+      feeds.forEach(
+          (name, feed) ->
+              open.db().read(sql -> open.claims().nextDue(sql, name)).ifPresent(feed::lookAt));
     }
-    consumers.values().forEach(DurableConsumer::pump);
+    feeds.values().forEach(Feed::pump);
     Optional<Instant> next =
-        consumers.values().stream()
-            .map(DurableConsumer::nextLook)
+        feeds.values().stream()
+            .map(Feed::nextLook)
             .filter(now::isBefore)
             .min(Comparator.naturalOrder());
     alarm = next.orElse(Instant.MAX);
@@ -200,8 +208,8 @@ public final class Dispatcher implements AutoCloseable {
   private void reportUnconsumed() {
     Store open = store();
     Map<String, String> causes = new HashMap<>();
-    for (String name : open.db().read(Steps::pendingNames)) {
-      if (!consumers.containsKey(name)) {
+    for (String name : open.db().read(Pending::names)) {
+      if (!feeds.containsKey(name)) {
         causes.put(
             "durable:" + name, "work is waiting for this step, but no loaded route starts from it");
       }

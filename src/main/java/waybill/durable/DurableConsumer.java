@@ -1,12 +1,13 @@
 package waybill.durable;
 
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
@@ -15,14 +16,15 @@ import org.apache.camel.support.DefaultConsumer;
 import org.apache.camel.util.concurrent.CamelThreadFactory;
 import org.jboss.logging.Logger;
 import org.jboss.logging.MDC;
+import org.jspecify.annotations.Nullable;
 import waybill.store.Claim;
+import waybill.store.NewStep;
 import waybill.store.Payload;
 import waybill.store.Report;
 import waybill.store.Sql;
 import waybill.store.Store;
-import waybill.store.Undo;
 
-/** Claims the due steps of one name and runs its route on each. */
+/** Runs its route on each claim that its {@link Feed} brings, and stores the outcome. */
 final class DurableConsumer extends DefaultConsumer {
   private static final Logger LOG = Logger.getLogger(DurableConsumer.class);
 
@@ -34,17 +36,15 @@ final class DurableConsumer extends DefaultConsumer {
 
   private final Dispatcher dispatcher;
   private final StepOptions options;
-  private final Appetite appetite;
+  private final Feed feed;
   private final ThreadPoolExecutor workers;
-  private Instant nextLook = Instant.MIN;
-  private boolean claiming;
 
   DurableConsumer(Endpoint endpoint, Processor route, Dispatcher dispatcher, StepOptions options) {
     super(endpoint, route);
     this.dispatcher = dispatcher;
     this.options = options;
     int size = options.concurrentConsumers();
-    this.appetite = new Appetite(size);
+    this.feed = new Feed(dispatcher, options, this::isWorking, this::begin);
     // Idle workers end by themselves, so the pool is never shut down and the route can restart.
     this.workers =
         new ThreadPoolExecutor(
@@ -57,96 +57,26 @@ final class DurableConsumer extends DefaultConsumer {
     workers.allowCoreThreadTimeOut(true);
   }
 
-  StepOptions options() {
-    return options;
-  }
-
   @Override
   protected void doStart() throws Exception {
     super.doStart();
-    dispatcher.register(this);
+    dispatcher.register(feed);
   }
 
   /** Camel goes on to wait for attempts under way; claims that have not begun are given back. */
   @Override
   protected void doStop() throws Exception {
-    dispatcher.unregister(this);
+    dispatcher.unregister(feed);
     super.doStop();
   }
-
-  /** Notes that a step may be due, and claims it if there is room. */
-  void look() {
-    lookAt(Instant.MIN);
-    pump();
-  }
-
-  synchronized void lookAt(Instant time) {
-    if (time.isBefore(nextLook)) {
-      nextLook = time;
-    }
-  }
-
-  synchronized Instant nextLook() {
-    return nextLook;
-  }
-
-  void pump() {
-    int wanted;
-    Store store = dispatcher.store();
-    synchronized (this) {
-      wanted = appetite.wanted();
-      if (claiming || wanted == 0 || !isWorking() || nextLook.isAfter(store.now())) {
-        return;
-      }
-      claiming = true;
-      nextLook = Instant.MAX;
-    }
-    long askedAt = System.nanoTime();
-    var unused =
-        store
-            .db()
-            .submit(
-                sql ->
-                    new Batch(
-                        claim(sql, store, wanted),
-                        store.claims().nextDue(sql, options.name()).orElse(Instant.MAX)))
-            .whenComplete(
-                (batch, failure) ->
-                    begin(
-                        failure == null ? batch : new Batch(List.of(), store.now().plusSeconds(1)),
-                        askedAt));
-  }
-
-  private List<Claim> claim(Sql sql, Store store, int most) {
-    List<Claim> claims = store.claims().claim(sql, options.name(), most, Dispatcher.LEASE);
-    Undo undo = options.undo();
-    if (undo != null) {
-      claims.stream()
-          .filter(claim -> !claim.undoing())
-          .forEach(claim -> store.undos().push(sql, claim.runId(), claim.stepId(), undo));
-    }
-    return claims;
-  }
-
-  private record Batch(List<Claim> claims, Instant nextDue) {}
 
   private boolean isWorking() {
     return isStarted() && dispatcher.isRunning();
   }
 
-  private void begin(Batch batch, long askedAt) {
-    synchronized (this) {
-      claiming = false;
-      appetite.claimed(batch.claims().size());
-      lookAt(batch.nextDue());
-    }
+  private void begin(Claim claim) {
     long claimedAt = System.nanoTime();
-    for (Claim claim : batch.claims()) {
-      dispatcher.leases().hold(claim, askedAt);
-      workers.execute(() -> work(claim, claimedAt));
-    }
-    pump();
-    dispatcher.wakeAt(batch.nextDue());
+    workers.execute(() -> work(claim, claimedAt));
   }
 
   private void work(Claim claim, long claimedAt) {
@@ -154,7 +84,7 @@ final class DurableConsumer extends DefaultConsumer {
     MDC.put("run", claim.runId());
     try {
       if (!isWorking() || start - claimedAt > STALE_NANOS) {
-        end(claim, sql -> dispatcher.store().completions().release(sql, claim));
+        end(claim, Report.untried(claim, dispatcher.store().now()));
       } else if (claim.bodySize() > LARGE_BODY) {
         dispatcher.withLargeBody(() -> attempt(claim));
       } else {
@@ -162,10 +92,7 @@ final class DurableConsumer extends DefaultConsumer {
       }
     } finally {
       MDC.remove("run");
-      synchronized (this) {
-        appetite.workerFreed(System.nanoTime() - start);
-      }
-      pump();
+      feed.workerFreed(System.nanoTime() - start);
     }
   }
 
@@ -207,29 +134,38 @@ final class DurableConsumer extends DefaultConsumer {
     }
     Report report = attempt.end(exchange, dispatcher.verdicts());
     dispatcher.count(claim.step(), report.outcome());
-    end(claim, sql -> store.completions().complete(sql, claim, report));
+    end(claim, report);
   }
 
-  private void end(Claim claim, Function<Sql, Boolean> completion) {
+  private void end(Claim claim, Report report) {
+    Optional<Feed> next = dispatcher.takerOf(report.outcome());
+    long askedAt = System.nanoTime();
     var unused =
         dispatcher
             .store()
             .db()
-            .submit(completion)
-            .whenComplete(
-                (committed, failure) -> {
-                  if (failure != null || !committed) {
+            .submit(sql -> complete(sql, claim, report, next))
+            .exceptionally(failure -> new Ending(Causes.describe(failure), List.of()))
+            .thenAccept(
+                ending -> {
+                  if (ending.trouble() != null) {
                     LOG.warnf(
                         "Run %d, step %s: the attempt's outcome was not stored (%s)",
-                        claim.runId(),
-                        claim.step(),
-                        failure == null ? "its lease had passed" : failure.getMessage());
+                        claim.runId(), claim.step(), ending.trouble());
                   }
-                  dispatcher.leases().drop(claim);
-                  synchronized (this) {
-                    appetite.finished();
-                  }
-                  pump();
+                  next.ifPresent(taker -> taker.handedOver(ending.handedOver(), askedAt));
+                  feed.finished(claim);
                 });
+  }
+
+  /** Why an outcome was not stored, if so, and the hand-off that was claimed with it, if any. */
+  private record Ending(@Nullable String trouble, List<Claim> handedOver) {}
+
+  private Ending complete(Sql sql, Claim claim, Report report, Optional<Feed> next) {
+    List<Claim> taken = new ArrayList<>();
+    Predicate<NewStep> taker =
+        step -> next.flatMap(to -> to.claimHandOff(sql, claim, step)).map(taken::add).isPresent();
+    boolean stored = dispatcher.store().completions().complete(sql, claim, report, taker);
+    return new Ending(stored ? null : "its lease had passed", taken);
   }
 }

@@ -9,8 +9,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import waybill.store.Claim;
 import waybill.store.Claims;
+import waybill.store.Pending;
 import waybill.store.Sql;
-import waybill.store.Steps;
 import waybill.store.Store;
 
 /** The claims that this process holds. It renews them, and recovers those that others dropped. */
@@ -80,7 +80,7 @@ final class Leases {
     Store open = store.get();
     Function<Sql, List<Claims.Abandoned>> find =
         sql ->
-            Steps.pendingNames(sql).stream()
+            Pending.names(sql).stream()
                 .flatMap(name -> open.claims().abandoned(sql, name, all).stream())
                 .toList();
     if (!open.db().read(find).isEmpty()) {

@@ -9,7 +9,7 @@ import org.apache.camel.Processor;
 import waybill.settings.Settings;
 import waybill.store.Claim;
 import waybill.store.Outcome;
-import waybill.store.Steps;
+import waybill.store.Signals;
 import waybill.store.Store;
 
 /** {@code run:}, with which a route steers its own run. */
@@ -75,7 +75,7 @@ public final class RunComponent extends ActionComponent {
       if (holder != claim.runId()) {
         attempt.lookAgain(
             exchange,
-            new Outcome.Wait(open.now().plus(LOCK_POLL), Steps.endOf(holder), null, true));
+            new Outcome.Wait(open.now().plus(LOCK_POLL), Signals.endOf(holder), null, true));
       }
     };
   }

@@ -22,7 +22,7 @@ public final class RunKeys extends ServiceSupport implements IdempotentRepositor
   @Override
   public boolean add(Exchange exchange, String key) {
     exchange.setVariable(Payloads.RUN_KEY, key);
-    return add(key);
+    return Arrival.in(exchange).filter(arrival -> arrival.knowsUnused(key)).isPresent() || add(key);
   }
 
   @Override

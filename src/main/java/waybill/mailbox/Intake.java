@@ -80,7 +80,7 @@ final class Intake {
               + watch.mailbox().name()
               + ".allowed-senders";
     }
-    Arrival arrival = new Arrival(origin, hold);
+    Arrival arrival = new Arrival(origin, keys.isUnused(key), hold);
     byte[] body = oversize ? Arrays.copyOf(raw, Mime.bodyStart(raw)) : raw;
     Exchange exchange = consumer.getEndpoint().createExchange();
     Payloads.restore(exchange, new Payload(Payload.Form.BYTES, Mime.TYPE, body, "{}"), origin);

@@ -1,7 +1,10 @@
 package waybill.mailbox;
 
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import waybill.store.Runs;
 import waybill.store.Store;
@@ -16,27 +19,35 @@ final class MailKeys {
 
   private final Store store;
   private final Map<String, String> uncommitted = new HashMap<>();
+  private final Set<String> unused = new HashSet<>();
 
   /** Lives for one transaction's mails. */
   MailKeys(Store store) {
     this.store = store;
   }
 
+  /** Whether no run had the key when {@link #keyOf} looked. */
+  boolean isUnused(String key) {
+    return unused.contains(key);
+  }
+
   String keyOf(Mail mail) {
     String id = mail.messageId();
     if (USABLE.matcher(id).matches()) {
-      String owner =
-          uncommitted.computeIfAbsent(
-              id,
-              key ->
-                  store.db().read(sql -> store.runs().withKey(sql, key)).stream()
-                      .map(Runs.Known::digest)
-                      .findFirst()
-                      .orElse(mail.digest()));
+      String owner = uncommitted.computeIfAbsent(id, key -> ownerOf(key, mail));
       if (owner.equals(mail.digest())) {
         return id;
       }
     }
     return "mail:" + mail.fingerprint();
+  }
+
+  /** The digest of the mail that has the key, which is this one if none has. */
+  private String ownerOf(String key, Mail mail) {
+    List<Runs.Known> runs = store.db().read(sql -> store.runs().withKey(sql, key));
+    if (runs.isEmpty()) {
+      unused.add(key);
+    }
+    return runs.isEmpty() ? mail.digest() : runs.get(0).digest();
   }
 }

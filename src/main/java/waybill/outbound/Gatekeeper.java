@@ -12,8 +12,9 @@ import waybill.durable.Backoff;
 import waybill.durable.Chores;
 import waybill.store.Database;
 import waybill.store.GateState;
+import waybill.store.Pending;
+import waybill.store.Signals;
 import waybill.store.Sql;
-import waybill.store.Steps;
 import waybill.store.Store;
 
 /** Keeps the gates, and wakes as many of the steps that wait at each as it can let through. */
@@ -66,17 +67,17 @@ public final class Gatekeeper {
     }
 
     Optional<Instant> tend(Instant now) {
-      Steps steps = store.get().steps();
+      Signals signals = store.get().signals();
       Database db = store.get().db();
       if (gate.takeRecovery() || draining) {
-        draining = db.write(sql -> steps.signal(sql, gate.upSignal(), PAGE)) == PAGE;
+        draining = db.write(sql -> signals.give(sql, gate.upSignal(), PAGE)) == PAGE;
       }
       Optional<Instant> next = release(now);
       return draining ? Optional.of(now) : next;
     }
 
     private Optional<Instant> release(Instant now) {
-      Steps steps = store.get().steps();
+      Signals signals = store.get().signals();
       Database db = store.get().db();
       GateState state = gate.state();
       if (now.isBefore(state.pausedUntil())) {
@@ -89,23 +90,31 @@ public final class Gatekeeper {
       if (room == 0) {
         return gate.nextRoom(now);
       }
-      if (db.read(sql -> steps.awaiting(sql, gate.openSignal(), 0, 1)).isEmpty()) {
+      if (db.read(sql -> signals.awaiting(sql, gate.openSignal(), 0, 1)).isEmpty()) {
         return Optional.empty();
       }
       // Steps that are on their way to the gate will take some of its room. A probe counts even
       // once claimed, or a second would race it for the one call.
       boolean down = state.downCause() != null;
       boolean sameRound = down && state.probeAt().equals(probeRound);
-      woken = db.read(sql -> steps.underWay(sql, woken, sameRound));
+      woken =
+          db.read(
+              sql ->
+                  woken.stream()
+                      .filter(
+                          id ->
+                              Pending.isWoken(sql, id, store.get().now())
+                                  || (sameRound && Pending.isClaimed(sql, id)))
+                      .toList());
       int free = (down ? 1 : room) - woken.size();
       if (free > 0) {
         List<Long> chosen =
             db.read(
                 sql ->
                     down
-                        ? probe(sql, steps, state.probeAt())
-                        : steps.awaiting(sql, gate.openSignal(), 0, free));
-        db.change(sql -> steps.wake(sql, gate.openSignal(), chosen));
+                        ? probe(sql, signals, state.probeAt())
+                        : signals.awaiting(sql, gate.openSignal(), 0, free));
+        db.change(sql -> signals.wake(sql, gate.openSignal(), chosen));
         woken = Stream.concat(woken.stream(), chosen.stream()).toList();
       }
       return Optional.of(now);
@@ -115,18 +124,18 @@ public final class Gatekeeper {
      * The newest untried step in one round, and each of all in turn in the next, so that no bad
      * record keeps the gate shut.
      */
-    private List<Long> probe(Sql sql, Steps steps, Instant round) {
+    private List<Long> probe(Sql sql, Signals signals, Instant round) {
       if (!round.equals(probeRound)) {
         probeRound = round;
         untriedFirst = !untriedFirst;
       }
-      List<Long> untried = untriedFirst ? steps.newestUntried(sql, gate.openSignal()) : List.of();
+      List<Long> untried = untriedFirst ? signals.newestUntried(sql, gate.openSignal()) : List.of();
       if (!untried.isEmpty()) {
         return untried;
       }
-      List<Long> next = steps.awaiting(sql, gate.openSignal(), lastProbe, 1);
+      List<Long> next = signals.awaiting(sql, gate.openSignal(), lastProbe, 1);
       if (next.isEmpty()) {
-        next = steps.awaiting(sql, gate.openSignal(), 0, 1);
+        next = signals.awaiting(sql, gate.openSignal(), 0, 1);
       }
       lastProbe = next.isEmpty() ? 0 : next.get(0);
       return next;

@@ -50,7 +50,7 @@ public record Asks(Store store) {
 
   /** Records the decision and wakes its run. False if the question or its run was over. */
   public boolean decide(Sql sql, Ask ask, boolean approved, String proof, String comment) {
-    if (store.runs().lock(sql, ask.runId()).orElseThrow() != RunState.ACTIVE) {
+    if (store.runs().lock(sql, ask.runId()).orElseThrow().state() != RunState.ACTIVE) {
       retire(sql, ask.id());
     }
     int changed =
@@ -61,7 +61,7 @@ public record Asks(Store store) {
             proof,
             comment,
             ask.id());
-    store.steps().signal(sql, ask.signal(), changed);
+    store.signals().give(sql, ask.signal(), changed);
     return changed > 0;
   }
 

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Hands due steps to workers, under leases that the database's clock judges. */
 public final class Claims {
@@ -26,11 +25,13 @@ public final class Claims {
 
   private final Clock clock;
   private final Steps steps;
+  private final Signals signals;
   private final Pauses pauses;
   private final Problems problems;
   private final Random tokens = new SecureRandom();
 
-  Claims(Clock clock, Steps steps, Pauses pauses, Problems problems) {
+  Claims(Clock clock, Steps steps, Signals signals, Pauses pauses, Problems problems) {
+    this.signals = signals;
     this.clock = clock;
     this.steps = steps;
     this.pauses = pauses;
@@ -49,14 +50,16 @@ public final class Claims {
       String lane = lanes.remove(0);
       int share = (left + lanes.size()) / (lanes.size() + 1);
       List<Claim> due = due(sql, name, lane, share, token);
+      List<Claim> taken = new ArrayList<>();
       for (Claim claim : due) {
         if (paused.contains(claim.flow())) {
-          pauses.park(sql, claim, lane);
+          pauses.park(sql, claim);
         } else {
-          take(sql, claim, lease);
-          claimed.add(claim);
+          taken.add(claim);
         }
       }
+      take(sql, taken, lane, lease);
+      claimed.addAll(taken);
       left -= due.size();
       if (due.size() == share) {
         lanes.add(lane);
@@ -65,65 +68,93 @@ public final class Claims {
     return claimed;
   }
 
+  /** The joins are outer ones only so that H2 keeps their order. */
   private List<Claim> due(Sql sql, String name, String lane, int most, long token) {
-    record Due(
-        long stepId,
-        int attempts,
-        boolean undoing,
-        @Nullable String memo,
-        @Nullable String cause) {}
-    List<Claim> claims = new ArrayList<>();
-    for (Due due :
-        sql.list(
-            sql.skippingLocked(
-                "select step_id, attempts, undoing, memo, cause from pending where name = ? and state = ?"
-                    + " and due_at <= ? order by name, state, due_at limit ?"),
-            row ->
-                new Due(
-                    row.number("step_id"),
-                    row.count("attempts"),
-                    row.flag("undoing"),
-                    row.textOrNull("memo"),
-                    row.textOrNull("cause")),
-            name,
-            lane,
-            clock.instant(),
-            most)) {
-      claims.addAll(
-          sql.list(
-              "select run_id, form, content_type, variables, body_size, body, flow, run_key, label,"
-                  + " digest, run.created_at, received_at, caller, sender, subject"
-                  + " from step join run on run.id = step.run_id where step.id = ?",
-              row ->
-                  new Claim(
-                      due.stepId(),
-                      name,
-                      token,
-                      due.attempts() + 1,
-                      lane.equals("waiting"),
-                      due.undoing(),
-                      row.number("run_id"),
-                      row.text("flow"),
-                      row.time("created_at"),
-                      Origin.from(row),
-                      row.count("body_size"),
-                      row.count("body_size") > Steps.SLICE ? null : Steps.payloadOf(row),
-                      due.memo(),
-                      due.cause()),
-              due.stepId()));
-    }
-    return claims;
+    String queued =
+        "select step_id, due_at, attempts, undoing, memo, cause from pending"
+            + " where name = ? and state = ? and due_at <= ? order by name, state, due_at limit ?";
+    return sql.list(
+        "select due.*, run_id, form, content_type, variables, body_size, body, flow, run_key,"
+            + " label, digest, run.created_at, received_at, caller, sender, subject from ("
+            + sql.skippingLocked(queued)
+            + ") as due left join step on step.id = step_id left join run on run.id = run_id"
+            + " order by due_at, step_id",
+        row ->
+            new Claim(
+                row.number("step_id"),
+                name,
+                token,
+                row.count("attempts") + 1,
+                lane.equals("waiting"),
+                row.flag("undoing"),
+                row.number("run_id"),
+                row.text("flow"),
+                row.time("created_at"),
+                Origin.from(row),
+                row.count("body_size"),
+                row.count("body_size") > Steps.SLICE ? null : Steps.payloadOf(row),
+                row.textOrNull("memo"),
+                row.textOrNull("cause")),
+        name,
+        lane,
+        clock.instant(),
+        most);
   }
 
-  private static void take(Sql sql, Claim claim, Duration lease) {
+  private static void take(Sql sql, List<Claim> claims, String lane, Duration lease) {
+    if (claims.isEmpty()) {
+      return;
+    }
+    Long[] ids = claims.stream().map(Claim::stepId).toArray(Long[]::new);
     sql.update(
-        "update pending set state = 'running', wake_on = null, token = ?, attempts = ?, due_at = "
+        "update pending set state = 'running', token = ?, attempts = attempts + 1, due_at = "
             + LEASE_END
-            + " where step_id = ?",
-        claim.token(),
-        claim.attempt(),
+            + " where step_id = any(?)",
+        claims.get(0).token(),
         lease.toSeconds(),
-        claim.stepId());
+        ids);
+    if (!lane.equals("new")) {
+      Signals.forget(sql, ids);
+    }
+  }
+
+  /**
+   * Adds a step's hand-off as claimed already, which saves queueing it and reading it back. Adds
+   * nothing if the flow is paused.
+   */
+  public Optional<Claim> claimHandOff(Sql sql, Claim from, NewStep step, Duration lease) {
+    if (pauses.paused(sql).contains(from.flow())) {
+      return Optional.empty();
+    }
+    long id = steps.store(sql, from.runId(), step);
+    sql.update(
+        "insert into pending (step_id, run_id, name, undoing, token, state, attempts, due_at)"
+            + " values (?, ?, ?, ?, ?, 'running', 1, "
+            + LEASE_END
+            + ")",
+        id,
+        from.runId(),
+        step.name(),
+        from.undoing(),
+        from.token(),
+        lease.toSeconds());
+    int size = step.payload().body().length;
+    return Optional.of(
+        new Claim(
+            id,
+            step.name(),
+            from.token(),
+            1,
+            false,
+            from.undoing(),
+            from.runId(),
+            from.flow(),
+            from.createdAt(),
+            from.origin(),
+            size,
+            size > Steps.SLICE ? null : step.payload(),
+            null,
+            null));
   }
 
   /** When the next step of that name is due. */
@@ -199,7 +230,7 @@ public final class Claims {
       if (step.again()) {
         problems.raise(sql, step.runId(), step.stepId(), INTERRUPTED + ", more than once", true);
       }
-      steps.announce(sql, step.name());
+      signals.announce(sql, step.name());
     }
     return changed > 0;
   }

@@ -3,6 +3,7 @@ package waybill.store;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Ends attempts. Each completion tests the claim's token, so a stalled holder changes nothing. */
@@ -16,53 +17,59 @@ public final class Completions {
 
   private final Clock clock;
   private final Steps steps;
+  private final Signals signals;
   private final Runs runs;
   private final Problems problems;
   private final UndoStack undos;
 
-  Completions(Clock clock, Steps steps, Runs runs, Problems problems, UndoStack undos) {
-    this.undos = undos;
+  Completions(
+      Clock clock, Steps steps, Signals signals, Runs runs, Problems problems, UndoStack undos) {
     this.clock = clock;
     this.steps = steps;
+    this.signals = signals;
     this.runs = runs;
     this.problems = problems;
+    this.undos = undos;
   }
 
-  /** Commits the attempt's outcome with its hand-offs. False if the claim was lost meanwhile. */
-  public boolean complete(Sql sql, Claim claim, Report report) {
-    RunState state = runs.lock(sql, claim.runId()).orElseThrow();
+  /**
+   * Commits the attempt's outcome with its hand-offs. False if the claim was lost meanwhile.
+   *
+   * @param taker is offered each hand-off of an active run, and says whether it has added the step
+   */
+  public boolean complete(Sql sql, Claim claim, Report report, Predicate<NewStep> taker) {
+    Runs.Locked run = runs.lock(sql, claim.runId()).orElseThrow();
     Outcome outcome = report.outcome();
     boolean ends = outcome instanceof Outcome.Done || outcome instanceof Outcome.Kept;
     if (!(ends ? dequeue(sql, claim, report) : requeue(sql, claim, report))) {
       return false;
     }
     report.writes().forEach(write -> write.accept(sql));
-    long run = claim.runId();
     if (outcome instanceof Outcome.Done done) {
-      done.handOffs().forEach(step -> steps.add(sql, run, step, claim.undoing()));
+      for (NewStep step : done.handOffs()) {
+        if (run.state() != RunState.ACTIVE || !taker.test(step)) {
+          steps.add(sql, run.id(), step, claim.undoing());
+        }
+      }
       // A cancel that meets the last step comes too late.
-      boolean mayFinish = !claim.undoing() && state != RunState.FAILING;
-      if (mayFinish && done.handOffs().isEmpty() && !runs.hasPending(sql, run)) {
+      boolean mayFinish = !claim.undoing() && run.state() != RunState.FAILING;
+      if (mayFinish && done.handOffs().isEmpty() && !Pending.anyOf(sql, run.id())) {
         runs.finish(sql, run, done.result());
         return true;
       }
     }
     if (outcome instanceof Outcome.Kept kept) {
-      sql.update("delete from pending where run_id = ?", run);
+      for (Pending branch : Pending.of(sql, run.id())) {
+        sql.update("delete from pending where step_id = ?", branch.stepId());
+        Signals.forget(sql, branch.stepId());
+      }
       runs.finish(sql, run, kept.result());
     } else if (outcome instanceof Outcome.Failed failed) {
-      runs.fail(sql, run, failed.cause());
-    } else if (state.isStopping()) {
+      runs.fail(sql, run.id(), failed.cause());
+    } else if (run.state().isStopping()) {
       runs.windDown(sql, run);
     }
     return true;
-  }
-
-  /** Gives a claim back untried. */
-  public boolean release(Sql sql, Claim claim) {
-    Instant now = clock.instant();
-    Outcome untried = new Outcome.Wait(now, null, null, false);
-    return complete(sql, claim, new Report(untried, now, Report.NO_CALLS, claim.memo(), List.of()));
   }
 
   private boolean dequeue(Sql sql, Claim claim, Report report) {
@@ -84,11 +91,10 @@ public final class Completions {
     boolean recovered = report.outcome() instanceof Outcome.Wait wait && wait.progressed();
     int changed =
         sql.update(
-            "update pending set state = ?, due_at = ?, wake_on = ?, token = null, attempts = ?,"
+            "update pending set state = ?, due_at = ?, token = null, attempts = ?,"
                 + " cause = ?, memo = ? where step_id = ? and token = ?",
             next.state(),
             next.due(),
-            next.signal(),
             waits ? claim.attempt() - 1 : claim.attempt(),
             next.cause() == null && !recovered ? claim.cause() : next.cause(),
             report.memo(),
@@ -96,6 +102,9 @@ public final class Completions {
             claim.token());
     if (changed == 0) {
       return false;
+    }
+    if (next.signal() != null) {
+      Signals.await(sql, claim.stepId(), next.signal());
     }
     if (recovered && claim.cause() != null) {
       problems.clearStep(sql, claim.stepId());
@@ -118,7 +127,7 @@ public final class Completions {
       problems.raise(sql, claim.runId(), claim.stepId(), cause, !next.state().equals("held"));
     }
     if (next.due() != null) {
-      steps.announce(sql, claim.step());
+      signals.announce(sql, claim.step());
     }
     return true;
   }

@@ -106,8 +106,9 @@ public final class Database implements AutoCloseable {
   }
 
   public <T> T read(Function<Sql, T> query) {
-    try (Connection connection = pool.getConnection()) {
-      return query.apply(new Sql(connection, engine.shared()));
+    try (Connection connection = pool.getConnection();
+        Sql sql = new Sql(connection, engine.shared())) {
+      return query.apply(sql);
     } catch (SQLException e) {
       throw new StoreException(e);
     }

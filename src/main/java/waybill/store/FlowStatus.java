@@ -22,7 +22,7 @@ public record FlowStatus(
   /** Every flow that has ever had a run. */
   public static List<FlowStatus> all(Sql sql) {
     Map<String, Long> held = new HashMap<>();
-    for (String step : Steps.pendingNames(sql)) {
+    for (String step : Pending.names(sql)) {
       sql.list(
               "select flow, count(distinct run_id) as n from (select run_id, (select flow from run where id = run_id) as flow"
                   + " from pending where name = ? and state = 'held') as held group by flow",

@@ -37,6 +37,7 @@ final class GroupCommit implements AutoCloseable {
     this.source = source;
     this.engine = engine;
     thread.setDaemon(true);
+
     thread.start();
   }
 
@@ -121,9 +122,9 @@ final class GroupCommit implements AutoCloseable {
   /** Commits the group and gives the announcements of that, none of which throws. */
   private List<Runnable> commit(List<Job<?>> group) throws SQLException {
     List<Runnable> announcements = new ArrayList<>();
-    try (Connection connection = source.getConnection()) {
+    try (Connection connection = source.getConnection();
+        Sql sql = new Sql(connection, engine.shared())) {
       connection.setAutoCommit(false);
-      Sql sql = new Sql(connection, engine.shared());
       try {
         engine.begin(sql);
         group.forEach(job -> announcements.add(job.run(sql)));

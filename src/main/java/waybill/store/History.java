@@ -15,11 +15,13 @@ public final class History {
       List.of("pending", "held", "done", "failed", "cancelled");
 
   static final String HELD =
-      "exists (select 1 from pending where run_id = run.id and pending.state = 'held')";
+      "exists (select 1" + Pending.OF_RUN + "run.id and pending.state = 'held')";
   static final String SELECT =
       "select id, flow, run_key, label, digest, caller, sender, subject, state, received_at,"
           + " created_at, ended_at,"
-          + " coalesce(cause, (select min(cause) from pending where run_id = run.id)) as cause, "
+          + " coalesce(cause, (select min(cause)"
+          + Pending.OF_RUN
+          + "run.id)) as cause, "
           + HELD
           + " as held from run";
 

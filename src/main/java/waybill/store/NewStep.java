@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record NewStep(String name, Payload payload, Start start, @Nullable Undo undo) {
   public NewStep(String name, Payload payload) {
-    this(name, payload, new Start.After(Duration.ZERO));
+    this(name, payload, Start.AT_ONCE);
   }
 
   public NewStep(String name, Payload payload, Start start) {
@@ -19,6 +19,8 @@ public record NewStep(String name, Payload payload, Start start, @Nullable Undo 
 
   /** When the step is first tried. */
   public sealed interface Start {
+    Start AT_ONCE = new After(Duration.ZERO);
+
     /** When this much time has passed since the hand-off. */
     record After(Duration delay) implements Start {}
 

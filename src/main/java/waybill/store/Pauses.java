@@ -6,10 +6,10 @@ import java.util.Set;
 public final class Pauses {
   private static final int PAGE = 1000;
 
-  private final Steps steps;
+  private final Signals signals;
 
-  Pauses(Steps steps) {
-    this.steps = steps;
+  Pauses(Signals signals) {
+    this.signals = signals;
   }
 
   public void pause(Sql sql, String flow) {
@@ -33,22 +33,20 @@ public final class Pauses {
   /** Wakes one page of each resumed flow's steps. The flow's row stays until none is left. */
   public void wakeResumed(Sql sql) {
     for (String flow : sql.list("select flow from paused_flow where resuming", Pauses::flow)) {
-      if (steps.signal(sql, signal(flow), PAGE) < PAGE) {
+      if (signals.give(sql, signal(flow), PAGE) < PAGE) {
         sql.update("delete from paused_flow where flow = ? and resuming", flow);
       }
     }
   }
 
-  void park(Sql sql, Claim claim, String lane) {
+  void park(Sql sql, Claim claim) {
     // Writing the flow's row orders this against a resume on another node.
     if (sql.update(
             "update paused_flow set resuming = false where flow = ? and not resuming", claim.flow())
         > 0) {
-      sql.update(
-          "update pending set due_at = null, wake_on = ? where step_id = ? and state = ?",
-          signal(claim.flow()),
-          claim.stepId(),
-          lane);
+      sql.update("update pending set due_at = null where step_id = ?", claim.stepId());
+      Signals.forget(sql, claim.stepId());
+      Signals.await(sql, claim.stepId(), signal(claim.flow()));
     }
   }
 

@@ -19,4 +19,10 @@ public record Report(
     @Nullable String memo,
     List<Consumer<Sql>> writes) {
   public static final String NO_CALLS = "[]";
+
+  /** Gives a claim back, to be due again at once. */
+  public static Report untried(Claim claim, Instant now) {
+    return new Report(
+        new Outcome.Wait(now, null, null, false), now, NO_CALLS, claim.memo(), List.of());
+  }
 }

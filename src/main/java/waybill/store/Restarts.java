@@ -10,8 +10,7 @@ public record Restarts(Store store) {
    */
   public boolean possible(Sql sql, long id) {
     return sql.exists("select 1 from run where id = ? and state = 'active'", id)
-        && !sql.exists(
-            "select 1 from pending where run_id = ? and (state = 'running' or cause is null)", id)
+        && Pending.of(sql, id).stream().noneMatch(step -> step.isRunning() || step.cause() == null)
         && !sql.exists("select 1 from undo where run_id = ?", id)
         && !sql.exists(
             "select 1 from attempt where run_id = ? and outcome = 'done' and calls <> '[]'", id);
@@ -35,8 +34,8 @@ public record Restarts(Store store) {
     if (original.isEmpty() || !possible(sql, id)) {
       return false;
     }
-    sql.update("delete from pending where run_id = ? and state <> 'running'", id);
-    if (store.runs().hasPending(sql, id)) {
+    Pending.of(sql, id).forEach(step -> step.drop(sql));
+    if (Pending.anyOf(sql, id)) {
       throw new StoreException("another node began an attempt just now");
     }
     store.problems().clearRun(sql, id);

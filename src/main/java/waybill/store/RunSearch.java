@@ -81,7 +81,7 @@ public record RunSearch(
       return select(sql, Map.of("run_key = ?", key), "id desc", low, high, most);
     }
     if ("held".equals(state)) { // few, and the queue's index finds them
-      return Steps.heldRuns(sql).subSet(Math.max(low, high) - 1, low - 1).stream()
+      return Pending.heldRuns(sql).subSet(Math.max(low, high) - 1, low - 1).stream()
           .flatMap(id -> select(sql, Map.of(), "id desc", id, id + 1, 1).stream())
           .limit(most)
           .toList();

@@ -12,14 +12,16 @@ import java.util.Optional;
 public final class Runs {
   private final Clock clock;
   private final Steps steps;
+  private final Signals signals;
   private final Problems problems;
   private final UndoStack undos;
 
-  Runs(Clock clock, Steps steps, Problems problems, UndoStack undos) {
-    this.undos = undos;
+  Runs(Clock clock, Steps steps, Signals signals, Problems problems, UndoStack undos) {
     this.clock = clock;
     this.steps = steps;
+    this.signals = signals;
     this.problems = problems;
+    this.undos = undos;
   }
 
   /** A run as its key finds it. */
@@ -74,15 +76,22 @@ public final class Runs {
   /** Makes the run's held and failing steps due now. False if it has none. */
   public boolean retry(Sql sql, long id) {
     lock(sql, id);
-    String stuck = " where run_id = ? and state in ('held', 'retrying')";
-    sql.list("select name from pending" + stuck, row -> row.text("name"), id)
-        .forEach(name -> steps.announce(sql, name));
     problems.clearOneOffs(sql, id);
-    return sql.update(
-            "update pending set state = 'retrying', wake_on = null, due_at = ?" + stuck,
-            clock.instant(),
-            id)
-        > 0;
+    boolean any = false;
+    for (Pending step : Pending.of(sql, id)) {
+      int changed =
+          sql.update(
+              "update pending set state = 'retrying', due_at = ?"
+                  + " where step_id = ? and state in ('held', 'retrying')",
+              clock.instant(),
+              step.stepId());
+      if (changed > 0) {
+        Signals.forget(sql, step.stepId());
+        signals.announce(sql, step.name());
+        any = true;
+      }
+    }
+    return any;
   }
 
   /**
@@ -121,7 +130,7 @@ public final class Runs {
             name);
     if (holder.isEmpty()) {
       sql.update("insert into run_lock values (?, ?)", name, id);
-    } else if (holder.get() != id && Steps.watch(sql, holder.get())) {
+    } else if (holder.get() != id && Signals.watch(sql, holder.get())) {
       return holder.get();
     } else {
       sql.update("update run_lock set run_id = ? where name = ?", id, name);
@@ -135,19 +144,18 @@ public final class Runs {
         stopping.stored(),
         cause,
         id);
-    boolean open = lock(sql, id).filter(RunState::isStopping).isPresent();
-    if (open) {
-      windDown(sql, id);
-    }
-    return open;
+    Optional<Locked> open = lock(sql, id).filter(run -> run.state().isStopping());
+    open.ifPresent(run -> windDown(sql, run));
+    return open.isPresent();
   }
 
   /**
    * Drops a stopping run's queued steps. Once none is running, starts its next undo, or ends it.
    */
-  void windDown(Sql sql, long id) {
-    sql.update("delete from pending where run_id = ? and state <> 'running' and not undoing", id);
-    if (hasPending(sql, id)) {
+  void windDown(Sql sql, Locked run) {
+    long id = run.id();
+    Pending.of(sql, id).stream().filter(step -> !step.undoing()).forEach(step -> step.drop(sql));
+    if (Pending.anyOf(sql, id)) {
       return;
     }
     problems.clearRun(sql, id);
@@ -157,55 +165,54 @@ public final class Runs {
       steps.add(sql, id, new NewStep(undo.get().name(), payload), true);
       return;
     }
-    if (lock(sql, id).orElseThrow() == RunState.FAILING) {
+    if (run.state() == RunState.FAILING) {
       String cause =
           sql.first("select cause from run where id = ?", row -> row.text("cause"), id)
               .orElseThrow();
       problems.raiseForRun(sql, id, cause);
-      end(sql, id, RunState.FAILED);
+      end(sql, run, RunState.FAILED);
     } else {
-      end(sql, id, RunState.CANCELLED);
+      end(sql, run, RunState.CANCELLED);
     }
   }
 
   /** Ends a run as done. */
-  void finish(Sql sql, long id, Payload result) {
-    undos.clear(sql, id);
+  void finish(Sql sql, Locked run, Payload result) {
+    undos.clear(sql, run.id());
     sql.update(
         "update run set state = 'done', ended_at = ?, cause = null, result_type = ?, result = ?"
             + " where id = ?",
         clock.instant(),
         result.contentType(),
         result.body(),
-        id);
-    ended(sql, id, RunState.DONE);
+        run.id());
+    ended(sql, run, RunState.DONE);
   }
 
-  private void end(Sql sql, long id, RunState state) {
+  private void end(Sql sql, Locked run, RunState state) {
     sql.update(
-        "update run set state = ?, ended_at = ? where id = ?", state.stored(), clock.instant(), id);
-    ended(sql, id, state);
+        "update run set state = ?, ended_at = ? where id = ?",
+        state.stored(),
+        clock.instant(),
+        run.id());
+    ended(sql, run, state);
   }
 
-  private void ended(Sql sql, long id, RunState state) {
-    Map.Entry<String, Boolean> run =
-        sql.first(
-                "select flow, watched from run where id = ?",
-                row -> Map.entry(row.text("flow"), row.flag("watched")),
-                id)
-            .orElseThrow();
-    sql.tally().add(run.getKey(), clock.instant(), state.stored());
-    if (run.getValue()) {
-      steps.signal(sql, Steps.endOf(id), Integer.MAX_VALUE);
+  private void ended(Sql sql, Locked run, RunState state) {
+    sql.tally().add(run.flow(), clock.instant(), state.stored());
+    if (run.watched()) {
+      signals.give(sql, Signals.endOf(run.id()), Integer.MAX_VALUE);
     }
   }
 
-  boolean hasPending(Sql sql, long id) {
-    return sql.exists("select 1 from pending where run_id = ? limit 1", id);
-  }
+  /** A run as it was when this transaction locked it. */
+  record Locked(long id, String flow, RunState state, boolean watched) {}
 
   /** Every change to a run's steps takes this lock first, so that branches end it exactly once. */
-  Optional<RunState> lock(Sql sql, long id) {
-    return sql.first(sql.locking("select state from run where id = ?"), RunState::from, id);
+  Optional<Locked> lock(Sql sql, long id) {
+    return sql.first(
+        sql.locking("select flow, state, watched from run where id = ?"),
+        row -> new Locked(id, row.text("flow"), RunState.from(row), row.flag("watched")),
+        id);
   }
 }

@@ -27,11 +27,10 @@ public enum Schema {
   static final List<String> SCRIPTS =
       List.of(
           "db/migration/V1__runs.sql",
-          "db/migration/V2__sagas.sql",
-          "db/migration/V3__approvals.sql",
+          "db/migration/V2__gates_and_mailboxes.sql",
+          "db/migration/V3__people.sql",
           "db/invoices/V4__invoices.sql",
-          "db/invoices-postgres/V5__audit_is_append_only.sql",
-          "db/migration/V6__operations.sql");
+          "db/invoices-postgres/V5__audit_is_append_only.sql");
 
   private final String history;
   private final String prefix;
@@ -62,7 +61,7 @@ public enum Schema {
           .placeholders(
               Map.of(
                   "id_cache",
-                  engine.shared() ? "1" : "1000",
+                  engine.shared() ? "1" : "10000",
                   "stored",
                   engine.shared() ? "stored" : ""))
           .baselineOnMigrate(true)

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +17,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Statements on one connection. Values are always bound, never part of the statement's text. */
-public final class Sql {
+public final class Sql implements AutoCloseable {
+  private static final String[] ID = {"id"};
+
   private final Connection connection;
+  private final Map<String, PreparedStatement> prepared = new HashMap<>();
   private final Map<Object, Runnable> afterCommit = new LinkedHashMap<>();
 
   private final Tally tally = new Tally();
@@ -31,8 +35,8 @@ public final class Sql {
 
   /** Runs a statement and gives the number of rows that it changed. */
   public int update(String statement, @Nullable Object... values) {
-    try (PreparedStatement prepared = connection.prepareStatement(statement)) {
-      return bind(prepared, values).executeUpdate();
+    try {
+      return bind(prepare(statement, false), values).executeUpdate();
     } catch (SQLException e) {
       throw new StoreException(e);
     }
@@ -40,9 +44,10 @@ public final class Sql {
 
   /** Inserts one row and gives its generated id. */
   public long insert(String statement, @Nullable Object... values) {
-    try (PreparedStatement prepared = connection.prepareStatement(statement, new String[] {"id"})) {
-      bind(prepared, values).executeUpdate();
-      try (ResultSet keys = prepared.getGeneratedKeys()) {
+    try {
+      PreparedStatement insert = bind(prepare(statement, true), values);
+      insert.executeUpdate();
+      try (ResultSet keys = insert.getGeneratedKeys()) {
         keys.next();
         return keys.getLong(1);
       }
@@ -52,8 +57,7 @@ public final class Sql {
   }
 
   public <T> List<T> list(String query, Function<Row, T> mapper, @Nullable Object... values) {
-    try (PreparedStatement prepared = connection.prepareStatement(query);
-        ResultSet results = bind(prepared, values).executeQuery()) {
+    try (ResultSet results = bind(prepare(query, false), values).executeQuery()) {
       List<T> found = new ArrayList<>();
       Row row = new Row(results);
       while (results.next()) {
@@ -102,6 +106,25 @@ public final class Sql {
 
   void committed() {
     afterCommit.values().forEach(Runnable::run);
+  }
+
+  /** Closes the statements, and leaves the connection open. */
+  @Override
+  public void close() throws SQLException {
+    for (PreparedStatement statement : prepared.values()) {
+      statement.close();
+    }
+  }
+
+  /** A group of writes runs the same few statements hundreds of times. */
+  private PreparedStatement prepare(String text, boolean givesId) throws SQLException {
+    PreparedStatement statement = prepared.get(text);
+    if (statement == null) {
+      statement =
+          givesId ? connection.prepareStatement(text, ID) : connection.prepareStatement(text);
+      prepared.put(text, statement);
+    }
+    return statement;
   }
 
   private static PreparedStatement bind(PreparedStatement statement, @Nullable Object[] values)

@@ -9,6 +9,7 @@ public record Store(
     Clock clock,
     Runs runs,
     Steps steps,
+    Signals signals,
     Claims claims,
     Completions completions,
     Pauses pauses,
@@ -19,16 +20,18 @@ public record Store(
   public static Store on(Database db, Clock clock) {
     Problems problems = new Problems();
     UndoStack undos = new UndoStack(clock);
-    Steps steps = new Steps(clock, problems, undos);
-    Pauses pauses = new Pauses(steps);
-    Runs runs = new Runs(clock, steps, problems, undos);
+    Signals signals = new Signals(clock);
+    Steps steps = new Steps(clock, problems, undos, signals);
+    Pauses pauses = new Pauses(signals);
+    Runs runs = new Runs(clock, steps, signals, problems, undos);
     return new Store(
         db,
         clock,
         runs,
         steps,
-        new Claims(clock, steps, pauses, problems),
-        new Completions(clock, steps, runs, problems, undos),
+        signals,
+        new Claims(clock, steps, signals, pauses, problems),
+        new Completions(clock, steps, signals, runs, problems, undos),
         pauses,
         problems,
         undos,

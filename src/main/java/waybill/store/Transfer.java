@@ -49,11 +49,9 @@ public final class Transfer {
     return counts;
   }
 
-  /** Runs first, because steps refer to them. */
   private static List<String> tables(Sql h2) {
     return h2.list(
-        "select table_name from information_schema.tables where table_schema = 'public' and table_name not like '%_history'"
-            + " order by table_name <> 'run', table_name",
+        "select table_name from information_schema.tables where table_schema = 'public' and table_name not like '%_history'",
         row -> row.text("table_name"));
   }
 

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.eclipse.angus.mail.imap.protocol.BODY;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -57,7 +59,45 @@ abstract class StoreContract {
 
   private boolean end(Claim claim, Outcome outcome) {
     Report report = new Report(outcome, clock.instant(), Report.NO_CALLS, null, List.of());
-    return store.db().write(sql -> store.completions().complete(sql, claim, report));
+    return store.db().write(sql -> store.completions().complete(sql, claim, report, step -> false));
+  }
+
+  /** Ends the step with a hand-off to b, and gives the claim on that, if it got one. */
+  private List<Claim> handOver(Claim from) {
+    Report report = new Report(done("b"), clock.instant(), Report.NO_CALLS, null, List.of());
+    List<Claim> taken = new ArrayList<>();
+    store
+        .db()
+        .change(
+            sql ->
+                store
+                    .completions()
+                    .complete(
+                        sql,
+                        from,
+                        report,
+                        step ->
+                            store
+                                .claims()
+                                .claimHandOff(sql, from, step, LEASE)
+                                .map(taken::add)
+                                .isPresent()));
+    return taken;
+  }
+
+  private void crash(String step) {
+    store
+        .db()
+        .change(
+            sql ->
+                store
+                    .claims()
+                    .abandoned(sql, step, true)
+                    .forEach(lost -> store.claims().recover(sql, lost, LEASE)));
+  }
+
+  private int signal(String name) {
+    return store.db().write(sql -> store.signals().give(sql, name, 10));
   }
 
   private static Outcome done(String... next) {
@@ -137,14 +177,7 @@ abstract class StoreContract {
     start("k", BODY);
     for (int crash = 0; crash < 2; crash++) {
       assertThat(claim("a", 1)).hasSize(1);
-      store
-          .db()
-          .change(
-              sql ->
-                  store
-                      .claims()
-                      .abandoned(sql, "a", true)
-                      .forEach(step -> store.claims().recover(sql, step, LEASE)));
+      crash("a");
     }
 
     assertThat(claim("a", 1)).isEmpty();
@@ -192,6 +225,60 @@ abstract class StoreContract {
 
     store.db().change(sql -> store.pauses().resume(sql, "flow"));
     assertThat(claim("a", 1)).extracting(Claim::attempt).containsExactly(1);
+  }
+
+  @Test
+  void aHandOffThatIsClaimedAtOnceIsLeasedAndSurvivesACrash() {
+    long run = start("k", BODY);
+    Claim first = handOver(claim("a", 1).get(0)).get(0);
+    assertThat(claim("b", 1)).isEmpty();
+
+    crash("b");
+    Claim second = claim("b", 1).get(0);
+    assertThat(second)
+        .usingRecursiveComparison()
+        .ignoringFields("token", "attempt", "cause")
+        .isEqualTo(first);
+    assertThat(List.of(first.attempt(), second.attempt())).containsExactly(1, 2);
+    assertThat(end(first, done())).isFalse();
+    assertThat(end(second, done())).isTrue();
+    assertThat(state(run)).isEqualTo("done");
+  }
+
+  @Test
+  void noHandOffIsClaimedAtOnceInACancelledRunOrAPausedFlow() {
+    long cancelled = start("cancelled", BODY);
+    start("paused", BODY);
+    List<Claim> claims = claim("a", 2);
+
+    store.db().write(sql -> store.runs().cancel(sql, cancelled, "no"));
+    assertThat(handOver(claims.get(0))).isEmpty();
+    assertThat(state(cancelled)).isEqualTo("cancelled");
+
+    store.db().change(sql -> store.pauses().pause(sql, "flow"));
+    assertThat(handOver(claims.get(1))).isEmpty();
+    store.db().change(sql -> store.pauses().resume(sql, "flow"));
+    assertThat(claim("b", 2)).extracting(claim -> claim.origin().key()).containsExactly("paused");
+  }
+
+  @Test
+  void aSignalWakesOnlyTheStepsThatStillWaitForIt() {
+    long cancelled = start("cancelled", BODY);
+    long retried = start("retried", BODY);
+    start("timed out", BODY);
+    start("waiting", BODY);
+    for (Claim claim : claim("a", 4)) {
+      long seconds = claim.origin().key().equals("timed out") ? 1 : 60;
+      end(claim, new Outcome.Retry(clock.instant().plusSeconds(seconds), "up", "down", false));
+    }
+    store.db().write(sql -> store.runs().cancel(sql, cancelled, "no"));
+    store.db().write(sql -> store.runs().retry(sql, retried));
+    clock.advance(Duration.ofSeconds(1));
+    assertThat(claim("a", 4)).hasSize(2);
+
+    assertThat(signal("up")).isOne();
+    assertThat(claim("a", 4)).extracting(claim -> claim.origin().key()).containsExactly("waiting");
+    assertThat(signal("up")).isZero();
   }
 
   @Test
