@@ -1,6 +1,7 @@
 package waybill.settings;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +12,8 @@ import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import waybill.account.MailAccount;
 import waybill.outbound.Webhooks;
 
@@ -28,6 +31,25 @@ class SettingsTest {
     assertThat(imap.duration("poll", Duration.ZERO)).hasSeconds(5);
     assertThat(imap.optional("password")).contains("ä${x}#1");
     assertThat(imap.optional("since")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          CORP\\leads          | CORP\\leads
+          CORP\\tom            | CORP\\tom
+          CORP\\\\tom          | CORP\\tom
+          C:\\users\\data\\    | C:\\users\\data\\
+          \\\\server\\share    | \\\\server\\share
+          https\\://x/\\u00e4  | https://x/ä
+          """)
+  void aBackslashIsKeptAsTypedAndSwallowsNoLine(String typed, String meant) {
+    String file = "a=" + typed + "\r\nlist=x,\\\n  y\n";
+
+    assertThat(SettingsFile.parse("f", file.getBytes(UTF_8)))
+        .isEqualTo(Map.of("a", meant, "list", "x,y"));
   }
 
   @Test
