@@ -24,6 +24,7 @@
     <!-- The Quarkus 3.33 long-term line, and the Camel Quarkus release that is built for it. -->
     <quarkus.version>3.33.2</quarkus.version>
     <camel-quarkus.version>3.33.1</camel-quarkus.version>
+    <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
   </properties>
 
   <dependencyManagement>
@@ -102,6 +103,21 @@
   <dependencies>
     <dependency>
       <groupId>org.apache.camel.quarkus</groupId>
+      <artifactId>camel-quarkus-core</artifactId>
+      <exclusions>
+        <!-- Dev mode's Camel console and debugger, which do not resolve at this version. -->
+        <exclusion>
+          <groupId>org.apache.camel.quarkus</groupId>
+          <artifactId>camel-quarkus-console</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.camel.quarkus</groupId>
+          <artifactId>camel-quarkus-debug</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel.quarkus</groupId>
       <artifactId>camel-quarkus-yaml-dsl</artifactId>
     </dependency>
     <dependency>
@@ -176,6 +192,19 @@
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-qute</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.quarkus.qute</groupId>
+          <artifactId>qute-debug</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Dev mode alone needs this. The nearest release that resolves. -->
+    <dependency>
+      <groupId>io.quarkus.qute</groupId>
+      <artifactId>qute-debug</artifactId>
+      <version>3.34.1</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>

@@ -11,7 +11,7 @@ import waybill.settings.SettingsFile;
 /** The program. It reads {@code application.properties} from the working directory. */
 @QuarkusMain
 public final class Main {
-  private Main() {}
+  Main() {}
 
   public static void main(String[] arguments) {
     try {
