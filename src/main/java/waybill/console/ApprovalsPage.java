@@ -29,7 +29,6 @@ import org.jboss.resteasy.reactive.multipart.FileUpload;
 import org.jspecify.annotations.Nullable;
 import waybill.api.Access;
 import waybill.api.Api;
-import waybill.api.Fixes;
 import waybill.api.Problem;
 import waybill.api.Query;
 import waybill.durable.Json;
@@ -50,13 +49,13 @@ public final class ApprovalsPage {
 
   private final Api api;
   private final Ledger ledger;
-  private final Fixes fixes;
+
   private final Visit visit;
 
-  ApprovalsPage(Api api, Ledger ledger, Fixes fixes, Visit visit) {
+  ApprovalsPage(Api api, Ledger ledger, Visit visit) {
     this.api = api;
     this.ledger = ledger;
-    this.fixes = fixes;
+
     this.visit = visit;
   }
 
@@ -82,8 +81,8 @@ public final class ApprovalsPage {
     String who = visit.actor(csrf);
     try {
       JsonNode counts =
-          ledger.importCsv(file == null ? new byte[0] : Files.readAllBytes(file.uploadedFile()));
-      fixes.record(who, "imported " + counts.path("added") + " invoice requests");
+          ledger.importCsv(
+              file == null ? new byte[0] : Files.readAllBytes(file.uploadedFile()), who);
       return done(
           200,
           "Added %s requests; %s were known already."

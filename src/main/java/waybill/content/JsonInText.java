@@ -38,12 +38,12 @@ record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold dou
               + QUOTE
               + "\\s*+:|\\s*+,?\\s*+})");
 
+  /** Joiners matter only after letters such as Persian ones, or emoji. */
   private static final Pattern INVISIBLE =
       Pattern.compile(
           "[\\uFEFF\\u200B\\u200E\\u200F\\u202A-\\u202E\\u2060\\u2066-\\u2069\\u00AD\\r]"
-              + "|(?<![^\\p{ASCII}\\u200C\\u200D])[\\u200C\\u200D]"); // joiners matter only after
-  // letters such as Persian or
-  // emoji
+              + "|(?<![^\\p{ASCII}\\u200C\\u200D])[\\u200C\\u200D]");
+
   private static final Pattern ODD_SPACE = Pattern.compile("[\\u00A0\\u2000-\\u200A\\u202F]");
 
   static JsonInText find(String raw, Fields fields) {

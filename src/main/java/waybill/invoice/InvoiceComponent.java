@@ -74,8 +74,8 @@ public final class InvoiceComponent extends ActionComponent {
     long id = request.path("id").asLong();
     int pass = request.path("pass").asInt();
     boolean decision = entry.hasNonNull("at");
-    if (decision) { // it was about what was shown; a row that someone has changed since is asked
-      // anew
+    // A decision is about what was shown, so a row that has changed since is asked anew.
+    if (decision) {
       sql.update(
           "update invoice_request set status = 'Pending', note = 'changed while it was being approved'"
               + open

@@ -19,7 +19,6 @@ import jakarta.ws.rs.core.SecurityContext;
 import jakarta.ws.rs.core.StreamingOutput;
 import org.jspecify.annotations.Nullable;
 import waybill.api.Access;
-import waybill.api.Fixes;
 import waybill.api.Problem;
 import waybill.content.LenientJson;
 import waybill.durable.Hold;
@@ -29,10 +28,8 @@ import waybill.durable.Hold;
 @Produces(MediaType.APPLICATION_JSON)
 public final class InvoicesResource {
   private final Ledger ledger;
-  private final Fixes fixes;
 
-  InvoicesResource(Ledger ledger, Fixes fixes) {
-    this.fixes = fixes;
+  InvoicesResource(Ledger ledger) {
     this.ledger = ledger;
   }
 
@@ -40,11 +37,8 @@ public final class InvoicesResource {
   @Path("invoices/import")
   @RolesAllowed(Access.OPERATOR)
   public JsonNode importCsv(@Context SecurityContext user, byte @Nullable [] file) {
-    JsonNode counts = ledger.importCsv(requireNonNullElse(file, new byte[0]));
-    fixes.record(
-        user.getUserPrincipal().getName(),
-        "imported " + counts.path("added") + " invoice requests");
-    return counts;
+    return ledger.importCsv(
+        requireNonNullElse(file, new byte[0]), user.getUserPrincipal().getName());
   }
 
   @GET

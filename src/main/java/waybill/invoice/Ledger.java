@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.api.Problem;
 import waybill.durable.Json;
 import waybill.settings.Settings;
+import waybill.store.Activity;
 import waybill.store.Database;
 import waybill.store.Postgres;
 import waybill.store.Schema;
@@ -58,13 +59,16 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** Imports the file whole, or not at all. Gives the counts {@code added} and {@code known}. */
-  public ObjectNode importCsv(byte[] file) {
+  public ObjectNode importCsv(byte[] file, String who) {
     return refusing(
         "Nothing was imported: ",
         () -> {
           SortedMap<Long, InvoiceRequest> requests = InvoiceCsv.read(file);
           long added =
               db().write(sql -> requests.entrySet().stream().filter(row -> add(sql, row)).count());
+          Store open = store.get();
+          String what = "imported " + added + " invoice requests";
+          open.db().change(sql -> Activity.record(sql, open.now(), who, what, null));
           return Json.object().put("added", added).put("known", requests.size() - added);
         });
   }

@@ -28,12 +28,19 @@ public sealed interface Engine permits H2, Postgres, InMemory {
 
   String url();
 
-  String username();
+  /** An embedded database is guarded by its folder, not by a password. */
+  default String username() {
+    return "waybill";
+  }
 
-  String password();
+  default String password() {
+    return "";
+  }
 
   /** Whether other processes may write to the same tables. */
-  boolean shared();
+  default boolean shared() {
+    return false;
+  }
 
   /** Finds out whether it could be opened, and changes nothing. */
   default String probe() throws SQLException, IOException {

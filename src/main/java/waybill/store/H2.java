@@ -79,21 +79,6 @@ public final class H2 implements Engine {
         + ";LOCK_TIMEOUT=10000;TRACE_LEVEL_FILE=0;OPTIMIZE_REUSE_RESULTS=FALSE";
   }
 
-  @Override
-  public String username() {
-    return "waybill";
-  }
-
-  @Override
-  public String password() {
-    return "";
-  }
-
-  @Override
-  public boolean shared() {
-    return false;
-  }
-
   /** An H2 commit never calls fsync. */
   @Override
   public void sync(Connection connection) throws SQLException {

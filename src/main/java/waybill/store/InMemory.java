@@ -6,19 +6,4 @@ public record InMemory() implements Engine {
   public String url() {
     return "jdbc:h2:mem:waybill;DATABASE_TO_LOWER=TRUE";
   }
-
-  @Override
-  public String username() {
-    return "waybill";
-  }
-
-  @Override
-  public String password() {
-    return "";
-  }
-
-  @Override
-  public boolean shared() {
-    return false;
-  }
 }
