@@ -21,8 +21,10 @@ import java.util.stream.Stream;
 import waybill.store.Database;
 import waybill.store.H2;
 import waybill.testing.Link;
+import waybill.testing.Mails;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;
+import waybill.testing.Tarball;
 import waybill.testing.TestDatabase;
 
 /**
@@ -45,10 +47,11 @@ public final class Benchmark implements AutoCloseable {
     System.setProperty("patience", "900");
     for (String name :
         arguments.length == 0
-            ? List.of("drain", "long", "nodes", "million", "idle")
+            ? List.of("start", "drain", "long", "nodes", "million", "idle")
             : List.of(arguments)) {
       try (Benchmark bench = new Benchmark()) {
         switch (name) {
+          case "start" -> bench.start();
           case "drain" -> bench.drain(20_000, 0, 1);
           case "long" -> bench.drain(200_000, 0, 1);
           case "nodes" -> compareNodes();
@@ -66,6 +69,29 @@ public final class Benchmark implements AutoCloseable {
         TestDatabase.settings("db", TestDatabase.postgres()).forEach(bench.world::set);
         bench.drain(1000 * nodes, 500, nodes);
       }
+    }
+  }
+
+  /** From the launcher's start to the record of a mail that waits, with a database that exists. */
+  private void start() throws IOException {
+    Path place = Files.createTempDirectory("waybill-bench");
+    world.own(() -> Packaged.run("rm", "-r", place.toString()));
+    Tarball tarball = Tarball.unpack(world, place);
+    for (Path cache : List.of(place.resolve("cache"), place.resolve("sample.eml/no-folder"))) {
+      List<Double> times = new ArrayList<>();
+      for (int round = 0; round < 6; round++) {
+        String name = cache.getFileName() + "-" + round;
+        dovecot.deliver(name);
+        Instant launched = Instant.now();
+        Process process = tarball.launch(cache);
+        eventually(() -> assertThat(world.flowfinity.records()).containsKey(Mails.id(name)));
+        times.add(seconds(launched, Instant.now()));
+        process.destroy();
+        process.onExit().join();
+      }
+      System.out.printf(
+          "Launch to the first record, %s the class-data archive: median %.1f s%n",
+          Files.isDirectory(cache) ? "with" : "without", median(times.subList(1, 6)));
     }
   }
 

@@ -99,9 +99,9 @@ final class Cluster {
       }
     }
     revive();
+    // Or the next faults would meet no work, and a database that cannot open would not show.
     if (ports.size() == 1) {
-      awaitLive(); // or the next faults would meet no work, and a database that cannot open would
-      // not show
+      awaitLive();
     }
     Thread.sleep(kind.equals("kill -9") && ports.size() > 1 ? 2500 : millis / 2);
   }

@@ -68,7 +68,7 @@ class NodesIT {
     startOther();
     world.flowfinity.answerFirst(Answer.status(429, "Retry-After", "2"));
     world.admin().post("/api/flows/lead", Mails.SAMPLE);
-    eventually(() -> assertThat(other.get("/api/runs/1").body()).contains("429"));
+    eventually(() -> assertThat(other.get("/api/runs/1").body()).contains("answered 429"));
     IntStream.range(0, 40)
         .forEach(
             n ->

@@ -13,6 +13,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,26 +78,32 @@ public final class Packaged extends World {
     try {
       Properties file = new Properties();
       file.putAll(settings);
-      try (Writer out = Files.newBufferedWriter(folder.resolve("application.properties"))) {
+      Path draft = folder.resolve("draft.properties"); // another node may be reading the file
+      try (Writer out = Files.newBufferedWriter(draft)) {
         file.store(out, null);
       }
+      Files.move(draft, folder.resolve("application.properties"), StandardCopyOption.ATOMIC_MOVE);
       List<String> command =
           command(
               Stream.concat(Stream.of("-Dquarkus.http.port=" + httpPort), options.stream())
                   .toList());
       command.addAll(List.of(arguments));
-      ProcessBuilder builder =
-          new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
-      builder.environment().keySet().removeIf(name -> name.startsWith("WAYBILL_"));
-      Process process =
-          builder
-              .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile()))
-              .start();
-      processes.add(process);
-      return process;
+      return start(new ProcessBuilder(command).directory(folder.toFile()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Starts a process that writes to the log and ends with this world. */
+  Process start(ProcessBuilder builder) throws IOException {
+    builder.environment().keySet().removeIf(name -> name.startsWith("WAYBILL_"));
+    Process process =
+        builder
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile()))
+            .start();
+    processes.add(process);
+    return process;
   }
 
   /** Starts the service, and waits until it answers. */
