@@ -15,6 +15,7 @@ final class Repair {
   static final String SINGLE_QUOTES = "'‘’‚‛′";
   private static final Pattern JSON_NUMBER =
       Pattern.compile("-?(0|[1-9]\\d*+)(\\.\\d++)?([eE][-+]?\\d++)?");
+  private static final String NUMBER_STARTS = "-+(0123456789";
   private static final Pattern DIGITS = Pattern.compile("[-+(]?\\d[-+()\\d .eE/]*+");
 
   /** What follows the comma after a value: a key, a further value, or the end. */
@@ -57,7 +58,7 @@ final class Repair {
           && !json.isEmpty()
           && Character.isWhitespace(text.charAt(at - 1))) {
         at = Math.max(text.indexOf('\n', at), at + 2);
-      } else if (!number()) {
+      } else if (NUMBER_STARTS.indexOf(c) < 0 || !number()) {
         depth += c == '{' || c == '[' ? 1 : c == '}' || c == ']' ? -1 : 0;
         json.append(Character.isWhitespace(c) ? ' ' : c);
         at++;

@@ -4,13 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import org.apache.camel.Exchange;
 import org.apache.camel.InvalidPayloadException;
 import org.apache.camel.Message;
-import org.apache.camel.support.MessageHelper;
+import org.apache.camel.StreamCache;
 import org.jspecify.annotations.Nullable;
 import waybill.settings.Secrets;
 import waybill.store.Origin;
@@ -66,10 +69,23 @@ public final class Payloads {
       byte[] json = Json.text(Json.of(body)).getBytes(UTF_8);
       return new Payload(Payload.Form.JSON, "application/json", json, variables);
     }
-    MessageHelper.resetStreamCache(message);
-    byte[] bytes = message.getMandatoryBody(byte[].class);
-    MessageHelper.resetStreamCache(message);
-    return new Payload(Payload.Form.BYTES, type, bytes, variables);
+    return new Payload(Payload.Form.BYTES, type, bytes(message), variables);
+  }
+
+  /** The body, which stays readable. */
+  public static byte[] bytes(Message message) throws InvalidPayloadException {
+    if (!(message.getBody() instanceof StreamCache cache)) {
+      return message.getMandatoryBody(byte[].class);
+    }
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      cache.reset();
+      cache.writeTo(bytes);
+      cache.reset();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
   }
 
   /** The run's result. Work that is done stays done, so a body that cannot be kept is left out. */

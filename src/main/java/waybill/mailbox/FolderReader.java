@@ -27,7 +27,7 @@ import waybill.store.Store;
 final class FolderReader {
   private static final Logger LOG = Logger.getLogger(FolderReader.class);
   private static final int FIRST_PAGE = 20;
-  private static final int PAGE = 500;
+  private static final int PAGE = 150;
   private static final int PAGE_BYTES = 2 << 20;
   private static final int OVERSIZE_SAMPLE = 256 << 10;
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);

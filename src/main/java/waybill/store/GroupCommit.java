@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupCommit implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(GroupCommit.class);
-  private static final int LARGEST_GROUP = 1000;
+  private static final int LARGEST_GROUP = 200;
 
   private static final int CONFLICT_RETRIES = 5;
 
