@@ -15,6 +15,11 @@ final class AutoLinks {
       Pattern.compile(
           "( ?)(?:<((?:https?://|mailto:|tel:|callto:)[^<>\\s]*+|[+(\\d][-+()\\d%.]{4,40})>|\\[(mailto:[^]\\s]*+)])");
 
+  /** A host or an address, which a converter or a mail filter has repeated in other brackets. */
+  private static final Pattern REPEATED =
+      Pattern.compile(
+          "(?i)(?<![^\\s])\\[?([\\p{L}\\d][^\\s\\[\\]()]{0,200}+)(?<=[.@][^\\s]{2,100})]? ?[\\[(](?:https?://|mailto:)?\\1/?[\\])]");
+
   private AutoLinks() {}
 
   static ObjectNode removedFrom(ObjectNode object) {
@@ -27,10 +32,10 @@ final class AutoLinks {
       return removedFrom(object);
     }
     if (!value.isTextual()
-        || (value.textValue().indexOf('<') < 0 && value.textValue().indexOf('[') < 0)) {
+        || value.textValue().chars().noneMatch(c -> c == '<' || c == '[' || c == '(')) {
       return value;
     }
-    String text = value.textValue();
+    String text = REPEATED.matcher(value.textValue()).replaceAll("$1");
     return TextNode.valueOf(LINK.matcher(text).replaceAll(link -> isAdded(text, link) ? "" : "$0"));
   }
 

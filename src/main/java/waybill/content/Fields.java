@@ -3,6 +3,8 @@ package waybill.content;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import waybill.durable.Hold;
 
@@ -40,9 +42,30 @@ public record Fields(List<String> names) {
     if (!anyIn(object)) {
       throw noneFound();
     }
+    names.stream().filter(name -> !object.has(name)).forEach(name -> refuseNearMiss(object, name));
     if (names.stream().allMatch(name -> object.path(name).asText("").isBlank())) {
       throw new Hold("the fields " + String.join(", ", names) + " in the JSON are all empty");
     }
     return object;
+  }
+
+  /** With FirstName in place of First, the sender's value would be left out without a word. */
+  private void refuseNearMiss(ObjectNode object, String missing) {
+    String name = missing.toLowerCase(Locale.ROOT);
+    for (Map.Entry<String, JsonNode> other : object.properties()) {
+      String key = other.getKey().toLowerCase(Locale.ROOT);
+      if ((key.startsWith(name) || key.endsWith(name))
+          && !names.contains(other.getKey())
+          && !other.getValue().asText("").isBlank()) {
+        throw new Hold(
+            "the JSON has the key "
+                + other.getKey()
+                + " but not "
+                + missing
+                + ". If that is meant, name it "
+                + missing
+                + ".");
+      }
+    }
   }
 }

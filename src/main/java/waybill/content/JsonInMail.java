@@ -49,7 +49,8 @@ public final class JsonInMail {
   }
 
   private JsonInText inMail(Part mail, int depth) throws MessagingException, IOException {
-    boolean refers = !Mime.header(mail, "In-Reply-To").isEmpty();
+    boolean refers =
+        !(Mime.header(mail, "In-Reply-To") + Mime.header(mail, "References")).isEmpty();
     return inPart(mail, Conversation.of(Mime.header(mail, "Subject"), refers), depth);
   }
 
@@ -77,12 +78,10 @@ public final class JsonInMail {
       throws MessagingException, IOException {
     String name = Mime.fileName(part).toLowerCase(Locale.ROOT);
     boolean attached = Part.ATTACHMENT.equalsIgnoreCase(part.getDisposition()) || !name.isEmpty();
-    boolean jsonFile =
-        type.equals("application/json") || type.equals("text/json") || name.endsWith(".json");
+    boolean jsonFile = type.endsWith("/json") || type.endsWith("+json") || name.endsWith(".json");
     boolean html = type.equals("text/html") && !attached;
-    if (!jsonFile
-        && !html
-        && !(type.equals("text/plain") && (name.isEmpty() || name.endsWith(".txt")))) {
+    boolean plain = name.isEmpty() ? type.equals("text/plain") : name.endsWith(".txt");
+    if (!jsonFile && !html && !plain) {
       noteSealed(type, name);
       return JsonInText.NOTHING;
     }

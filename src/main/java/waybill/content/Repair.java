@@ -95,17 +95,23 @@ final class Repair {
     String closers =
         strictQuotes ? family.substring(1) : family; // a curly quote ends at a curly one
     json.append('"');
+    int content = json.length();
     for (at++; ; ) {
       char c = peek();
       at++;
       if (c == '\\') {
         escape(family);
       } else if (strict ? c == opening : closers.indexOf(c) >= 0 && endsValue()) {
+        if (opening == '«') { // French typography pads its quotes
+          json.replace(content, json.length(), json.substring(content).strip());
+        }
         json.append('"');
         return;
       } else if (c == '\n') {
         joinLines();
-      } else if (c == '"' || c < ' ') {
+      } else if (c == '"') {
+        json.append("\\\"");
+      } else if (c < ' ') {
         json.append(String.format("\\u%04x", (int) c));
       } else {
         json.append(c);
@@ -159,7 +165,8 @@ final class Repair {
     if (line.length() > 900 || isUnspaced(before) || isUnspaced(after)) {
       return true;
     }
-    if (Character.isLowerCase(before) && Character.isUpperCase(after)) {
+    if ((Character.isLowerCase(before) && Character.isUpperCase(after))
+        || text.startsWith("<http", at)) {
       return false;
     }
     return CUT_WIDTHS.contains(line.length())

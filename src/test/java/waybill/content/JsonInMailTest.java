@@ -53,6 +53,8 @@ class JsonInMailTest {
         of("apostrophe in single quotes", plain("{'Company':'O'Neil's', 'First':'A'}"), "O'Neil's"),
         of("curly single quotes", plain("{‘Company’:‘O’Neil’, ‘First’:‘A’}"), "O’Neil"),
         of("German quotes", plain("{„Company“: „Kite“}"), "Kite"),
+        of("French quotes", plain("{«\u00A0Company\u00A0»: «\u00A0Kite\u00A0»}"), "Kite"),
+        of("a further key beside its field", plain("{'Company':'Kite', 'CompanyId':7}"), "Kite"),
         of("half autocorrected", plain("{\"Company”: “Kite\"}"), "Kite"),
         of(
             "curly quotes inside valid JSON",
@@ -115,6 +117,38 @@ class JsonInMailTest {
             "Gmail's link",
             plain("{'Company':'kite.example <http://kite.example>'}"),
             "kite.example"),
+        of("a filter's link", plain("{'Company':'kite.example [kite.example]'}"), "kite.example"),
+        of(
+            "a converter's link",
+            plain("{'Company':'See kite.example (https://kite.example/)'}"),
+            "See kite.example"),
+        of(
+            "a Markdown link",
+            plain("{'Company':'[kite.example](http://kite.example)'}"),
+            "kite.example"),
+        of(
+            "a wrapped link",
+            plain("{'Company':'kite.example\r\n<http://kite.example>'}"),
+            "kite.example"),
+        of(
+            "brackets that were typed",
+            plain("{'Company':'Kite (Kite) k.example (uk)'}"),
+            "Kite (Kite) k.example (uk)"),
+        of(
+            "a text file of no type",
+            parts(
+                "mixed",
+                "\r\nHello",
+                "Content-Type: application/octet-stream; name=a.txt\r\n\r\n" + ANA),
+            "Kite Ltd"),
+        of(
+            "new in a reply without a quotation",
+            plain("Hello,\n" + ANA + "\n-- \na@example.org", RE),
+            "Kite Ltd"),
+        of(
+            "new under a banner in a reply",
+            plain("*** External ***\n" + ANA + "\n\nFrom: A\n\n" + OLD, RE),
+            "Kite Ltd"),
         of(
             "a link that was typed",
             plain("{'Company':'Kite <http://other.example>'}"),
@@ -203,6 +237,18 @@ class JsonInMailTest {
         of(plain("{\"total\": 1}"), "none of the fields First, Last, Phone, Company"),
         of(plain("{\"lead\": " + ANA + "}"), "none of the fields"),
         of(plain("{\"First\": \"\", \"Last\": null}"), "all empty"),
+        of(plain("{'first_name':'A', 'Company':'K'}"), "key first_name but not First"),
+        of(plain("{'First':'A', 'Telephone':1}"), "key Telephone but not Phone"),
+        of(plain("Thanks-------- Original message --------From: A " + OLD, RE), "only quotes"),
+        of(plain("Thanks\n>>> A <a@example.org> 1/5/2026 >>>\n" + OLD, RE), "only quotes"),
+        of(
+            plain("Thanks\n---- On 5 Jan A <a@example.org> wrote ---\n" + OLD + "\n> Hi", RE),
+            "only quotes"),
+        of(plain("Thanks\n\n| " + OLD, RE), "only quotes"),
+        of(plain("Kiitos\n\nA kirjoitti 5.1.2026 klo 9.00\n" + OLD, RE), "only quotes"),
+        of(plain("Thanks\n##- Reply above this line -##\n" + OLD, RE), "only quotes"),
+        of(plain("Thanks\n\nFrom: A\n\n" + OLD, "References: <a@b>"), "only quotes"),
+        of(plain("From: A\nSubject: RE: x\n\nThanks\n> " + OLD, "Subject: FW: x"), "only quotes"),
         of(plain("{\"First\": [\"A\", \"B\"]}"), "field First in the JSON must be text"),
         of(
             plain("{\"First\": \"A\", \"x\": " + "[".repeat(60) + "]".repeat(60) + "}"),
