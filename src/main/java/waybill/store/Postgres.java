@@ -23,10 +23,15 @@ public record Postgres(String url, String username, String password) implements 
             group.optional("password").orElse("")));
   }
 
-  /** A node that stalls in a transaction must not keep its locks from the others. */
+  /**
+   * A node that stalls in a transaction must not keep its locks from the others. And a plan that
+   * was made while the queue was empty must not read all of it, row after row, once it has filled.
+   */
   @Override
   public void begin(Sql sql) {
-    sql.update("set local idle_in_transaction_session_timeout = '5s'");
+    sql.update(
+        "set local idle_in_transaction_session_timeout = '5s'; set local enable_seqscan = off;"
+            + " set local enable_hashjoin = off; set local enable_mergejoin = off; set local jit = off");
   }
 
   @Override

@@ -116,10 +116,7 @@ class PacingTest {
     assertThat(world.flowfinity.records()).hasSize(500);
   }
 
-  /** Each probe before the good record moves the gatekeeper's choice of the next one on. */
-  @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3, 4})
-  void recordsThatLookLikeAnOutageKeepNoGoodOneOut(int probes) throws IOException {
+  private void startFailingOnBadRecords(int count) throws IOException {
     world.withoutRedelivery();
     world.flowfinity.answer(
         call ->
@@ -127,7 +124,14 @@ class PacingTest {
                 ? Answer.status(500)
                 : world.flowfinity.normally(call));
     world.start();
-    world.submitLeads("bad", 40);
+    world.submitLeads("bad", count);
+  }
+
+  /** Each probe before the good record moves the gatekeeper's choice of the next one on. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void recordsThatLookLikeAnOutageKeepNoGoodOneOut(int probes) throws IOException {
+    startFailingOnBadRecords(40);
     IntStream.range(0, probes).forEach(n -> world.advance(Duration.ofHours(1)));
     world.submitLeads("good", 1);
     world.advance(Duration.ofSeconds(10));
@@ -142,14 +146,7 @@ class PacingTest {
 
   @Test
   void badRecordsThatComeLaterDelayAGoodOneByTheirOwnProbesAtMost() throws IOException {
-    world.withoutRedelivery();
-    world.flowfinity.answer(
-        call ->
-            Flowfinity.key(call).startsWith("bad")
-                ? Answer.status(500)
-                : world.flowfinity.normally(call));
-    world.start();
-    world.submitLeads("bad", 100);
+    startFailingOnBadRecords(100);
     world.advance(Duration.ofHours(1));
     world.submitLeads("good", 1);
     world.settle();
