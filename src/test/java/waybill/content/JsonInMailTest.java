@@ -110,49 +110,12 @@ class JsonInMailTest {
             "Kite"),
         of("hard-wrapped", plain(PAD + "\"Company\": \"Kite\r\nand Sons\"}"), "Kite and Sons"),
         of(
-            "Outlook's link",
-            plain("{'Company':'kite.example<https://safe.example/?u=1>'}"),
-            "kite.example"),
-        of(
-            "Gmail's link",
-            plain("{'Company':'kite.example <http://kite.example>'}"),
-            "kite.example"),
-        of("a filter's link", plain("{'Company':'kite.example [kite.example]'}"), "kite.example"),
-        of(
-            "a converter's link",
-            plain("{'Company':'See kite.example (https://kite.example/)'}"),
-            "See kite.example"),
-        of(
-            "a Markdown link",
-            plain("{'Company':'[kite.example](http://kite.example)'}"),
-            "kite.example"),
-        of(
-            "a wrapped link",
-            plain("{'Company':'kite.example\r\n<http://kite.example>'}"),
-            "kite.example"),
-        of(
-            "brackets that were typed",
-            plain("{'Company':'Kite (Kite) k.example (uk)'}"),
-            "Kite (Kite) k.example (uk)"),
-        of(
             "a text file of no type",
             parts(
                 "mixed",
                 "\r\nHello",
                 "Content-Type: application/octet-stream; name=a.txt\r\n\r\n" + ANA),
             "Kite Ltd"),
-        of(
-            "new in a reply without a quotation",
-            plain("Hello,\n" + ANA + "\n-- \na@example.org", RE),
-            "Kite Ltd"),
-        of(
-            "new under a banner in a reply",
-            plain("*** External ***\n" + ANA + "\n\nFrom: A\n\n" + OLD, RE),
-            "Kite Ltd"),
-        of(
-            "a link that was typed",
-            plain("{'Company':'Kite <http://other.example>'}"),
-            "Kite <http://other.example>"),
         of(
             "HTML",
             plain(
@@ -189,6 +152,51 @@ class JsonInMailTest {
         of(
             "in the text and attached",
             parts("mixed", "\r\n" + ANA, "Content-Type: application/json\r\n\r\n" + ANA),
+            "Kite Ltd"));
+  }
+
+  static Stream<Arguments> links() {
+    return Stream.of(
+        of(
+            "Outlook's link",
+            plain("{'Company':'kite.example<https://safe.example/?u=1>'}"),
+            "kite.example"),
+        of(
+            "Gmail's link",
+            plain("{'Company':'kite.example <http://kite.example>'}"),
+            "kite.example"),
+        of("a filter's link", plain("{'Company':'kite.example [kite.example]'}"), "kite.example"),
+        of(
+            "a converter's link",
+            plain("{'Company':'See kite.example (https://kite.example/)'}"),
+            "See kite.example"),
+        of(
+            "a Markdown link",
+            plain("{'Company':'[kite.example](http://kite.example)'}"),
+            "kite.example"),
+        of(
+            "a wrapped link",
+            plain("{'Company':'kite.example\r\n<http://kite.example>'}"),
+            "kite.example"),
+        of(
+            "brackets that were typed",
+            plain("{'Company':'Kite (Kite) k.example (uk)'}"),
+            "Kite (Kite) k.example (uk)"),
+        of(
+            "a link that was typed",
+            plain("{'Company':'Kite <http://other.example>'}"),
+            "Kite <http://other.example>"));
+  }
+
+  static Stream<Arguments> conversations() {
+    return Stream.of(
+        of(
+            "new in a reply without a quotation",
+            plain("Hello,\n" + ANA + "\n-- \na@example.org", RE),
+            "Kite Ltd"),
+        of(
+            "new under a banner in a reply",
+            plain("*** External ***\n" + ANA + "\n\nFrom: A\n\n" + OLD, RE),
             "Kite Ltd"),
         of(
             "forwarded as a quotation",
@@ -213,7 +221,7 @@ class JsonInMailTest {
   }
 
   @ParameterizedTest(name = "{0}")
-  @MethodSource({"typed", "encodings", "sent"})
+  @MethodSource({"typed", "encodings", "sent", "links", "conversations"})
   void findsTheLead(String kind, String mail, String company) {
     assertThat(JsonInMail.find(mail.getBytes(UTF_8), FIELDS).get("Company").textValue())
         .isEqualTo(company);
