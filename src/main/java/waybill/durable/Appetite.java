@@ -24,7 +24,8 @@ final class Appetite {
   /** How many to claim now. None while the workers have plenty, so that claims come in batches. */
   int wanted() {
     int ahead = ahead();
-    int room = Math.min(workers + ahead - atWorkers, workers + MOST_UNFINISHED - unfinished);
+    int taken = atWorkers + Math.max(0, expected - ahead);
+    int room = Math.min(workers + ahead - taken, workers + MOST_UNFINISHED - unfinished);
     return room > ahead / 2 ? room : 0;
   }
 

@@ -121,6 +121,7 @@ final class Feed {
       appetite.claimed(claims.size());
     }
     claims.forEach(claim -> begin(claim, askedAt));
+    pump();
   }
 
   private void recordUndo(Sql sql, Claim claim) {
