@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import waybill.testing.Flowfinity;
 import waybill.testing.Http;
 import waybill.testing.MailServer;
@@ -37,7 +38,18 @@ public final class Demo {
 
   public static void main(String[] arguments) throws Exception {
     java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.OFF);
-    Demo demo = new Demo();
+    // GreenMail's threads end with an exception when their client is killed, as Waybill is here.
+    ThreadGroup servers =
+        new ThreadGroup("stand-ins") {
+          @Override
+          public void uncaughtException(Thread thread, Throwable failure) {
+            if (!"Can not handle IMAP connection".equals(failure.getMessage())) {
+              super.uncaughtException(thread, failure);
+            }
+          }
+        };
+    Demo demo =
+        CompletableFuture.supplyAsync(Demo::new, task -> new Thread(servers, task).start()).join();
     Runtime.getRuntime().addShutdownHook(new Thread(demo.world::stop));
     demo.run();
   }
