@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,6 +65,30 @@ class SettingsTest {
     Settings settings = new Settings(Map.of("WAYBILL_IMAP_STALE_AFTER", "2h"));
 
     assertThat(settings.group("imap").duration("stale-after", Duration.ZERO)).hasHours(2);
+  }
+
+  @Test
+  void aNameIsASecretsByItsEnding() {
+    assertThat(
+            List.of(
+                "imap.password",
+                "passwd",
+                "client-secret",
+                "access_token",
+                "credential",
+                "Credentials",
+                "Authorization",
+                "X-Auth",
+                "Set-Cookie",
+                "webhook-signature",
+                "header-value",
+                "X-API-Key",
+                "key",
+                "sig",
+                "x_sig"))
+        .allMatch(Secrets::isSecretName);
+    assertThat(List.of("Idempotency-Key", "token-url", "key-user", "Content-Type", "essig", ""))
+        .noneMatch(Secrets::isSecretName);
   }
 
   @Test
