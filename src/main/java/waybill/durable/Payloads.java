@@ -73,7 +73,7 @@ public final class Payloads {
   }
 
   /** The body, which stays readable. */
-  public static byte[] bytes(Message message) throws InvalidPayloadException {
+  private static byte[] bytes(Message message) throws InvalidPayloadException {
     if (!(message.getBody() instanceof StreamCache cache)) {
       return message.getMandatoryBody(byte[].class);
     }

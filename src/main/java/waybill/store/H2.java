@@ -105,15 +105,15 @@ public final class H2 implements Engine {
   }
 
   void createFolder() {
+    boolean posix = folder.getFileSystem().supportedFileAttributeViews().contains("posix");
     try {
       if (!Files.isDirectory(folder)) {
         Files.createDirectories(folder);
-        if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+        if (posix) {
           Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
         }
       }
-      if (!Files.exists(file())
-          && folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      if (posix && !Files.exists(file())) {
         Files.createFile(
             file(),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));

@@ -92,11 +92,14 @@ class NativeSourcesIT {
                     "configurer/" + scheme + "-endpoint")));
     List<String> named = inRoutes("((?:java|waybill)\\.[a-z]+\\.[A-Z]\\w+)").toList();
 
+    String metadata = metadata();
+    Predicate<String> unregistered = type -> !metadata.contains("\"" + type + "\"");
+
     assertThat(stock).contains("sql", "direct");
     assertThat(named).contains("waybill.durable.Blip");
     assertThat(
             Stream.concat(services.stream().map(NativeSourcesIT::service), named.stream())
-                .filter(type -> !contains(type)))
+                .filter(unregistered))
         .isEmpty();
     assertThat(
             Stream.of(
@@ -105,16 +108,8 @@ class NativeSourcesIT {
                     "waybill.cli.Commands",
                     "javax.sql.DataSource",
                     "org.springframework.util.LinkedCaseInsensitiveMap")
-                .filter(type -> !contains(type)))
+                .filter(unregistered))
         .isEmpty();
-  }
-
-  private static boolean contains(String type) {
-    try {
-      return metadata().contains("\"" + type + "\"");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   @Test

@@ -85,14 +85,15 @@ abstract class StoreContract {
     return taken;
   }
 
-  private void crash(String step) {
+  /** Recovers the steps whose lease is over; or all, as after a crash. */
+  private void recover(String step, boolean all) {
     store
         .db()
         .change(
             sql ->
                 store
                     .claims()
-                    .abandoned(sql, step, true)
+                    .abandoned(sql, step, all)
                     .forEach(lost -> store.claims().recover(sql, lost, LEASE)));
   }
 
@@ -158,14 +159,7 @@ abstract class StoreContract {
     List<Claim> claims = claim("a", 2);
     Claim stalled = claims.get(0);
     store.db().write(sql -> store.claims().renew(sql, stalled, Duration.ofSeconds(-1)));
-    store
-        .db()
-        .change(
-            sql ->
-                store
-                    .claims()
-                    .abandoned(sql, "a", false)
-                    .forEach(step -> store.claims().recover(sql, step, LEASE)));
+    recover("a", false);
 
     assertThat(claim("a", 10)).extracting(Claim::stepId).containsExactly(stalled.stepId());
     assertThat(end(stalled, done("b"))).isFalse();
@@ -177,7 +171,7 @@ abstract class StoreContract {
     start("k", BODY);
     for (int crash = 0; crash < 2; crash++) {
       assertThat(claim("a", 1)).hasSize(1);
-      crash("a");
+      recover("a", true);
     }
 
     assertThat(claim("a", 1)).isEmpty();
@@ -233,7 +227,7 @@ abstract class StoreContract {
     Claim first = handOver(claim("a", 1).get(0)).get(0);
     assertThat(claim("b", 1)).isEmpty();
 
-    crash("b");
+    recover("b", true);
     Claim second = claim("b", 1).get(0);
     assertThat(second)
         .usingRecursiveComparison()
