@@ -14,7 +14,6 @@ import java.util.function.BiConsumer;
 import org.apache.camel.CamelContext;
 import org.apache.camel.model.Model;
 import org.apache.camel.model.RouteDefinition;
-import org.apache.camel.quarkus.core.CamelRuntime;
 import org.apache.camel.quarkus.main.CamelMain;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.spi.ConfigSource;
@@ -34,13 +33,11 @@ public final class Installation {
   private static final Logger LOG = Logger.getLogger(Installation.class);
 
   private final CamelMain camel;
-  private final CamelRuntime runtime;
   private final Config config;
   private final Instance<OidcClients> oidc;
 
-  Installation(CamelMain camel, CamelRuntime runtime, Config config, Instance<OidcClients> oidc) {
+  Installation(CamelMain camel, Config config, Instance<OidcClients> oidc) {
     this.camel = camel;
-    this.runtime = runtime;
     this.config = config;
     this.oidc = oidc;
   }
@@ -63,10 +60,12 @@ public final class Installation {
       loaded.addAll(
           context.getCamelContextExtension().getContextPlugin(Model.class).getRouteDefinitions());
       waybill.open(SettingsFile.ownNames(SettingsFile.read(SETTINGS_FILE)));
-      runtime.start(new String[0]);
+      // Not CamelRuntime.start: its thread gives Quarkus exit status 0 when Camel stops, and
+      // Quarkus keeps the first status that it gets.
+      camel.startEngine();
     } catch (Misconfigured e) {
       throw e;
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       waybill.close();
       throw new Misconfigured(waybill.secrets().hide(RouteErrors.describe(e, loaded)));
     }

@@ -6,6 +6,7 @@ import static waybill.testing.Patience.eventually;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -65,6 +66,15 @@ class CommandsIT {
             "\"LastName\":\"Zoë\"",
             "This mail would be held: the JSON is cut off");
     assertThat(world.folder.resolve("data")).doesNotExist();
+  }
+
+  /** With this option, Camel's main loop settles on status 0 as soon as it runs. */
+  @Test
+  void camelsOwnExitStatusNeverReplacesACommands() throws IOException {
+    List<String> options = List.of("-Dcamel.main.duration-max-idle-seconds=600");
+
+    assertThat(world.exitOf(options, "try", mail(Mails.mail("cut", "{'First':'A")))).isOne();
+    assertThat(world.log()).contains("This mail would be held");
   }
 
   @Test

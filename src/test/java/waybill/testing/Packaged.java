@@ -127,7 +127,11 @@ public final class Packaged extends World {
 
   /** Runs a process to its end, and gives its exit status. */
   public int exitOf(String... arguments) {
-    return launch(freePort(), List.of(), arguments)
+    return exitOf(List.of(), arguments);
+  }
+
+  public int exitOf(List<String> options, String... arguments) {
+    return launch(freePort(), options, arguments)
         .onExit()
         .orTimeout(90, TimeUnit.SECONDS)
         .join()
