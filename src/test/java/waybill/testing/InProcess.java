@@ -182,7 +182,7 @@ public final class InProcess extends World {
   /** Waits until nothing more can happen at the clock's present time. */
   public void settle() {
     int rounds = 0;
-    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
+    long deadline = System.nanoTime() + Patience.limit().toNanos();
     // Work that ends between a round and the look at the queue may give the next round more to do.
     for (int quiet = 0; quiet < 2; quiet = busy() ? 0 : quiet + 1) {
       assertThat(System.nanoTime()).as("work never came to rest").isLessThan(deadline);

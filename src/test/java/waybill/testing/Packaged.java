@@ -133,7 +133,7 @@ public final class Packaged extends World {
   public int exitOf(List<String> options, String... arguments) {
     return launch(freePort(), options, arguments)
         .onExit()
-        .orTimeout(90, TimeUnit.SECONDS)
+        .orTimeout(Patience.limit().toSeconds(), TimeUnit.SECONDS)
         .join()
         .exitValue();
   }

@@ -8,12 +8,17 @@ import org.awaitility.core.ThrowingRunnable;
 public final class Patience {
   private Patience() {}
 
+  /** Long enough for the largest test on a share of one core. */
+  static Duration limit() {
+    return Duration.ofSeconds(Long.getLong("patience", 300));
+  }
+
   public static void eventually(ThrowingRunnable assertion) {
     Awaitility.await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(15))
-        .atMost(Duration.ofSeconds(Long.getLong("patience", 90)))
+        .atMost(limit())
         .untilAsserted(assertion);
   }
 }
