@@ -80,6 +80,7 @@ class OperationsIT {
                 .containsPattern(
                     "waybill_mailbox_last_poll_timestamp_seconds\\{mailbox=\"imap/INBOX\"} \\d{10}"));
     assertThat(scraper.get("/api/runs").status()).isEqualTo(403);
+    eventually(() -> assertThat(world.log()).contains("no JSON"));
     assertThat(
             world
                 .log()

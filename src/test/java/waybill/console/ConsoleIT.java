@@ -162,6 +162,10 @@ class ConsoleIT {
             .toString());
     browser.press("Import");
     browser.awaitText("Added 2 requests", "2 of 2 requests", "1 held");
+    eventually(
+        () ->
+            assertThat(world.mail.sentTo("a@example.com"))
+                .anyMatch(ask -> ask.subject().contains("R-1")));
     browser.press("Approvals");
     browser.awaitText("Invoice R-1 from Küte", "rules-changed");
     browser.screen(1200, 1100, false);

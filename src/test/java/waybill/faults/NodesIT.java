@@ -80,6 +80,6 @@ class NodesIT {
     assertThat(Duration.between(times.get(0), times.get(1)))
         .isGreaterThanOrEqualTo(Duration.ofSeconds(2));
     FaultRun.assertRate(world.flowfinity, 10, Duration.ofSeconds(1));
-    assertThat(world.alerts()).hasSize(1);
+    eventually(() -> assertThat(world.alerts()).hasSize(1));
   }
 }

@@ -39,10 +39,10 @@ class LeadIT {
     Random dice = new Random(1);
     for (int kill = 0; kill < 4; kill++) {
       int more = 20 + dice.nextInt(40);
-      int target = world.flowfinity.records().size() + more - 16;
-      allowed.release(more + 16);
+      int target = world.flowfinity.calls().size() + more;
+      allowed.release(more + 16); // the killed process left up to 16 calls waiting
       world.start();
-      awaitRecords(target);
+      eventually(() -> assertThat(world.flowfinity.calls()).hasSizeGreaterThanOrEqualTo(target));
       world.stop();
     }
     allowed.release(10_000);

@@ -1,6 +1,7 @@
 package waybill.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static waybill.testing.Patience.eventually;
 
@@ -78,7 +79,7 @@ public final class Browser implements AutoCloseable {
   }
 
   public void awaitText(String... parts) {
-    eventually(() -> assertThat(text()).contains(parts));
+    insist(() -> assertThat(text()).contains(parts));
   }
 
   public void type(String field, String text) {
@@ -93,15 +94,19 @@ public final class Browser implements AutoCloseable {
   public void press(String label) {
     assertThat(text()).contains(label);
     driver.executeScript("window.left = true");
-    driver
-        .findElement(By.xpath("(//button|//a)[starts-with(normalize-space(), '" + label + "')]"))
-        .click();
-    eventually(
+    By control = By.xpath("(//button|//a)[starts-with(normalize-space(), '" + label + "')]");
+    insist(() -> driver.findElement(control).click());
+    insist(
         () ->
             assertThat(
                     driver.executeScript(
                         "return !window.left && document.readyState == 'complete'"))
                 .isEqualTo(true));
+  }
+
+  /** A live part can be replaced, or the page left, between two of the driver's commands. */
+  private static void insist(Runnable step) {
+    eventually(() -> assertThatCode(step::run).doesNotThrowAnyException());
   }
 
   public Object script(String script) {
