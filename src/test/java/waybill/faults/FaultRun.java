@@ -2,8 +2,8 @@ package waybill.faults;
 
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static waybill.testing.Patience.eventually;
+import static waybill.testing.Patience.eventuallyDespite;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.icegreen.greenmail.store.FolderException;
@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -144,16 +145,11 @@ final class FaultRun {
   /** Asks one node after another until one answers, as a caller behind a load balancer would. */
   private Http.Got insist(Function<Http, Http.Got> request) {
     AtomicReference<Http.Got> answer = new AtomicReference<>();
-    eventually(
+    eventuallyDespite(
+        CompletionException.class,
         () -> {
           String url = cluster.urls().get(turn.incrementAndGet() % cluster.urls().size());
-          assertThat(
-                  catchThrowable(
-                      () ->
-                          answer.set(
-                              request.apply(
-                                  new Http(url).basic("admin", Packaged.ADMIN_PASSWORD)))))
-              .isNull();
+          answer.set(request.apply(new Http(url).basic("admin", Packaged.ADMIN_PASSWORD)));
           assertThat(answer.get().status()).isLessThan(500);
         });
     return answer.get();

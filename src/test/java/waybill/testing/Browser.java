@@ -1,9 +1,8 @@
 package waybill.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static waybill.testing.Patience.eventually;
+import static waybill.testing.Patience.eventuallyDespite;
 
 import java.io.File;
 import java.io.IOException;
@@ -15,6 +14,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.StaleElementReferenceException;
+import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -79,7 +80,7 @@ public final class Browser implements AutoCloseable {
   }
 
   public void awaitText(String... parts) {
-    insist(() -> assertThat(text()).contains(parts));
+    eventuallyDespite(WebDriverException.class, () -> assertThat(text()).contains(parts));
   }
 
   public void type(String field, String text) {
@@ -95,18 +96,16 @@ public final class Browser implements AutoCloseable {
     assertThat(text()).contains(label);
     driver.executeScript("window.left = true");
     By control = By.xpath("(//button|//a)[starts-with(normalize-space(), '" + label + "')]");
-    insist(() -> driver.findElement(control).click());
-    insist(
+    // A live part can be replaced, or the page left, between two of the driver's commands.
+    eventuallyDespite(
+        StaleElementReferenceException.class, () -> driver.findElement(control).click());
+    eventuallyDespite(
+        WebDriverException.class,
         () ->
             assertThat(
                     driver.executeScript(
                         "return !window.left && document.readyState == 'complete'"))
                 .isEqualTo(true));
-  }
-
-  /** A live part can be replaced, or the page left, between two of the driver's commands. */
-  private static void insist(Runnable step) {
-    eventually(() -> assertThatCode(step::run).doesNotThrowAnyException());
   }
 
   public Object script(String script) {

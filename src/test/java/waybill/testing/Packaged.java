@@ -3,7 +3,7 @@ package waybill.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static waybill.testing.Patience.eventually;
+import static waybill.testing.Patience.eventuallyDespite;
 
 import java.io.IOException;
 import java.io.StringReader;
@@ -18,6 +18,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -112,15 +113,13 @@ public final class Packaged extends World {
   }
 
   public Process awaitLive(Process process, int httpPort) {
-    eventually(
+    eventuallyDespite(
+        CompletionException.class,
         () -> {
           if (!process.isAlive()) {
             throw new IllegalStateException(log());
           }
-          assertThat(
-                  catchThrowable(
-                      () -> new Http("http://127.0.0.1:" + httpPort).get("/q/health/live")))
-              .isNull();
+          new Http("http://127.0.0.1:" + httpPort).get("/q/health/live");
         });
     return process;
   }

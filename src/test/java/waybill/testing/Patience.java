@@ -2,6 +2,7 @@ package waybill.testing;
 
 import java.time.Duration;
 import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
 
 /** Waits for what must happen. The limit only ends a failing test; no test measures speed. */
@@ -14,11 +15,20 @@ public final class Patience {
   }
 
   public static void eventually(ThrowingRunnable assertion) {
-    Awaitility.await()
+    waiting().untilAsserted(assertion);
+  }
+
+  /** The same, trying again after that kind of exception too. Any other ends the wait at once. */
+  public static void eventuallyDespite(
+      Class<? extends Exception> passing, ThrowingRunnable assertion) {
+    waiting().ignoreExceptionsInstanceOf(passing).untilAsserted(assertion);
+  }
+
+  private static ConditionFactory waiting() {
+    return Awaitility.await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(15))
-        .atMost(limit())
-        .untilAsserted(assertion);
+        .atMost(limit());
   }
 }
