@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import waybill.support.Json;
 
 /** JSON as a form, nested as {@code items[0][price]=...}. Nulls are left out. */
 final class FormBody {
@@ -29,6 +30,6 @@ final class FormBody {
     }
     return value.isNull()
         ? Stream.empty()
-        : Stream.of(UrlTemplate.encode(name) + "=" + UrlTemplate.encode(value.asText()));
+        : Stream.of(UrlTemplate.encode(name) + "=" + UrlTemplate.encode(Json.asText(value)));
   }
 }

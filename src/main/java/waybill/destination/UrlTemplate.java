@@ -82,7 +82,7 @@ record UrlTemplate(String path, String query, String follow) {
     if (!value.isValueNode() || value.isNull() || (inPath && value.asText().isEmpty())) {
       throw new Hold("the URL needs the variable " + variable + ", which has no value");
     }
-    return value.asText();
+    return Json.asText(value);
   }
 
   static String encode(String text) {

@@ -88,6 +88,11 @@ public final class Json {
     }
   }
 
+  /** A value as text in a URL, a header or a form. A number is written in plain digits. */
+  public static String asText(JsonNode value) {
+    return value.isFloatingPointNumber() ? value.decimalValue().toPlainString() : value.asText();
+  }
+
   /** Parses the text, or gives a missing node if the text is not JSON. */
   public static JsonNode parseOrMissing(String text) {
     try {
