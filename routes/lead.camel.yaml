@@ -52,6 +52,7 @@
         - to: durable:lead-post
 
 # Post those same bytes until Flowfinity answers 200. Failures are told by alert.camel.xml.
+# A repeat is safe, because defaults.properties declares ExternalTransactionId as Flowfinity's key.
 - route:
     id: lead-post
     from:

@@ -75,12 +75,27 @@ public final class AccessTokens {
     Optional.ofNullable(sessions.get(client)).ifPresent(Session::discard);
   }
 
+  /**
+   * Notes that a server forbade a call with this token, which may mean that it has expired. Gives
+   * false if a new token has been tried already, and none has been accepted since.
+   */
+  public boolean renewOnce(OAuth client, String token) {
+    return Optional.ofNullable(sessions.get(client))
+        .filter(session -> session.renewOnce(token))
+        .isPresent();
+  }
+
+  public void accepted(OAuth client, String token) {
+    Optional.ofNullable(sessions.get(client)).ifPresent(session -> session.accepted(token));
+  }
+
   private final class Session {
     private final TokenEndpoint endpoint;
     private final @Nullable RefreshToken refreshToken;
     private String token = "";
     private Instant renewedAt = Instant.MIN;
     private Instant renewAt = Instant.MIN;
+    private volatile boolean renewedInVain;
 
     /**
      * Clients with the same client id and refresh token, such as IMAP and SMTP, share its state.
@@ -97,6 +112,27 @@ public final class AccessTokens {
 
     synchronized void discard() {
       renewAt = Instant.MIN;
+    }
+
+    synchronized boolean renewOnce(String forbidden) {
+      if (isCurrent(forbidden)) {
+        if (renewedInVain) {
+          return false;
+        }
+        renewedInVain = true;
+        discard();
+      }
+      return true;
+    }
+
+    void accepted(String used) {
+      if (renewedInVain && isCurrent(used)) {
+        renewedInVain = false;
+      }
+    }
+
+    private synchronized boolean isCurrent(String used) {
+      return used.equals(token) && !renewAt.equals(Instant.MIN);
     }
 
     synchronized String token() throws IOException {

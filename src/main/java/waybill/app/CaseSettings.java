@@ -11,7 +11,13 @@ import waybill.settings.Settings;
 /** The settings that shape what the routes do, for a run that the console saves as a test case. */
 final class CaseSettings {
   private static final List<String> OF_A_DESTINATION =
-      List.of("body", "idempotency-header", "new-key-after-500", "retry-header");
+      List.of(
+          "body",
+          "idempotency-header",
+          "idempotency-field",
+          "no-effect",
+          "new-key-after-500",
+          "retry-header");
 
   private CaseSettings() {}
 

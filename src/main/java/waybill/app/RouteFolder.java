@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -76,6 +77,14 @@ public record RouteFolder(String location) {
 
   /** The entries of the folder's {@code defaults.properties}. */
   Map<String, String> defaults(CamelContext context) {
+    // Where a service looks for its key is a fact about that service, so it holds for any folder.
+    Map<String, String> defaults = new LinkedHashMap<>(defaults(context, "classpath:routes"));
+    defaults.keySet().removeIf(name -> !name.endsWith(".idempotency-field"));
+    defaults.putAll(defaults(context, location));
+    return defaults;
+  }
+
+  private static Map<String, String> defaults(CamelContext context, String location) {
     Resource file = ResourceHelper.resolveResource(context, location + "/defaults.properties");
     if (!file.exists()) {
       return Map.of();

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
@@ -62,6 +63,7 @@ import waybill.patterns.EndpointUri;
 import waybill.patterns.LoadedRoute;
 import waybill.patterns.RouteGraph;
 import waybill.patterns.RouteRules;
+import waybill.patterns.UnsafeCalls;
 import waybill.queue.DueTimes;
 import waybill.queue.Store;
 import waybill.settings.Secrets;
@@ -105,6 +107,7 @@ public final class Waybill implements AutoCloseable {
   private final Ledger ledger;
   private List<RouteOutline> outlines = List.of();
   private Map<String, String> caseSettings = Map.of();
+  private Supplier<List<String>> unsafeCalls = List::of;
 
   public Waybill(CamelContext context, Settings settings, Place place, Purpose purpose) {
     Mime.beLenient();
@@ -261,6 +264,7 @@ public final class Waybill implements AutoCloseable {
     routes.apply(purpose != Purpose.CHECK);
     routes.on().forEach(route -> guard(route, graph));
     outlines = new Outlines(routes.on()).all();
+    unsafeCalls = () -> UnsafeCalls.in(context, graph, routes.on(), destinations::declaresKey);
     caseSettings =
         CaseSettings.of(settings, secrets, routes.placeholders(), routes.names("destination"));
     routes
@@ -327,6 +331,11 @@ public final class Waybill implements AutoCloseable {
             own -> probes.add(new Probe("invoice database", "waybill.invoices.db.*", own::probe)));
     probes.addAll(destinations.probes());
     return probes;
+  }
+
+  /** The calls of the routes that wait for a person when their outcome is unknown. */
+  public List<String> unsafeCalls() {
+    return unsafeCalls.get();
   }
 
   public Store store() {

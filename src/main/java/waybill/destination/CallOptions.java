@@ -10,6 +10,7 @@ import waybill.pacing.CallHealth;
  * @param success the statuses that let the route go on; with none, any 2xx
  * @param hold the statuses that need a person
  * @param fail the statuses that end the run for good; any other is tried again
+ * @param successWhen the condition that a reply with a 2xx must meet as well
  * @param errorHeader the header in which the service explains a failure
  * @param redeliver whether a passing failure may repeat this call alone, without what the route did
  *     before it
@@ -21,6 +22,7 @@ record CallOptions(
     Statuses success,
     Statuses hold,
     Statuses fail,
+    @Nullable SuccessCondition successWhen,
     @Nullable String errorHeader,
     boolean redeliver,
     boolean repeatable) {
@@ -42,8 +44,9 @@ record CallOptions(
     return hold.cover(status) && !fail.names(status);
   }
 
-  boolean sendsBody() {
-    return method.startsWith("P");
+  /** Whether the reply has a 2xx, but says that the service refused the call. */
+  boolean isRefusal(Reply reply) {
+    return successWhen != null && reply.status() / 100 == 2 && !successWhen.isMetBy(reply);
   }
 
   /** Statuses such as {@code 201} or {@code 2xx}. */

@@ -19,8 +19,13 @@ sealed interface Credentials {
     return equals(Fixed.NONE);
   }
 
-  /** Notes that the destination answered 401. */
-  default void refused(AccessTokens tokens) {}
+  /**
+   * Notes how the destination answered a call that had these headers. Gives whether the call is
+   * worth sending again at once, with new ones.
+   */
+  default boolean renewAfter(int status, Map<String, String> sent, AccessTokens tokens) {
+    return false;
+  }
 
   /** Headers that never change: none, Basic, or one that the settings name. */
   record Fixed(Map<String, String> values) implements Credentials {
@@ -45,8 +50,14 @@ sealed interface Credentials {
     }
 
     @Override
-    public void refused(AccessTokens tokens) {
-      tokens.refused(client);
+    public boolean renewAfter(int status, Map<String, String> sent, AccessTokens tokens) {
+      String token = sent.getOrDefault("Authorization", "").replaceFirst("^Bearer ", "");
+      if (status == 401) {
+        tokens.refused(client);
+      } else if (status < 400) {
+        tokens.accepted(client, token);
+      }
+      return status == 403 && tokens.renewOnce(client, token);
     }
   }
 

@@ -1,29 +1,20 @@
 package waybill.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElseGet;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
 import java.time.Clock;
-import java.util.Map;
+import java.util.Arrays;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
-import org.apache.camel.Message;
 import org.apache.camel.Processor;
-import waybill.content.UrlEncodedForm;
 import waybill.durable.Attempt;
 import waybill.durable.Blip;
 import waybill.durable.Call;
 import waybill.durable.GiveUp;
 import waybill.durable.Hold;
 import waybill.durable.JournaledCall;
-import waybill.durable.Payloads;
 import waybill.queue.Payload;
-import waybill.support.Json;
+import waybill.queue.UnknownCall;
+import waybill.support.Digest;
 
 /**
  * One {@code destination:} endpoint: the message becomes the request, and the reply the message.
@@ -31,13 +22,11 @@ import waybill.support.Json;
 record DestinationCall(
     Destination destination, URI base, CallOptions options, ServiceClient client, Clock clock)
     implements Processor {
-  private static final Pattern NOT_SENT =
-      Pattern.compile("(?i)camel.*|host|connection|content-length|transfer-encoding|breadcrumbid");
 
   @Override
   public void process(Exchange exchange) throws Exception {
     Attempt attempt = Attempt.of(exchange);
-    Request request = request(exchange);
+    Request request = new RequestBuilder(destination.dialect(), base, options).of(exchange);
     Optional<Schema5Call> old =
         attempt
             .journal()
@@ -57,12 +46,7 @@ record DestinationCall(
     }
     old.ifPresent(Schema5Call::succeeded);
     Reply reply = answer.get();
-    Message message = exchange.getMessage();
-    message.removeHeaders("*"); // no header of this call may leak into the next call
-    message.setHeader(Exchange.HTTP_RESPONSE_CODE, reply.status());
-    reply.header("Content-Type").ifPresent(type -> message.setHeader(Exchange.CONTENT_TYPE, type));
-    message.setBody(reply.body());
-    exchange.setProperty("replyHeaders", reply.headers());
+    reply.writeTo(exchange);
     exchange.setProperty("nextLink", Links.next(reply, request.url()).orElse(null));
   }
 
@@ -70,14 +54,23 @@ record DestinationCall(
       Exchange exchange, Attempt attempt, Request request, Call.Inherited inherited)
       throws Exception {
     String description =
-        request.method()
-            + " "
-            + attempt.redaction().inText(request.url().toString())
-            + " at "
-            + destination.name();
-    Call call = new Call(description, request.digest(), repeat(attempt, request), inherited);
-    AtomicReference<Reply> fresh =
-        new AtomicReference<>(); // with the headers that the journal leaves out
+        UnknownCall.describe(
+            request.method(),
+            attempt.redaction().inText(request.url().toString()),
+            destination.name());
+    Optional<String> ownKey = destination.dialect().ownKey(request);
+    Call call =
+        new Call(
+            description,
+            request.digest(),
+            repeat(attempt, request, ownKey.isPresent()),
+            inherited,
+            new Call.Terms(
+                ownKey.map(key -> Digest.of(request.url().toString(), key)).orElse(null),
+                options.repeatable() && !request.method().equals("GET"),
+                !options.redeliver(),
+                request.digestApartFromSession(),
+                answer -> options.isRefusal(Reply.of(answer))));
     return attempt
         .journal()
         .once(
@@ -87,32 +80,32 @@ record DestinationCall(
               try {
                 Optional<Reply> reply =
                     send(exchange, attempt, destination.dialect().keyed(request, entry), entry);
-                if (reply.isPresent() && reply.get().body().length > Reply.LARGEST) {
+                if (reply.isPresent() && reply.get().isTooLarge()) {
                   entry.needsPerson();
                   throw new Hold(
                       destination.name() + " took the call, but its reply is larger than 2 MB");
                 }
-                reply.ifPresent(fresh::set);
                 return reply.map(Reply::toAnswer);
               } catch (Blip blip) {
                 throw options.redeliver() && !client.isRehearsal() ? blip : blip.lasting();
               }
             })
-        .map(answer -> requireNonNullElseGet(fresh.get(), () -> Reply.of(answer)));
+        .map(Reply::of);
   }
 
-  private Call.Repeat repeat(Attempt attempt, Request request) {
+  private Call.Repeat repeat(Attempt attempt, Request request, boolean hasOwnKey) {
     if (request.method().equals("GET")) {
       return Call.Repeat.LOOK;
-    }
-    if (destination.dialect().takesKey(request)) {
+    } else if (destination.dialect().takesKey(request)) {
       return Call.Repeat.KEYED;
-    }
-    if (options.repeatable()
-        || request.method().equals("PUT")
-        || request.method().equals("DELETE")
-        || (attempt.seesRunKey() && request.carries(attempt.claim().origin().key()))) {
+    } else if (options.repeatable() || !request.mayDouble()) {
       return Call.Repeat.IDEMPOTENT;
+    } else if (hasOwnKey) {
+      // A key in the step's stored input cannot change, so it need not be stored again.
+      Payload input = attempt.claim().payload();
+      return input != null && Arrays.equals(input.body(), request.body())
+          ? Call.Repeat.IDEMPOTENT
+          : Call.Repeat.KEYED;
     }
     return options.redeliver() ? Call.Repeat.NEVER : Call.Repeat.AFTER_LOOK;
   }
@@ -129,6 +122,7 @@ record DestinationCall(
         new ServiceClient.Delivery(
             request,
             destination.credentials(),
+            destination.dialect(),
             request.url().toString(),
             options.errorHeader(),
             entry);
@@ -144,14 +138,16 @@ record DestinationCall(
     Optional<Boolean> retry =
         status >= 400 ? destination.dialect().saysRetry(reply) : Optional.empty();
     if (retry.orElse(false)) {
+      entry.askedAgain();
       throw client.failure(attempt, reply, delivery);
     }
     boolean finalFault = retry.isPresent() && status >= 500 && !options.fail().patterns().isEmpty();
     if (status == 202 && !options.success().names(202) && polling.begin(exchange, request, reply)) {
       return Optional.empty();
     } else if (options.succeeds(status)) {
+      requireSuccess(attempt, entry, reply);
       return answer;
-    } else if (status < 300 && reply.body().length <= Reply.LARGEST) {
+    } else if (status < 300 && !reply.isTooLarge()) {
       entry.offer(reply.toAnswer());
     }
     if (options.holds(status)) {
@@ -162,39 +158,16 @@ record DestinationCall(
     throw client.failure(attempt, reply, delivery);
   }
 
-  private Request request(Exchange exchange) {
-    Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    headers.putAll(destination.dialect().headers());
-    exchange
-        .getMessage()
-        .getHeaders()
-        .forEach(
-            (name, value) -> {
-              if (value != null && !NOT_SENT.matcher(name).matches()) {
-                String text = value instanceof JsonNode node ? node.asText() : value.toString();
-                if (text.chars().anyMatch(c -> Character.isISOControl(c) || c > 0xFF)) {
-                  throw new Hold(
-                      "the header " + name + " holds a character that HTTP cannot carry");
-                }
-                headers.put(name, text);
-              }
-            });
-    String type = headers.remove(Exchange.CONTENT_TYPE);
-    byte[] body = new byte[0];
-    if (options.sendsBody()) {
-      Payload payload = Payloads.bodyOf(exchange);
-      body = payload.body();
-      if (payload.form() == Payload.Form.JSON
-          && (UrlEncodedForm.TYPE.equals(type) || destination.dialect().form())) {
-        type = UrlEncodedForm.TYPE;
-        body = FormBody.of(Json.of(exchange.getMessage().getBody())).getBytes(UTF_8);
-      } else if (payload.form() == Payload.Form.JSON && (type == null || !type.contains("json"))) {
-        type = payload.contentType();
+  private void requireSuccess(Attempt attempt, JournaledCall entry, Reply reply) {
+    try {
+      if (reply.isTooLarge() || !options.isRefusal(reply)) {
+        return;
       }
-      if (type != null && body.length > 0) {
-        headers.put(Exchange.CONTENT_TYPE, type);
-      }
+    } catch (RuntimeException unreadable) {
+      throw client.failure(
+          attempt, reply, "successWhen cannot read the reply. " + client.quote(attempt, reply));
     }
-    return new Request(options.method(), options.url().below(base, exchange), headers, body);
+    entry.hadNoEffect();
+    throw client.failure(attempt, reply, client.quote(attempt, reply));
   }
 }

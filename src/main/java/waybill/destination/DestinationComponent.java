@@ -62,6 +62,11 @@ public final class DestinationComponent extends DeclaredComponent {
                     : Settings.check(destination.owns(Addresses.web(text)), Addresses.web(text)));
   }
 
+  /** Whether the destination's settings say how its service recognises a repeat. */
+  public boolean declaresKey(String name) {
+    return destination(name).dialect().declaresKey();
+  }
+
   /** One probe for each destination that a route calls. */
   public synchronized List<Probe> probes() {
     return clients.entrySet().stream()

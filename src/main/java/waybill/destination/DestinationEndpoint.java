@@ -40,9 +40,9 @@ final class DestinationEndpoint extends ActionEndpoint {
 
   @UriParam(
       description =
-          "The query parameters, as name=value pairs separated by commas. Each {name} in"
-              + " them is replaced by the URL-encoded value of that variable.")
-  private List<String> query = List.of();
+          "The query parameters, as name=value pairs separated by commas. A comma that no name="
+              + " follows belongs to the value. Each {name} is replaced by the URL-encoded value of that variable.")
+  private String query = "";
 
   @UriParam(
       description =
@@ -59,6 +59,12 @@ final class DestinationEndpoint extends ActionEndpoint {
       defaultValue = "2xx",
       description = "The HTTP statuses that count as a success and let the route go on.")
   private List<String> success = List.of();
+
+  @UriParam(
+      description =
+          "A jq condition on a reply with a 2xx status. If it is false, the service has refused the"
+              + " call, which is tried again.")
+  private @Nullable String successWhen;
 
   @UriParam(description = "The HTTP statuses that hold the step until a person acts.")
   private List<String> hold = List.of();
@@ -79,7 +85,7 @@ final class DestinationEndpoint extends ActionEndpoint {
   @UriParam(
       description =
           "Set this to true if sending the call twice does no harm. A call whose outcome is"
-              + " unknown is then sent again without asking a person.")
+              + " unknown, or whose stored reply is of no more use, is then sent again without asking a person.")
   private boolean repeatable;
 
   DestinationEndpoint(DestinationComponent destinations) {
@@ -96,16 +102,17 @@ final class DestinationEndpoint extends ActionEndpoint {
     require(
         !statuses.contains("5xx"),
         "5xx covers no status: they say nothing of the request. Name each, as in 500");
-    var unused = options();
+    var unused = options(null);
   }
 
-  private CallOptions options() {
+  private CallOptions options(@Nullable SuccessCondition condition) {
     return new CallOptions(
         method,
-        new UrlTemplate(path, String.join("&", query), follow),
+        new UrlTemplate(path, UrlTemplate.queryOf(query), follow),
         new CallOptions.Statuses(success),
         new CallOptions.Statuses(hold),
         new CallOptions.Statuses(fail),
+        condition,
         errorHeader,
         redeliver,
         repeatable);
@@ -113,6 +120,9 @@ final class DestinationEndpoint extends ActionEndpoint {
 
   @Override
   protected Processor action() throws Exception {
-    return destinations.call(name, url, options());
+    return destinations.call(
+        name,
+        url,
+        options(successWhen == null ? null : new SuccessCondition(getCamelContext(), successWhen)));
   }
 }

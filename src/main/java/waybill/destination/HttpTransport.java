@@ -1,24 +1,14 @@
 package waybill.destination;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.apache.camel.CamelContext;
-import org.apache.camel.Exchange;
-import org.apache.camel.Message;
-import org.apache.camel.Producer;
 import org.apache.camel.component.http.HttpComponent;
 import org.apache.camel.component.http.HttpEndpoint;
-import org.apache.camel.component.http.HttpMethods;
-import org.apache.camel.spi.HeaderFilterStrategy;
-import org.apache.camel.support.DefaultHeaderFilterStrategy;
 import org.apache.camel.support.service.ServiceHelper;
 import org.apache.camel.support.service.ServiceSupport;
 import org.apache.camel.util.concurrent.CamelThreadFactory;
@@ -66,7 +56,7 @@ final class HttpTransport extends ServiceSupport {
       new ScheduledThreadPoolExecutor(
           1, new CamelThreadFactory("#name#", "waybill-timeouts", true));
   private final CloseableHttpClient client;
-  private final Producer producer;
+  private final VerbatimProducer producer;
 
   HttpTransport(CamelContext context, Network network, Timeouts timeouts, int connections)
       throws Exception {
@@ -91,43 +81,13 @@ final class HttpTransport extends ServiceSupport {
     endpoint.setHttpClient(client);
     endpoint.setThrowExceptionOnFailure(false);
     endpoint.setCopyHeaders(false);
-    endpoint.setHeaderFilterStrategy(onlyCamelHeaders());
-    producer = endpoint.createProducer();
+    producer = new VerbatimProducer(endpoint);
     context.addService(this, true, true);
   }
 
-  private static HeaderFilterStrategy onlyCamelHeaders() {
-    DefaultHeaderFilterStrategy filter = new DefaultHeaderFilterStrategy();
-    filter.setOutFilterStartsWith("Camel");
-    filter.setInFilterStartsWith("Camel");
-    return filter;
-  }
-
-  /**
-   * Sends the request, and throws if there is no reply. It uses a new exchange, so that no header
-   * of the route's exchange can leak into the request.
-   */
+  /** Sends the request, and throws if there is no reply. */
   Reply send(Request request) throws IOException {
-    Exchange exchange = producer.getEndpoint().createExchange();
-    exchange.setProperty(Exchange.SKIP_GZIP_ENCODING, true);
-    Message message = exchange.getMessage();
-    request.headers().forEach(message::setHeader);
-    message.setHeader(Exchange.HTTP_METHOD, HttpMethods.valueOf(request.method()));
-    message.setHeader(Exchange.HTTP_URI, request.url().toString());
-    message.setBody(request.body().length == 0 ? null : request.body());
-    try {
-      producer.process(exchange);
-    } catch (Exception e) {
-      throw e instanceof IOException io ? io : new IOException(e);
-    }
-    Message reply = exchange.getMessage();
-    Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    reply.getHeaders().forEach((name, value) -> headers.put(name, String.valueOf(value)));
-    headers.keySet().removeIf(name -> name.startsWith("Camel"));
-    return new Reply(
-        reply.getHeader(Exchange.HTTP_RESPONSE_CODE, Integer.class),
-        headers,
-        requireNonNullElse(reply.getBody(byte[].class), new byte[0]));
+    return producer.send(request);
   }
 
   private ClassicHttpResponse bounded(

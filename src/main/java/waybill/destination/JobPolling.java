@@ -69,7 +69,7 @@ record JobPolling(
       } else if (progress == Job.Progress.SUCCEEDED && job.result() != null) {
         await(exchange, job.at(job.result(), Job.Source.RESULT), now.plus(MOMENT));
         return Optional.empty();
-      } else if (progress == Job.Progress.SUCCEEDED) {
+      } else if (progress == Job.Progress.SUCCEEDED && !options.isRefusal(reply)) {
         return answer;
       }
     } else if (status < 400 || CallHealth.of(status) != CallHealth.ALIVE) {
@@ -97,6 +97,7 @@ record JobPolling(
     return new ServiceClient.Delivery(
         Request.get(location, headers),
         credentials,
+        destination.dialect(),
         location.toString(),
         options.errorHeader(),
         null);

@@ -53,6 +53,7 @@ public final class OriginClients {
         new ServiceClient.Delivery(
             new Request("POST", url, headers, body),
             Credentials.Fixed.NONE,
+            Dialect.PLAIN,
             origin + "/***",
             null,
             null);

@@ -14,9 +14,15 @@ public interface Rehearsal {
    *
    * @param shape as {@link CallShape} gives a call, or a mail's recipients, subject and text
    * @param repeat what makes it safe to send again
-   * @param key its idempotency key or Message-ID, if it has one
+   * @param key its Message-ID, or what it has in the header or field that is declared as its key
+   * @param mayActBefore502 false for a mail, and where the settings say that a 502 has no effect
    */
-  record Sent(Attempt attempt, ObjectNode shape, Call.Repeat repeat, @Nullable String key) {}
+  record Sent(
+      Attempt attempt,
+      ObjectNode shape,
+      Call.Repeat repeat,
+      @Nullable String key,
+      boolean mayActBefore502) {}
 
   /** An HTTP reply. */
   record Answer(int status, Map<String, String> headers, String body) {}

@@ -8,9 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.Call;
-import waybill.settings.Secrets;
 import waybill.support.Json;
 
 /**
@@ -27,6 +28,10 @@ record Reply(int status, Map<String, String> headers, byte[] body) {
   private static final List<String> ERROR_TEXTS =
       List.of("/error/message", "/detail", "/error_description", "/message", "/error", "/title");
 
+  boolean isTooLarge() {
+    return body.length > LARGEST;
+  }
+
   Optional<String> header(String name) {
     return Optional.ofNullable(headers.get(name))
         .map(String::strip)
@@ -42,9 +47,13 @@ record Reply(int status, Map<String, String> headers, byte[] body) {
         .orElse(String.valueOf(status));
   }
 
+  String text() {
+    return new String(body, UTF_8);
+  }
+
   /** The first text in the body at one of these pointers. */
   Optional<String> jsonText(List<String> pointers) {
-    JsonNode json = Json.parseOrMissing(new String(body, UTF_8));
+    JsonNode json = Json.parseOrMissing(text());
     return pointers.stream()
         .map(json::at)
         .filter(JsonNode::isTextual)
@@ -52,16 +61,22 @@ record Reply(int status, Map<String, String> headers, byte[] body) {
         .map(JsonNode::asText);
   }
 
-  /** The reply as the journal stores it. Headers that are named like a secret are left out. */
+  /**
+   * Makes this reply the exchange's message. No header of the call stays, to leak into the next.
+   */
+  void writeTo(Exchange exchange) {
+    Message message = exchange.getMessage();
+    message.removeHeaders("*");
+    message.setHeader(Exchange.HTTP_RESPONSE_CODE, status);
+    header("Content-Type").ifPresent(type -> message.setHeader(Exchange.CONTENT_TYPE, type));
+    message.setBody(body);
+    exchange.setProperty("replyHeaders", headers);
+  }
+
+  /** The reply as the journal stores it. */
   Call.Answer toAnswer() {
     ObjectNode head = Json.object().put("status", status);
-    ObjectNode kept = head.putObject("headers");
-    headers.forEach(
-        (name, value) -> {
-          if (!Secrets.isSecretName(name)) {
-            kept.put(name, value);
-          }
-        });
+    headers.forEach(head.putObject("headers")::put);
     return new Call.Answer(head, body);
   }
 

@@ -1,13 +1,10 @@
 package waybill.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.net.URI;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import waybill.settings.Secrets;
 import waybill.support.Digest;
 
 /** An HTTP request, as it goes out. */
@@ -22,32 +19,17 @@ record Request(String method, URI url, Map<String, String> headers, byte[] body)
     return Digest.of(method, url.toString(), headers.toString(), Digest.of(body));
   }
 
-  /**
-   * Whether the URL, a header or the body holds the key as a whole word. The key may be plain,
-   * escaped for JSON or a URL, or hashed by jq's digest or md5.
-   */
-  boolean carries(String key) {
-    String text = new String(body, UTF_8) + "\n" + url + "\n" + headers.values();
-    return Stream.<UnaryOperator<String>>of(
-            plain -> plain,
-            plain -> new String(JsonStringEncoder.getInstance().quoteAsString(plain)),
-            UrlTemplate::encode,
-            Digest::of,
-            Digest::md5)
-        .anyMatch(spelling -> holdsWord(text, spelling.apply(key)));
+  /** Like {@link #digest}, but without the headers that hold a secret. Null if there is none. */
+  @Nullable String digestApartFromSession() {
+    Map<String, String> others = new TreeMap<>(headers);
+    return others.keySet().removeIf(Secrets::isSecretName)
+        ? new Request(method, url, others, body).digest()
+        : null;
   }
 
-  private static boolean holdsWord(String text, String word) {
-    for (int at = text.indexOf(word);
-        at >= 0 && at < text.length();
-        at = text.indexOf(word, at + 1)) {
-      int end = at + word.length();
-      if ((at == 0 || !Character.isLetterOrDigit(text.charAt(at - 1)))
-          && (end == text.length() || !Character.isLetterOrDigit(text.charAt(end)))) {
-        return true;
-      }
-    }
-    return false;
+  /** Whether HTTP lets a repeat of this request have a further effect. */
+  boolean mayDouble() {
+    return method.equals("POST") || method.equals("PATCH");
   }
 
   Request with(Map<String, String> more) {

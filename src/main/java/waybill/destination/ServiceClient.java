@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.net.URI;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +23,7 @@ import waybill.support.Causes;
 /** Calls one HTTP service through its gate, and records each call in the attempt's history. */
 final class ServiceClient {
   private final Gate gate;
+  private final UnsafeCallGate unsafeCalls;
   private final String base;
   private final HttpTransport transport;
   private final Outbound outbound;
@@ -38,6 +38,7 @@ final class ServiceClient {
   record Delivery(
       Request request,
       Credentials credentials,
+      Dialect dialect,
       String shownUrl,
       @Nullable String errorHeader,
       @Nullable JournaledCall entry) {}
@@ -45,6 +46,7 @@ final class ServiceClient {
   ServiceClient(Gate gate, String base, HttpTransport transport, Outbound outbound) {
     this.base = base;
     this.gate = gate;
+    this.unsafeCalls = new UnsafeCallGate(gate, outbound.gates(), this::answersHead);
     this.transport = transport;
     this.outbound = outbound;
   }
@@ -54,6 +56,13 @@ final class ServiceClient {
    * TryAgain} when there was no reply, or the service asked for a pause.
    */
   Optional<Reply> call(Exchange exchange, Attempt attempt, Delivery call)
+      throws InterruptedException {
+    return isUnsafe(call)
+        ? unsafeCalls.through(exchange, attempt, () -> signedIn(exchange, attempt, call))
+        : signedIn(exchange, attempt, call);
+  }
+
+  private Optional<Reply> signedIn(Exchange exchange, Attempt attempt, Delivery call)
       throws InterruptedException {
     Rehearsal rehearsal = outbound.rehearsal();
     if (rehearsal != null && !rehearsal.letsOut(gate.name())) {
@@ -66,14 +75,40 @@ final class ServiceClient {
           attempt,
           () -> send(attempt, call, shown, request -> rehearse(rehearsal, attempt, call, request)));
     }
-    Map<String, String> credentials;
+    for (boolean renewed = false; ; renewed = true) {
+      Map<String, String> credentials = credentials(attempt, call);
+      Optional<Reply> reply =
+          gate.through(exchange, attempt, () -> send(attempt, call, credentials, transport::send));
+      if (reply.isEmpty()
+          || !call.credentials().renewAfter(reply.get().status(), credentials, outbound.tokens())
+          || renewed) {
+        return reply;
+      }
+    }
+  }
+
+  private Map<String, String> credentials(Attempt attempt, Delivery call) {
     try {
-      credentials = call.credentials().headers(outbound.tokens());
+      return call.credentials().headers(outbound.tokens());
     } catch (IOException e) {
       throw gate.failure(
           attempt.claim(), CallHealth.DOUBTFUL, gate.name() + " has " + e.getMessage());
     }
-    return gate.through(exchange, attempt, () -> send(attempt, call, credentials, transport::send));
+  }
+
+  /** Whether the service itself answers a HEAD of its URL, be it only with a refusal. */
+  private boolean answersHead() {
+    try {
+      int status =
+          isRehearsal()
+              ? 200
+              : transport
+                  .send(new Request("HEAD", URI.create(base), Map.of(), new byte[0]))
+                  .status();
+      return status < 500 || status == 501;
+    } catch (IOException silent) {
+      return false;
+    }
   }
 
   /** What carries a request: the network, or a rehearsal. */
@@ -102,7 +137,8 @@ final class ServiceClient {
                 attempt,
                 shape,
                 repeat,
-                entry != null && repeat == Call.Repeat.KEYED ? entry.key() : null));
+                call.dialect().ownKey(request).orElse(null),
+                call.dialect().leavesDoubt(502)));
     Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     headers.putAll(answer.headers());
     return new Reply(answer.status(), headers, answer.body().getBytes(UTF_8));
@@ -150,31 +186,55 @@ final class ServiceClient {
       noteIfUnclear(attempt, request, sent);
       CallHealth health = sent ? CallHealth.DOUBTFUL : CallHealth.DOWN;
       gate.observe(attempt.claim(), health, cause);
+      if (sent && isUnsafe(call)) {
+        unsafeCalls.observe(attempt.claim(), CallHealth.DOWN, cause);
+      }
       throw gate.failure(attempt.claim(), health, cause);
     }
-    boolean failedInside = reply.status() >= 500 && reply.status() != 503;
-    if (!Call.leavesDoubt(reply.status())) {
-      entry.ifPresent(failedInside ? JournaledCall::failedInside : JournaledCall::hadNoEffect);
+    int status = reply.status();
+    boolean doubt = call.dialect().leavesDoubt(status);
+    if (!doubt) {
+      entry.ifPresent(JournaledCall::hadNoEffect);
+    } else if (status >= 500) {
+      entry.ifPresent(JournaledCall::failedInside);
     }
-    noteIfUnclear(attempt, request, failedInside);
+    if (Call.refusesSession(status)) {
+      entry.ifPresent(JournaledCall::sessionRefused);
+    }
+    noteIfUnclear(attempt, request, doubt && status >= 500);
     log.reply(record, reply);
     attempt.record(record);
-    if (reply.status() == 401) {
-      call.credentials().refused(outbound.tokens());
-    }
-    Instant now = outbound.clock().instant();
-    Optional<Duration> pause =
-        reply.status() == 429 || reply.status() == 503
-            ? RetryAfter.of(reply, now)
-            : Optional.empty();
-    if (pause.isPresent()) {
-      gate.pause(now.plus(pause.get()));
-      throw new TryAgain(describe(attempt, reply, call), null, now.plus(pause.get()));
-    }
+    pace(attempt, call, reply, doubt && status >= 300);
+    return reply;
+  }
+
+  /** Tells the gates what the reply says of the service. Throws if that asks for a pause. */
+  private void pace(Attempt attempt, Delivery call, Reply reply, boolean unknownOutcome) {
     CallHealth health = CallHealth.of(reply.status());
+    if (isUnsafe(call) && unknownOutcome) {
+      unsafeCalls.observe(attempt.claim(), CallHealth.DOWN, describe(attempt, reply, call));
+    } else if (isUnsafe(call) && health == CallHealth.ALIVE) {
+      unsafeCalls.observe(attempt.claim(), health, "");
+    }
+    Optional<Instant> pause = health == CallHealth.ALIVE ? Optional.empty() : askedFor(reply);
+    if (pause.isPresent()) {
+      gate.pause(pause.get());
+      if (reply.status() == 401) {
+        call.credentials().renewAfter(401, Map.of(), outbound.tokens());
+      }
+      throw new TryAgain(describe(attempt, reply, call), null, pause.get());
+    }
     gate.observe(
         attempt.claim(), health, health == CallHealth.ALIVE ? "" : describe(attempt, reply, call));
-    return reply;
+  }
+
+  private Optional<Instant> askedFor(Reply reply) {
+    Instant now = outbound.clock().instant();
+    return RetryAfter.of(reply, now).map(now::plus);
+  }
+
+  private static boolean isUnsafe(Delivery call) {
+    return call.entry() != null && call.entry().repeat() == Call.Repeat.NEVER;
   }
 
   private void noteIfUnclear(Attempt attempt, Request request, boolean mayHaveArrived) {
@@ -189,11 +249,27 @@ final class ServiceClient {
 
   /** What to throw for a reply that is no success. */
   TryAgain failure(Attempt attempt, Reply reply, Delivery call) {
-    boolean passing = reply.status() >= 500 || reply.status() == 408;
+    return failure(attempt, reply, describe(attempt, reply, call));
+  }
+
+  TryAgain failure(Attempt attempt, Reply reply, String cause) {
     CallHealth health = CallHealth.of(reply.status());
-    return passing || health == CallHealth.ALIVE
-        ? gate.failure(attempt.claim(), health, describe(attempt, reply, call))
-        : new TryAgain(describe(attempt, reply, call), gate.upSignal(), null);
+    if (health == CallHealth.ALIVE) {
+      return new TryAgain(cause, null, askedFor(reply).orElse(null));
+    }
+    return reply.status() >= 500 || reply.status() == 408
+        ? gate.failure(attempt.claim(), health, cause)
+        : new TryAgain(cause, gate.upSignal(), null);
+  }
+
+  /** The reply's status with the beginning of its body. */
+  String quote(Attempt attempt, Reply reply) {
+    return Causes.line(
+        gate.name()
+            + " answered "
+            + reply.status()
+            + ": "
+            + attempt.redaction().inBody(reply.text()));
   }
 
   String describe(Attempt attempt, Reply reply, Delivery call) {

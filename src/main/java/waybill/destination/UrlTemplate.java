@@ -23,6 +23,10 @@ import waybill.support.Json;
 record UrlTemplate(String path, String query, String follow) {
   private static final Pattern PART = Pattern.compile("\\{(\\w+)}|[^{]+");
 
+  private static final Pattern NEXT_PARAMETER = Pattern.compile("\\s*,\\s*(?=[^,=\\s()'\"]+=|$)");
+  private static final Pattern NOT_IN_URL =
+      Pattern.compile("%(?!\\p{XDigit}{2})|[^\\w%.~:/?@!$&'()*+,;=-]+");
+
   UrlTemplate {
     if (!PART.matcher(path + query).replaceAll("").isEmpty() || (path + query).contains("${")) {
       throw new IllegalArgumentException("A path or query names a variable like this: /users/{id}");
@@ -34,6 +38,15 @@ record UrlTemplate(String path, String query, String follow) {
     if (!follow.isEmpty() && !query.isEmpty()) {
       throw new IllegalArgumentException("a link that is followed has its own query");
     }
+  }
+
+  /** The query that a route's option stands for. A comma before a name= begins a parameter. */
+  static String queryOf(String option) {
+    return String.join("&", NEXT_PARAMETER.split(option.strip()));
+  }
+
+  boolean hasVariables() {
+    return (path + query + follow).contains("{");
   }
 
   URI below(URI base, Exchange exchange) {
@@ -73,13 +86,16 @@ record UrlTemplate(String path, String query, String follow) {
             part ->
                 Matcher.quoteReplacement(
                     part.group(1) == null
-                        ? part.group().replace(" ", "%20")
+                        ? NOT_IN_URL.matcher(part.group()).replaceAll(text -> encode(text.group()))
                         : encode(value(exchange, part.group(1), inPath))));
   }
 
   private static String value(Exchange exchange, String variable, boolean inPath) {
     JsonNode value = Json.of(exchange.getVariable(variable));
-    if (!value.isValueNode() || value.isNull() || (inPath && value.asText().isEmpty())) {
+    if (value.isContainerNode()) {
+      throw new Hold(
+          "the URL needs one value, but the variable " + variable + " is a list or an object");
+    } else if (!value.isValueNode() || value.isNull() || (inPath && value.asText().isEmpty())) {
       throw new Hold("the URL needs the variable " + variable + ", which has no value");
     }
     return Json.asText(value);

@@ -76,6 +76,9 @@ public final class Attempt {
 
   void attachTo(Exchange exchange) {
     exchange.setProperty(PROPERTY, this);
+    if (routes.inputIsBuilt()) {
+      BodyOrigin.builtElsewhere(exchange);
+    }
     exchange.setVariable("runId", claim.runId());
     exchange.setVariable("attempt", claim.attempt());
     Optional.ofNullable(claim.unclearAt())
@@ -113,14 +116,6 @@ public final class Attempt {
 
   public Redaction redaction() {
     return redaction;
-  }
-
-  /**
-   * Whether this step's routes, or the routes before them, use the run's key. Only then is the key
-   * in a call there on purpose.
-   */
-  public boolean seesRunKey() {
-    return routes.seeRunKey();
   }
 
   /** Whether the step is surely still this attempt's. Ask right before a call to the outside. */
@@ -283,7 +278,10 @@ public final class Attempt {
             + " could not be stored: "
             + Causes.describe(failure);
     return report(
-        dispatcher.failures().on(new TryAgain(cause, null, null), claim, redaction), List.of());
+        dispatcher
+            .failures()
+            .on(new TryAgain(cause, null, null), claim, redaction, Optional.empty()),
+        List.of());
   }
 
   private AttemptReport report(Outcome outcome, List<Consumer<Sql>> more) {
@@ -345,7 +343,7 @@ public final class Attempt {
       failure = whyNotHandOn();
     }
     if (failure != null) {
-      return withSchedule(failures.on(failure, claim, redaction));
+      return withSchedule(failures.on(failure, claim, redaction, journal.deadEndOf(failure)));
     }
     Payload body = handOffs.isEmpty() ? Payloads.lastBody(exchange) : Payload.json("{}");
     Payload result = handOffs.isEmpty() ? Payloads.result(body, redaction) : body;

@@ -14,6 +14,8 @@ final class Branch {
   private long seen;
   private boolean looked;
   private @Nullable JournaledCall failed;
+  private volatile @Nullable JournaledCall lastChange;
+  private volatile boolean called;
 
   Branch() {
     this("", "");
@@ -32,6 +34,7 @@ final class Branch {
     Branch branch = new Branch(indexes + "/" + index, items + "/" + item);
     branch.seen = seen;
     branch.looked = looked;
+    branch.lastChange = lastChange;
     return branch;
   }
 
@@ -39,6 +42,9 @@ final class Branch {
   synchronized void join(Branch fork) {
     seen += fork.seen();
     looked |= fork.hasLooked();
+    if (fork.called) {
+      setLastChange(fork.lastChange);
+    }
   }
 
   /** Counts a visit to that path of the routes, and gives the number of earlier ones. */
@@ -89,6 +95,16 @@ final class Branch {
     }
     failed = null;
     return Optional.of(last);
+  }
+
+  /** Notes the branch's latest call, which is null unless that is a change that has succeeded. */
+  void setLastChange(@Nullable JournaledCall change) {
+    lastChange = change;
+    called = true;
+  }
+
+  Optional<JournaledCall> lastChange() {
+    return Optional.ofNullable(lastChange);
   }
 
   String indexes() {

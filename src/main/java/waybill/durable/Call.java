@@ -2,6 +2,8 @@ package waybill.durable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import waybill.support.Json;
 
@@ -9,15 +11,48 @@ import waybill.support.Json;
  * Something that a step is about to send to the outside.
  *
  * @param description names it for a person, secrets removed
- * @param content a digest of all that is sent, apart from credentials and keys
+ * @param content a digest of all that is sent, apart from Waybill's own credentials and keys
  */
-public record Call(String description, String content, Repeat repeat, Inherited inherited) {
+public record Call(
+    String description, String content, Repeat repeat, Inherited inherited, Terms terms) {
   /**
-   * Whether a call that counts as failed with this HTTP status may still have had its effect. A
-   * redirect, for example, may point to the result.
+   * A redirect may point to the result. The errors are those that a service or a gateway before it
+   * may give after the work is done; 520 and 524 are Cloudflare's.
    */
+  private static final Set<Integer> MAY_FOLLOW_AN_EFFECT =
+      Set.of(302, 303, 500, 502, 504, 520, 524);
+
+  public Call(String description, String content, Repeat repeat, Inherited inherited) {
+    this(description, content, repeat, inherited, Terms.NONE);
+  }
+
+  /** Whether a call that counts as failed with this HTTP status may still have had its effect. */
   public static boolean leavesDoubt(int status) {
-    return status < 300 || status == 302 || status == 303 || status == 504;
+    return status < 300 || MAY_FOLLOW_AN_EFFECT.contains(status);
+  }
+
+  /** Whether the HTTP status refuses who the caller is, as it does once a session has expired. */
+  public static boolean refusesSession(int status) {
+    return status == 401 || status == 403;
+  }
+
+  /**
+   * What a route has declared of its call.
+   *
+   * @param ownKey a digest of the idempotency key, if the route has put one into the call
+   * @param repeatable the call may be made anew when its stored reply is of no more use
+   * @param followsLook the step reads before the call whether it is still needed
+   * @param apartFromSession like the content, but without cookies and tokens in headers. It is null
+   *     if the call has none.
+   * @param isRefusal whether a reply says that the call had no effect, despite its good status
+   */
+  public record Terms(
+      @Nullable String ownKey,
+      boolean repeatable,
+      boolean followsLook,
+      @Nullable String apartFromSession,
+      Predicate<Answer> isRefusal) {
+    static final Terms NONE = new Terms(null, false, false, null, answer -> false);
   }
 
   /** What makes the call safe to repeat when its outcome is not known. */
@@ -25,11 +60,12 @@ public record Call(String description, String content, Repeat repeat, Inherited 
     /** The call only reads. Such a call is called a look. */
     LOOK,
     /**
-     * A repeat is harmless, because of the method, the run's key in the call, or the route's
-     * say-so.
+     * A repeat is harmless, because of the method, a key that cannot change, or the route's say-so.
      */
     IDEMPOTENT,
-    /** The call carries an idempotency key, which the journal keeps the same for a repeat. */
+    /**
+     * The call carries an idempotency key, and the journal sees to it that a repeat has the same.
+     */
     KEYED,
     /**
      * A read before the call shows whether it is still needed. With no such read, it is like NEVER.

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -45,12 +46,18 @@ public final class CallJournal {
 
   private final Set<JournalEntry.Decision> decisions = EnumSet.noneOf(JournalEntry.Decision.class);
   private final Map<String, JsonNode> notes = new HashMap<>();
+  private final Map<String, String> contentByOwnKey = new ConcurrentHashMap<>();
   private @Nullable List<KeptKey> keptKeys;
   private @Nullable Schema5Memo memo;
   private boolean opened;
   private int earlier;
   private int size;
   private boolean lookAgain;
+  private final BitSet forgotten = new BitSet();
+  private boolean forgetsAll;
+  private @Nullable DeadEnd deadEnd;
+
+  private record DeadEnd(Exception failure, String call) {}
 
   CallJournal(Attempt attempt, Claim claim, Store store, StepRoutes routes) {
     this.attempt = attempt;
@@ -69,10 +76,23 @@ public final class CallJournal {
   public Optional<Call.Answer> once(Exchange exchange, Call call, Call.Sender sender)
       throws Exception {
     RoutePosition position = RoutePosition.of(exchange);
+    position.branch().setLastChange(null);
     Optional<JournaledCall> failed = position.branch().takeFailed(position.path(), call.content());
-    return failed.isPresent()
-        ? failed.get().retry(exchange, sender)
-        : find(position, call).make(exchange, sender);
+    String key = call.terms().ownKey();
+    if (key != null
+        && !contentByOwnKey.computeIfAbsent(key, any -> call.content()).equals(call.content())) {
+      throw new Hold(
+          call.description()
+              + " has the same key as another call of this step, so the service would take it for a repeat and drop it. Give each a key of its own.");
+    }
+    try {
+      return failed.isPresent()
+          ? failed.get().retry(exchange, sender)
+          : find(position, call).make(exchange, sender);
+    } catch (Exception e) {
+      Optional.ofNullable(key).ifPresent(contentByOwnKey::remove);
+      throw e;
+    }
   }
 
   private synchronized JournaledCall find(RoutePosition position, Call call) {
@@ -91,7 +111,14 @@ public final class CallJournal {
             : store
                 .db()
                 .read(
-                    sql -> CallMatch.find(sql, rows, identity, unmet, !unmetBeforeEdit.isEmpty()));
+                    sql ->
+                        CallMatch.find(
+                            sql,
+                            rows,
+                            identity,
+                            call.terms().apartFromSession(),
+                            unmet,
+                            !unmetBeforeEdit.isEmpty()));
     JournalEntry known = match.entry();
     if (known != null) {
       unmet.clear(known.ordinal());
@@ -208,6 +235,30 @@ public final class CallJournal {
     lookAgain = true;
   }
 
+  /** If the attempt fails, the next makes all repeatable calls anew. */
+  synchronized void forgetReplies() {
+    forgetsAll = true;
+  }
+
+  /** If the attempt fails, the next makes this repeatable call anew. */
+  synchronized void forgetReply(int ordinal) {
+    forgotten.set(ordinal);
+  }
+
+  /** Notes that the route has failed on a stored reply, which every later attempt gets too. */
+  synchronized void noteDeadEnd(Exception failure, String call) {
+    if (deadEnd == null) {
+      deadEnd = new DeadEnd(failure, call);
+    }
+  }
+
+  /** The call whose stored reply has led to this failure. */
+  synchronized Optional<String> deadEndOf(Throwable failure) {
+    return Optional.ofNullable(deadEnd)
+        .filter(end -> end.failure().equals(failure))
+        .map(DeadEnd::call);
+  }
+
   /**
    * Whether an edit of the routes has removed a call that the step had already made. Asked before
    * the step hands off, because the call may now be in a later step, whose journal does not know
@@ -234,7 +285,13 @@ public final class CallJournal {
     if (outcome instanceof Outcome.Wait) {
       return lookAgain ? writer.rest().andThen(rows::forgetLooks) : writer.rest();
     }
-    return earlier > 0 || writer.hasWritten() || writer.hasEffects() ? writer.rest() : sql -> {};
+    if (earlier == 0 && !writer.hasWritten() && !writer.hasEffects()) {
+      return sql -> {};
+    }
+    int[] ordinals = forgotten.stream().toArray();
+    return writer
+        .rest()
+        .andThen(forgetsAll ? rows::forgetReplies : sql -> rows.forgetReplies(sql, ordinals));
   }
 
   byte[] body(JournalEntry entry) {

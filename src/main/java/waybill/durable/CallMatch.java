@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.db.Sql;
 import waybill.queue.JournalEntry;
 import waybill.queue.JournalRows;
+import waybill.support.Json;
 
 /**
  * The result of looking for a call in the journal. With neither an entry nor a doubt, the call is
@@ -20,6 +21,10 @@ import waybill.queue.JournalRows;
  */
 record CallMatch(@Nullable JournalEntry entry, @Nullable String doubt) {
   static final CallMatch NONE = new CallMatch(null, null);
+
+  /** The field of a stored answer that has {@link Call.Terms#apartFromSession}. */
+  static final String APART_FROM_SESSION = "apartFromSession";
+
   static final String EDITED =
       "the route was edited while this step was half done, and the step has made another call that no longer fits";
   private static final String CHANGED = "this line of the route has sent something else before";
@@ -30,7 +35,12 @@ record CallMatch(@Nullable JournalEntry entry, @Nullable String doubt) {
    * @param edited whether an unmet entry may have had an effect before the routes were edited
    */
   static CallMatch find(
-      Sql sql, JournalRows rows, JournalEntry.Identity call, BitSet unmet, boolean edited) {
+      Sql sql,
+      JournalRows rows,
+      JournalEntry.Identity call,
+      @Nullable String apartFromSession,
+      BitSet unmet,
+      boolean edited) {
     UnaryOperator<List<JournalEntry>> free =
         entries ->
             entries.stream()
@@ -58,8 +68,10 @@ record CallMatch(@Nullable JournalEntry entry, @Nullable String doubt) {
                 ofLine,
                 entry -> entry.decision() != null || entry.state() == JournalEntry.State.ASKED)
             .filter(entry -> !hadEffect(entry));
-    if (asked.isPresent()) {
-      return new CallMatch(asked.get(), null);
+    Optional<JournalEntry> known =
+        first(ofLine, entry -> differsOnlyInSession(entry, apartFromSession)).or(() -> asked);
+    if (known.isPresent()) {
+      return new CallMatch(known.get(), null);
     }
     if (Stream.concat(
             here.stream().filter(JournalEntry::mayBeDoubled),
@@ -71,6 +83,12 @@ record CallMatch(@Nullable JournalEntry entry, @Nullable String doubt) {
     return edited
         ? new CallMatch(null, EDITED)
         : new CallMatch(ofLine.stream().findFirst().orElse(null), null);
+  }
+
+  private static boolean differsOnlyInSession(JournalEntry entry, @Nullable String digest) {
+    return digest != null
+        && entry.answer() != null
+        && digest.equals(Json.parse(entry.answer()).path(APART_FROM_SESSION).textValue());
   }
 
   private static boolean hadEffect(JournalEntry entry) {

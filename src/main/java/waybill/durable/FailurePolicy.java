@@ -6,6 +6,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.util.ObjectHelper;
@@ -43,7 +44,8 @@ record FailurePolicy(Clock clock, Backoff backoff) {
         : ObjectHelper.getException(Hold.class, failure) != null ? 1 : 0;
   }
 
-  Outcome on(Throwable failure, Claim claim, Redaction redaction) {
+  /** {@code deadEnd} is the call whose stored reply the route has failed on, if there is one. */
+  Outcome on(Throwable failure, Claim claim, Redaction redaction, Optional<String> deadEnd) {
     Instant now = clock.instant();
     Instant later = now.plus(backoff.after(claim.attempt()));
     String cause = cause(failure, claim, redaction);
@@ -58,6 +60,15 @@ record FailurePolicy(Clock clock, Backoff backoff) {
     }
     if (ObjectHelper.getException(Hold.class, failure) != null) {
       return new Outcome.Held(cause);
+    }
+    if (deadEnd.isPresent()
+        && weight(failure) == 0
+        && String.valueOf(claim.cause()).startsWith(cause)) {
+      return new Outcome.Held(
+          cause.replaceFirst("\\.$", "")
+              + ". Every retry would get the same stored reply of "
+              + deadEnd.get()
+              + ". Mend the route, or have the call made anew with successWhen or repeatable=true.");
     }
     // An undo is retried until it works. So is an alert, because failing its run would also drop
     // the steps of the other alert routes.

@@ -41,6 +41,9 @@ final class FanOut {
                 name + " " + exchange.getProperty(ExchangePropertyKey.SPLIT_INDEX),
                 name + " " + Payloads.digestOfBody(exchange));
     exchange.setProperty(property, new Member(this, branch));
+    if (kind != RouteGuard.Kind.MULTICAST) {
+      BodyOrigin.replaced(exchange);
+    }
     exchange
         .getExchangeExtension()
         .addOnCompletion(

@@ -24,6 +24,8 @@ import waybill.support.Json;
 public final class JournaledCall {
   private static final String SPOILED = "keySpoiled";
   private static final String RETRIED = "retried";
+  private static final String OTHER_KEY =
+      "it had another key then, so a repeat would not be recognised";
 
   private final CallJournal journal;
   private final Claim claim;
@@ -45,6 +47,7 @@ public final class JournaledCall {
   private @Nullable Exception failure;
   private boolean refused;
   private boolean keySpoiled;
+  private boolean replayed;
 
   JournaledCall(
       CallJournal journal,
@@ -71,6 +74,10 @@ public final class JournaledCall {
       state = job == null ? State.NO_EFFECT : State.POLLING;
       head = job == null ? Json.object() : job.deepCopy();
       key = call.inherited().key();
+    } else if (known.state() == State.DONE && isUseless(known)) {
+      state = State.NO_EFFECT;
+      head = Json.object();
+      key = known.key() == null ? null : Digest.of(known.key(), "renewed");
     } else {
       state = known.state();
       head = known.answer() == null ? Json.object() : (ObjectNode) Json.parse(known.answer());
@@ -80,13 +87,42 @@ public final class JournaledCall {
       // or if the key is spoiled, because a service may replay its stored 500 for ever.
       boolean otherRequest =
           state == State.NO_EFFECT && !known.identity().content().equals(identity.content());
-      if (key != null && (otherRequest || (keySpoiled && !isCurrent()))) {
+      if (key != null
+          && call.terms().ownKey() == null
+          && (otherRequest || (keySpoiled && !isCurrent()))) {
         key = Digest.of(key, "renewed");
         state = State.NO_EFFECT;
         keySpoiled = false;
       }
     }
     beforeSending = state;
+    useOwnKey();
+  }
+
+  /**
+   * Whether a call that succeeded is made anew: the route has declared it repeatable and its reply
+   * has been forgotten, or an edit of the route has declared that reply a refusal.
+   */
+  private boolean isUseless(JournalEntry done) {
+    return done.decision() != JournalEntry.Decision.ARRIVED
+        && ((call.terms().repeatable() && done.isForgotten())
+            || (!done.identity().routes().equals(identity.routes())
+                && call.terms()
+                    .isRefusal()
+                    .test(
+                        new Call.Answer(
+                            Json.parse(requireNonNull(done.answer())), journal.body(done)))));
+  }
+
+  /** A key that the route makes protects a repeat only if the route has made the same one again. */
+  private void useOwnKey() {
+    String own = call.terms().ownKey();
+    if (own != null) {
+      if (state == State.UNCLEAR && key != null && !key.equals(own)) {
+        doubt = OTHER_KEY;
+      }
+      key = own;
+    }
   }
 
   /** Whether the entry's answer is from after the step's last failure. */
@@ -104,17 +140,22 @@ public final class JournaledCall {
     }
     if (known != null
         && (state == State.DONE
-            || (isCurrent() && state != State.POLLING && !head.isEmpty() && !head.has(RETRIED)))) {
+            || (isCurrent() && state != State.POLLING && hasAnswer() && !head.has(RETRIED)))) {
       Optional<RuntimeException> earlier = StoredFailure.from(head);
       if (earlier.isPresent()) {
         throw failed(earlier.get());
       }
       if (state == State.DONE) {
+        replayed = true;
         journal.attempt().replayed();
       }
       return Optional.of(seen(new Call.Answer(head, journal.body(known))));
     }
     return send(exchange, sender);
+  }
+
+  private boolean hasAnswer() {
+    return head.size() > (head.has(CallMatch.APART_FROM_SESSION) ? 1 : 0);
   }
 
   /** Makes the call again right after its failure, as a redelivery does. */
@@ -175,7 +216,10 @@ public final class JournaledCall {
   }
 
   private Call.Answer seen(Call.Answer answer) {
-    if (state != State.DONE) {
+    if (state == State.DONE) {
+      branch.setLastChange(this);
+    }
+    if (state != State.DONE || call.terms().repeatable()) {
       String digest = Digest.of(answer.head().path("status").asText(), Digest.of(answer.body()));
       if (repeat == Call.Repeat.LOOK) {
         branch.look(digest);
@@ -207,6 +251,9 @@ public final class JournaledCall {
   private void save() {
     if (keySpoiled) {
       head.put(SPOILED, true);
+    }
+    if (call.terms().apartFromSession() != null) {
+      head.put(CallMatch.APART_FROM_SESSION, call.terms().apartFromSession());
     }
     JournalEntry.Decision decision = known == null ? null : known.decision();
     journal
@@ -282,12 +329,30 @@ public final class JournaledCall {
   }
 
   /**
-   * Notes that the service answered with an internal error. The call may then be repeated, with its
-   * key or after its read if it has one.
+   * Notes an error that may have come after the effect. A call that is safe to repeat has then not
+   * succeeded, and the outcome of any other is unknown.
    */
   public void failedInside() {
+    refused = repeat != Call.Repeat.NEVER;
+  }
+
+  /** The service has asked for the call to be sent again. */
+  public void askedAgain() {
     state = state == State.UNKNOWN ? beforeSending : state;
-    refused = true;
+  }
+
+  /** Has the step's repeatable calls made anew on its next attempt, since one may be a login. */
+  public void sessionRefused() {
+    journal.forgetReplies();
+  }
+
+  /** The route has failed on this call's reply. */
+  void routeFailed(Exception thrown) {
+    if (call.terms().repeatable()) {
+      journal.forgetReply(ordinal);
+    } else if (replayed && !call.terms().followsLook()) {
+      journal.noteDeadEnd(thrown, call.description());
+    }
   }
 
   /** The call has arrived, but the route cannot go on by itself. */
@@ -337,6 +402,7 @@ public final class JournaledCall {
     keptKey = kept;
     key = kept.key();
     state = State.UNCLEAR;
+    useOwnKey();
   }
 
   public Call.Repeat repeat() {

@@ -86,7 +86,10 @@ public final class RouteGuard implements InterceptStrategy {
                 .replaceFirst("^#(bean:)?", "")
             : null;
     Node node = new Node(route + "#" + nodes++, kindOf(definition), repository);
-    return new Guarded(node, StockCall.around(requireNonNullElse(next, target), target));
+    return new Guarded(
+        node,
+        new BodyOrigin(route, definition),
+        StockCall.around(requireNonNullElse(next, target), target));
   }
 
   private static Kind kindOf(NamedNode definition) {
@@ -107,9 +110,11 @@ public final class RouteGuard implements InterceptStrategy {
 
   private static final class Guarded extends DelegateAsyncProcessor {
     private final Node node;
+    private final BodyOrigin body;
 
-    Guarded(Node node, Processor target) {
+    Guarded(Node node, BodyOrigin body, Processor target) {
       super(target);
+      this.body = body;
       this.node = node;
     }
 
@@ -122,6 +127,7 @@ public final class RouteGuard implements InterceptStrategy {
       }
       Runnable restore = keepOwnState(exchange, attempt);
       RoutePosition position = RoutePosition.enter(exchange, node);
+      Runnable followBody = body.around(exchange, position);
 
       // The flag may still be set from an earlier failure, as in a doFinally.
       exchange.getExchangeExtension().setRedeliveryExhausted(false);
@@ -130,6 +136,7 @@ public final class RouteGuard implements InterceptStrategy {
           sync -> {
             left.set(true);
             restore.run();
+            followBody.run();
             position.leave(exchange);
             judge(exchange, position, attempt);
 
@@ -175,6 +182,10 @@ public final class RouteGuard implements InterceptStrategy {
         attempt.halt(exchange, outage);
       }
       boolean halted = attempt != null && attempt.stopIfHalted(exchange);
+      Exception thrown = FailurePolicy.failureOf(exchange);
+      if (thrown != null && !halted && !position.wasEntered()) {
+        position.branch().lastChange().ifPresent(change -> change.routeFailed(thrown));
+      }
       FanOut fanOut = position.fanOut();
       Exception ofBranch = fanOut == null ? null : fanOut.close(exchange);
       if (halted) {

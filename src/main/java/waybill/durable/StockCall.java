@@ -11,6 +11,7 @@ import java.net.NoRouteToHostException;
 import java.net.URISyntaxException;
 import java.net.UnknownHostException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -23,8 +24,10 @@ import javax.net.ssl.SSLHandshakeException;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
+import org.apache.camel.Message;
 import org.apache.camel.Processor;
 import org.apache.camel.component.http.HttpEndpoint;
+import org.apache.camel.component.http.HttpMethods;
 import org.apache.camel.component.http.helper.HttpMethodHelper;
 import org.apache.camel.component.sql.SqlConstants;
 import org.apache.camel.component.sql.SqlEndpoint;
@@ -35,7 +38,6 @@ import org.apache.camel.util.URISupport;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.eclipse.angus.mail.util.MailConnectException;
 import waybill.queue.Payload;
-import waybill.settings.Secrets;
 import waybill.support.Causes;
 import waybill.support.Digest;
 import waybill.support.Json;
@@ -76,12 +78,16 @@ public final class StockCall extends DelegateAsyncProcessor {
 
   @Override
   public boolean process(Exchange exchange, AsyncCallback callback) {
+    if (send.getEndpoint() instanceof HttpEndpoint) {
+      keepUriAsText(exchange.getMessage());
+    }
     Optional<Attempt> attempt = Attempt.in(exchange);
     if (attempt.isEmpty()) {
       return processor.process(exchange, callback);
     }
     try {
       if (isLook(exchange)) {
+        RoutePosition.of(exchange).branch().setLastChange(null);
         processor.process(exchange);
         if (!exchange.isFailed()) {
           RoutePosition.of(exchange)
@@ -95,8 +101,21 @@ public final class StockCall extends DelegateAsyncProcessor {
     } catch (Exception e) {
       exchange.setException(e);
     }
+    HttpOperationFailedException refusal =
+        exchange.getException(HttpOperationFailedException.class);
+    if (refusal != null && Call.refusesSession(refusal.getStatusCode())) {
+      attempt.get().journal().forgetReplies();
+    }
     callback.done(true);
     return true;
+  }
+
+  /** camel-http would put a setting's value in place of each {{name}} in this header. */
+  private static void keepUriAsText(Message message) {
+    String uri = message.getHeader(Exchange.HTTP_URI, String.class);
+    if (uri != null) {
+      message.setHeader(Exchange.HTTP_URI, uri.replace("{", "%7B").replace("}", "%7D"));
+    }
   }
 
   private boolean isLook(Exchange exchange) throws URISyntaxException {
@@ -117,6 +136,13 @@ public final class StockCall extends DelegateAsyncProcessor {
 
   private void change(Exchange exchange, Attempt attempt) throws Exception {
     Endpoint endpoint = send.getEndpoint();
+    if (endpoint instanceof HttpEndpoint http
+        && !http.isDeleteWithBody()
+        && HttpMethodHelper.createMethod(exchange, http) == HttpMethods.DELETE
+        && BodyOrigin.isRequest(exchange, true)) {
+      throw new Hold(
+          "Camel's http would drop the body of this DELETE. Add deleteWithBody=true, or set the body to null.");
+    }
     ObjectNode headers = headers(exchange, header -> !header.startsWith("CamelRedeliver"));
     // A statement's parameters may be variables.
     String variables =
@@ -174,7 +200,7 @@ public final class StockCall extends DelegateAsyncProcessor {
       throw failure;
     }
     ObjectNode head = Json.object();
-    head.set("headers", headers(exchange, name -> !Secrets.isSecretName(name)));
+    head.set("headers", headers(exchange, name -> true));
     Object result =
         send.getVariableReceive() == null
             ? exchange.getMessage().getBody()
@@ -204,7 +230,7 @@ public final class StockCall extends DelegateAsyncProcessor {
     }
   }
 
-  /** Gives the wanted headers whose values are text, numbers, booleans or JSON. */
+  /** Gives the wanted headers whose values are text, lists of texts, numbers, booleans or JSON. */
   private static ObjectNode headers(Exchange exchange, Predicate<String> wanted) {
     ObjectNode headers = Json.object();
     new TreeMap<>(exchange.getMessage().getHeaders())
@@ -213,7 +239,9 @@ public final class StockCall extends DelegateAsyncProcessor {
               if ((value instanceof String
                       || value instanceof Number
                       || value instanceof Boolean
-                      || value instanceof JsonNode)
+                      || value instanceof JsonNode
+                      || (value instanceof List<?> list
+                          && list.stream().allMatch(String.class::isInstance)))
                   && wanted.test(name)) {
                 headers.set(name, Json.of(value));
               }

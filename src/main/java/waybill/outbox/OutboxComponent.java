@@ -221,7 +221,8 @@ public final class OutboxComponent extends DeclaredComponent {
       entry.sending();
       attempt.record(record);
       try {
-        rehearsal.mail(new Rehearsal.Sent(attempt, letter.shape(), Call.Repeat.KEYED, entry.key()));
+        rehearsal.mail(
+            new Rehearsal.Sent(attempt, letter.shape(), Call.Repeat.KEYED, entry.key(), false));
       } catch (IOException lost) {
         throw new TryAgain(account + " did not answer", null, null);
       }

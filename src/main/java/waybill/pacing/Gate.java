@@ -7,7 +7,6 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.camel.Exchange;
 import org.jboss.logging.Logger;
@@ -49,6 +48,11 @@ public final class Gate {
     }
   }
 
+  /** What a gate lets through. */
+  public interface Passage<T> {
+    T make() throws InterruptedException;
+  }
+
   /** The answer to a request to call. */
   private sealed interface Admission {}
 
@@ -60,6 +64,7 @@ public final class Gate {
 
   private final String name;
   private final Limits limits;
+  private final boolean probesEarly;
   private final Store store;
   private final Backoff backoff;
   private final Runnable bell;
@@ -70,9 +75,16 @@ public final class Gate {
   private volatile long readAt;
   private final AtomicBoolean recovered = new AtomicBoolean();
 
-  Gate(String name, Limits limits, Store store, Backoff backoff, Runnable bell) {
+  Gate(
+      String name,
+      Limits limits,
+      boolean probesEarly,
+      Store store,
+      Backoff backoff,
+      Runnable bell) {
     this.name = name;
     this.limits = limits;
+    this.probesEarly = probesEarly;
     this.store = store;
     this.backoff = backoff;
     this.bell = bell;
@@ -97,7 +109,7 @@ public final class Gate {
   }
 
   /** Makes the call, or suspends the attempt and gives nothing. */
-  public <T> Optional<T> through(Exchange exchange, Attempt attempt, Supplier<T> call)
+  public <T> Optional<T> through(Exchange exchange, Attempt attempt, Passage<T> call)
       throws InterruptedException {
     if (!slots.tryAcquire(2, TimeUnit.SECONDS)) {
       attempt.suspend(exchange, new Outcome.Wait(store.now(), null, null, false));
@@ -114,13 +126,18 @@ public final class Gate {
           attempt.suspend(exchange, new Outcome.Wait(store.now(), null, null, false));
           return Optional.empty();
         }
-        return Optional.of(call.get());
+        return Optional.of(call.make());
       } finally {
         leave((Pass) admission);
       }
     } finally {
       slots.release();
     }
+  }
+
+  /** Has the step wait until the gate next lets one through. */
+  public void turnAway(Exchange exchange, Attempt attempt) {
+    attempt.suspend(exchange, refusal(state().downCause()).outcome());
   }
 
   /** What to throw for a failed call. Only a step's first attempt is worth a quick redelivery. */
@@ -159,7 +176,7 @@ public final class Gate {
     // A step may probe when it comes from a wait, as when the gatekeeper has woken it, but not when
     // its own back-off ends. New work may probe early, so that a good record is not delayed when
     // bad records only looked like an outage.
-    boolean untried = claim.attempt() == 1 && claim.cause() == null;
+    boolean untried = probesEarly && claim.attempt() == 1 && claim.cause() == null;
     Predicate<GateState> due =
         state ->
             (claim.waited() && !now.isBefore(state.probeAt()))
@@ -289,6 +306,15 @@ public final class Gate {
 
   public boolean isDown() {
     return state().downCause() != null;
+  }
+
+  /** The number of the latest probe of this outage. */
+  public int probes() {
+    return state().probes();
+  }
+
+  Limits limits() {
+    return limits;
   }
 
   GateState state() {

@@ -40,7 +40,24 @@ public final class Gatekeeper {
   }
 
   public Gate gate(String name, Gate.Limits limits) {
-    return queues.computeIfAbsent(name, n -> new Queue(new Gate(n, limits, store, backoff, bell)))
+    return gate(name, limits, true);
+  }
+
+  /**
+   * The gate that a destination's calls without a key pass before its own. A failed probe costs a
+   * person's time there, so new work does not probe early.
+   */
+  public Gate unsafeGateOf(Gate destination) {
+    Gate.Limits limits = destination.limits();
+    return gate(
+        destination.name() + " (calls without a key)",
+        new Gate.Limits(null, limits.concurrency(), limits.longestCall()),
+        false);
+  }
+
+  private Gate gate(String name, Gate.Limits limits, boolean probesEarly) {
+    return queues.computeIfAbsent(
+            name, n -> new Queue(new Gate(n, limits, probesEarly, store, backoff, bell)))
         .gate;
   }
 

@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.model.RouteDefinition;
-import waybill.durable.Payloads;
+import waybill.durable.BodyOrigin;
 
 /** One route that Camel has loaded, and the endpoints that it names. */
 public final class LoadedRoute {
@@ -85,19 +85,20 @@ public final class LoadedRoute {
         + new TreeMap<>(requireNonNullElse(definition.getTemplateParameters(), Map.of()));
   }
 
-  /** Whether it uses the run's key other than to name a run. */
-  boolean readsRunKey() {
-    return tree.all()
-        .filter(node -> !node.name().equals("idempotentConsumer"))
-        .flatMap(node -> node.children().stream())
-        .flatMap(
-            node ->
-                Stream.of(
-                    node.text(),
-                    node.option("uri"),
-                    node.option("variableSend"),
-                    node.option("source")))
-        .anyMatch(text -> text.contains(Payloads.RUN_KEY) || text.contains("messageId"));
+  /** Whether the last thing that changes the body before each hand-off to the step builds one. */
+  boolean buildsBodyFor(LoadedRoute step) {
+    boolean built = false;
+    for (RouteNode node : tree.all().toList()) {
+      if (node.name().equals("to") && uriOf(node).name().equals(step.input.name()) && !built) {
+        return false;
+      } else if (BodyOrigin.BUILDERS.contains(node.name())) {
+        built = true;
+      } else if (node.name().equals("split")
+          || (node.name().equals("to") && !uriOf(node).scheme().matches("durable|run|log"))) {
+        built = false;
+      }
+    }
+    return true;
   }
 
   /** Everything that its author wrote, piece by piece. */

@@ -36,11 +36,12 @@ public final class RouteGraph {
   /** What an attempt of the step needs to know of its routes. */
   public StepRoutes describe(LoadedRoute step) {
     BiPredicate<LoadedRoute, LoadedRoute> calls = (from, to) -> !to.isStep() && from.sendsTo(to);
-    Set<LoadedRoute> before = reach(List.of(step), (to, from) -> from.feeds(to));
+    List<LoadedRoute> before = routes.stream().filter(route -> route.feeds(step)).toList();
     return new StepRoutes(
         Digest.of(
             reach(List.of(step), calls).stream().map(LoadedRoute::source).toArray(String[]::new)),
-        reach(before, calls).stream().anyMatch(LoadedRoute::readsRunKey));
+        !before.isEmpty()
+            && before.stream().allMatch(route -> route.sendsTo(step) && route.buildsBodyFor(step)));
   }
 
   /** Whether the step is an undo, or one that an undo hands off to. */

@@ -78,6 +78,11 @@ public record JournalEntry(
     };
   }
 
+  /** Whether the call is to be made anew although it has succeeded, if its route allows that. */
+  public boolean isForgotten() {
+    return attempt < 0;
+  }
+
   static JournalEntry from(Row row) {
     String decision = row.textOrNull("decision");
     return new JournalEntry(

@@ -134,6 +134,23 @@ public record JournalRows(long stepId) {
     sql.later(stepId, "update journal set attempt = 0 where step_id = ? and attempt > 0", stepId);
   }
 
+  /** Marks the answers of all calls that succeeded as {@link JournalEntry#isForgotten}. */
+  public void forgetReplies(Sql sql) {
+    sql.later(
+        stepId, "update journal set attempt = -1 where step_id = ? and state = 'done'", stepId);
+  }
+
+  /** Marks the answers of these calls as {@link JournalEntry#isForgotten}. */
+  public void forgetReplies(Sql sql, int[] ordinals) {
+    for (int ordinal : ordinals) {
+      sql.later(
+          stepId,
+          "update journal set attempt = -1 where step_id = ? and ordinal = ?",
+          stepId,
+          ordinal);
+    }
+  }
+
   /** Marks all entries as written by the version of the routes that has this digest. */
   public void adoptBy(Sql sql, String routes) {
     sql.update(

@@ -19,7 +19,7 @@ public record Retries(Store store) {
     store.runs().lock(sql, id);
     UnknownCall.of(sql, id)
         .forEach(call -> call.decide(sql, JournalEntry.Decision.SEND_AGAIN, new byte[0]));
-    return !makeDue(sql, stuck(sql, List.of(id), sql::locking)).isEmpty();
+    return !retryNow(sql, stuck(sql, List.of(id), sql::locking)).isEmpty();
   }
 
   /**
@@ -28,7 +28,15 @@ public record Retries(Store store) {
    */
   public Set<Long> retryAll(Sql sql, List<Long> ids) {
     var unused = store.runs().lockAll(sql, ids.stream());
-    return makeDue(sql, withoutQuestions(stuck(sql, ids, sql::locking)));
+    return retryNow(sql, withoutQuestions(stuck(sql, ids, sql::locking)));
+  }
+
+  /**
+   * A stored reply, such as a login's, may be why a step fails, so repeatable calls are made anew.
+   */
+  private Set<Long> retryNow(Sql sql, List<Stuck> steps) {
+    steps.forEach(step -> new JournalRows(step.stepId()).forgetReplies(sql));
+    return makeDue(sql, steps);
   }
 
   /** Those of the runs that {@link #retryAll} would change. */
@@ -60,6 +68,24 @@ public record Retries(Store store) {
           makeDue(sql, List.of(new Stuck(id, call.stepId(), call.step(), true)));
         });
     return found.isPresent();
+  }
+
+  /** Takes a person's word on many calls. Gives those that were still unknown. */
+  public List<UnknownCall> decideAll(
+      Sql sql, List<UnknownCall> calls, JournalEntry.Decision decision) {
+    var unused = store.runs().lockAll(sql, calls.stream().map(UnknownCall::runId));
+    List<UnknownCall> open =
+        UnknownCall.ofAll(sql, calls.stream().map(UnknownCall::runId)).stream()
+            .filter(Set.copyOf(calls)::contains)
+            .toList();
+    open.forEach(call -> call.decide(sql, decision, new byte[0]));
+    makeDue(
+        sql,
+        open.stream()
+            .map(call -> new Stuck(call.runId(), call.stepId(), call.step(), true))
+            .distinct()
+            .toList());
+    return open;
   }
 
   /** A held or failing step, and whether it asks about an unknown call. */

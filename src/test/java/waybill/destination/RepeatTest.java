@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static waybill.testing.OwnRoutes.route;
 import static waybill.testing.Patience.eventually;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import waybill.queue.JournalEntry;
 import waybill.testing.InProcess;
+import waybill.testing.Mails;
 import waybill.testing.OwnRoutes;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver.Answer;
@@ -29,7 +31,7 @@ class RepeatTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 504, 303})
+  @ValueSource(ints = {0, 500, 502, 504, 520, 524, 303})
   void aPostThatMayHaveArrivedWaitsForAPersonWhateverCatchesOrRedelivers(int status) {
     own.crm.answerFirst(Answer.status(status));
     world.route(
@@ -94,16 +96,24 @@ class RepeatTest {
       done | - to: destination:crm?method=PUT
       done | - to: destination:crm?method=DELETE
       done | - to: destination:crm?repeatable=true
-      done | - to: destination:crm?path=/orders/{runKey}
-      done | - setBody: {jq: '{id: variable("runKey")}'}; - to: destination:crm
-      done | - setHeader: {name: X-Key, jq: 'variable("runKey") + "-2"'}; - to: destination:crm
+      done | - setBody: {jq: '{order: {id: "o-7"} }'}; - to: destination:crm
+      done | - setBody: {jq: '{order: {id: 0} }'}; - to: destination:crm?method=PATCH
+      done | - setBody: {constant: '{"order": {"id": 7} }'}; - to: destination:crm
+      done | - setBody: {jq: '{order: {id: 7} }'}; - setHeader: {name: Content-Type, constant: application/x-www-form-urlencoded}; - to: destination:crm
+      held | - setBody: {jq: '{order: {id: null} }'}; - to: destination:crm
+      held | - setBody: {jq: '{order: {id: " "} }'}; - to: destination:crm
+      held | - setBody: {jq: '{order: {id: {} } }'}; - to: destination:crm
+      held | - setBody: {jq: '{id: 7}'}; - to: destination:crm
+      held | - setBody: {jq: '{order: {id: variable("attempt")} }'}; - to: destination:crm?redeliver=false
+      held | - to: destination:crm?path=/orders/{runKey}
+      held | - setBody: {jq: '{id: variable("runKey")}'}; - to: destination:crm
+      held | - setHeader: {name: Idempotency-Key, variable: runKey}; - to: destination:crm
       held | - to: destination:crm?method=PATCH
       held | - to: destination:crm?redeliver=false
-      held | - setBody: {constant: order-17}; - to: destination:crm
-      held | - setBody: {jq: 'variable("runKey") + "0"'}; - to: destination:crm
       held | - to: CRM
       """)
   void aLostReplyIsRepeatedOnlyWhereThatIsSafe(String end, String steps) {
+    world.set("crm.idempotency-field", "order.id");
     own.crm.answerFirst(Answer.HANG_UP);
     long run = own.start(steps.replace("; ", "\n").replace("CRM", own.crm.url()));
     world.advance(Duration.ofMinutes(1));
@@ -113,17 +123,107 @@ class RepeatTest {
   }
 
   @Test
-  void aPostThatNeverConnectedOrWasAnsweredWithAnErrorIsTriedAgain() {
+  void aPostThatNeverConnectedOrWasSurelyRefusedIsTriedAgain() {
+    world.set("crm.no-effect", "500, 502");
     world.set("crm.url", "http://127.0.0.1:" + Packaged.freePort());
     long run = own.start("- to: destination:crm");
     assertThat(world.run(run).cause()).contains("crm did not answer");
     world.set("crm.url", own.crm.url());
     own.crm.answerFirst(
-        Answer.status(500), Answer.status(502), Answer.status(400), Answer.status(204));
+        Answer.status(500),
+        Answer.status(502),
+        Answer.status(503),
+        Answer.status(522),
+        Answer.status(400),
+        Answer.status(204));
     world.restart();
     own.finish(run);
 
-    assertThat(own.calls()).hasSize(4);
+    assertThat(own.calls()).hasSize(6);
+  }
+
+  @Test
+  void aKeyThatTheRouteSetsInTheDeclaredHeaderIsSentAsItIs() {
+    world.set("crm.idempotency-header", KEY);
+    own.crm.answerFirst(Answer.status(502));
+    own.finish(
+        own.start("- setHeader: {name: Idempotency-Key, variable: runKey}\n- to: destination:crm"));
+
+    assertThat(own.calls()).hasSize(2);
+    assertThat(keys()).containsExactly("order-17");
+  }
+
+  @Test
+  void aKeyThatChangesWithEachAttemptDoesNotDoubleItsCallAfterACrash() {
+    world.set("crm.idempotency-field", "id");
+    own.crm.answer(
+        call -> {
+          world.crash();
+          return Answer.status(200);
+        });
+    own.write("- setBody: {simple: '{\"id\": \"${uuid}\"}'}\n- to: destination:crm");
+    world.start();
+    long run = world.submit("job", "{}", "k");
+    eventually(() -> assertThat(world.hasCrashed()).isTrue());
+    world.restart();
+    world.awaitState(run, "held");
+
+    assertThat(world.run(run).cause()).contains("it had another key then");
+    assertThat(own.calls()).hasSize(1);
+  }
+
+  @Test
+  void twoItemsUnderOneKeyAreHeldInsteadOfLosingTheSecond() {
+    world.set("crm.idempotency-field", "id");
+    long run =
+        own.start(
+            "- split: {jq: '[1, 2]', steps: [setBody: {jq: '{id: variable(\"runKey\"), n: .}'}, to: 'destination:crm']}");
+
+    assertThat(own.state(run)).isEqualTo("held");
+    assertThat(world.run(run).cause()).contains("has the same key as another call");
+    assertThat(own.bodies()).containsExactly("{\"id\":\"order-17\",\"n\":1}");
+  }
+
+  @Test
+  void theLeadFlowRetriesFlowfinityInAFolderWhoseDefaultsDoNotNameItsKey() throws IOException {
+    try (InProcess site = new InProcess()) {
+      site.withoutRedelivery();
+      site.editRoute(
+          "defaults.properties", "waybill.flowfinity.idempotency-field=ExternalTransactionId", "");
+      site.flowfinity.answerFirst(Answer.status(500), Answer.HANG_UP);
+      site.start();
+      site.advanceUntil(site.submit("lead", Mails.SAMPLE, "k"), "done", Duration.ofMinutes(1));
+
+      assertThat(site.flowfinity.calls()).hasSize(3);
+    }
+  }
+
+  @Test
+  void theCallsThatWouldWaitForAPersonAreListedWithTheirLines() {
+    world.set("shop.url", own.crm.url(), "shop.idempotency-field", "id");
+    own.write(
+        """
+        - to: destination:crm?path=/unsafe
+        - to: destination:crm?path=/unlooked&redeliver=false
+        - to: destination:crm?method=PUT
+        - to: destination:crm?repeatable=true
+        - to: destination:shop
+        - to: direct:look
+        - to: destination:crm?redeliver=false
+        - to: CRM
+        """
+            .replace("CRM", own.crm.url()),
+        route("direct:look", "- to: destination:crm?method=GET"));
+    world.start();
+
+    assertThat(world.waybill().unsafeCalls())
+        .satisfiesExactly(
+            call ->
+                assertThat(call)
+                    .startsWith("routes/own.camel.yaml, line 4: the POST to crm waits")
+                    .contains("waybill.crm.idempotency-header"),
+            call -> assertThat(call).contains("line 5: the POST to crm"),
+            call -> assertThat(call).contains("line 11: a change through http:"));
   }
 
   @ParameterizedTest

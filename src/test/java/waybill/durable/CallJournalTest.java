@@ -200,7 +200,7 @@ class CallJournalTest {
   void aCallThatIsAddedBeforeOneThatWasMadeIsAskedAboutAndThenMadeOnce() {
     long run =
         editHalfDone(
-            "- setBody: {constant: company}\n- to: destination:crm?path=/rpc\n- setBody: {constant: contact}\n- removeHeaders: {pattern: '*'}\n- setHeader: {name: Content-Type, constant: application/json}\n- to: destination:crm?path=/rpc\n"
+            "- setBody: {constant: company}\n- to: destination:crm?path=/rpc\n- setBody: {constant: contact}\n- to: destination:crm?path=/rpc\n"
                 + LAST);
     assertThat(world.run(run).cause()).contains("the route was edited");
 

@@ -265,7 +265,7 @@ class RouteGuardTest {
 
   @Test
   void aSplitAfterAnInnerTryIsNotRedeliveredAsAWhole() {
-    own.failAt("/second", Answer.status(500));
+    own.failAt("/second", Answer.status(503));
     long run =
         own.start(
             """

@@ -59,7 +59,7 @@ public class Receiver implements AutoCloseable {
     }
   }
 
-  /** What to answer. */
+  /** What to answer. Each line of a header's value is sent as a header of its own. */
   public record Answer(int status, Map<String, String> headers, String body) {
     /** Closes the connection without a reply. */
     public static final Answer HANG_UP = status(0);
@@ -144,7 +144,8 @@ public class Receiver implements AutoCloseable {
       throw new IOException("hanging up");
     }
     try (exchange) {
-      byte[] body = answer.body().getBytes(UTF_8);
+      String[] type = answer.headers().getOrDefault("Content-Type", "").split("charset=");
+      byte[] body = answer.body().getBytes(type.length > 1 ? type[1] : "UTF-8");
       if (answer.headers().containsKey("Content-Encoding")) {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         try (GZIPOutputStream gzip = new GZIPOutputStream(packed)) {
@@ -152,7 +153,11 @@ public class Receiver implements AutoCloseable {
         }
         body = packed.toByteArray();
       }
-      answer.headers().forEach(exchange.getResponseHeaders()::set);
+      answer
+          .headers()
+          .forEach(
+              (name, lines) ->
+                  lines.lines().forEach(line -> exchange.getResponseHeaders().add(name, line)));
       exchange.sendResponseHeaders(answer.status(), body.length == 0 ? -1 : body.length);
       exchange.getResponseBody().write(body);
     }
