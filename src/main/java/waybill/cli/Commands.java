@@ -78,6 +78,7 @@ public final class Commands implements QuarkusApplication {
   int check() {
     try (Waybill waybill = installation.start(Purpose.CHECK)) {
       out.println("ok    settings and routes");
+      waybill.unsafeCalls().forEach(call -> out.println("note  " + call));
       boolean well = true;
       for (Probe probe : waybill.probes()) {
         try {
@@ -142,7 +143,7 @@ public final class Commands implements QuarkusApplication {
           List<Path> places,
       @Option(
               names = "--crash",
-              description = "Repeats each case with a crash and a lost reply at every call.")
+              description = "Repeats each case with a crash, a lost reply and a 502 at every call.")
           boolean crash,
       @Option(
               names = "--junit",

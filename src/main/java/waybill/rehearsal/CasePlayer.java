@@ -76,7 +76,7 @@ record CasePlayer(Stage stage, StandIns outside, Path file, Entry testCase) {
     AtomicInteger asked = new AtomicInteger();
     Effects undisturbed = playAndRecover(null, 0, asked);
     long calls = outside.arrivals().stream().filter(each -> !each.isAlert()).count();
-    List<String> differences = new ArrayList<>();
+    List<String> differences = new ArrayList<>(undisturbed.sharedKeys());
     int faults = 0;
     for (int call = 1; call <= calls && differences.size() < MOST_REPORTED; call++) {
       for (StandIns.Fault fault : StandIns.Fault.values()) {

@@ -2,7 +2,9 @@ package waybill.rehearsal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import waybill.destination.Rehearsal;
@@ -68,24 +70,40 @@ record Effects(List<StandIns.Arrival> arrivals, List<String> ends) {
         && sent.shape().path("method").asText().matches("POST|PATCH");
   }
 
-  /** What a service would recognise a repeat by. If there is nothing, it is unlike any other. */
-  private static Object identity(Rehearsal.Sent sent) {
-    String key = sent.key();
-    if (key != null) {
-      return key;
-    } else if (sent.repeat() != Call.Repeat.IDEMPOTENT) {
-      return new Object();
-    }
-    String runKey = sent.attempt().claim().origin().key();
-    List<String> withRunKey = texts(sent.shape()).filter(text -> text.contains(runKey)).toList();
-    return withRunKey.isEmpty()
-        ? List.of(sent.shape().path("path"), sent.shape().path("body"))
-        : withRunKey;
+  /** Calls of one run that differ but have one key. A service would drop all but the first. */
+  List<String> sharedKeys() {
+    Map<List<Object>, JsonNode> firstBodies = new HashMap<>();
+    return arrivals.stream()
+        .filter(
+            each -> {
+              Rehearsal.Sent sent = each.sent();
+              JsonNode body = sent.shape().path("body");
+              return sent.key() != null
+                  && !firstBodies
+                      .computeIfAbsent(
+                          List.of(sent.attempt().claim().runId(), each.label(), sent.key()),
+                          any -> body)
+                      .equals(body);
+            })
+        .map(
+            each ->
+                "Two calls "
+                    + each.label()
+                    + " differ but have the same key, so the second would be lost.")
+        .distinct()
+        .toList();
   }
 
-  private static Stream<String> texts(JsonNode node) {
-    return node.isContainerNode()
-        ? node.valueStream().flatMap(Effects::texts)
-        : Stream.of(node.asText());
+  /**
+   * What a service would recognise a repeat by: its declared key, or all of a call that is declared
+   * harmless. Any other call is unlike every other.
+   */
+  private static Object identity(Rehearsal.Sent sent) {
+    if (sent.key() != null) {
+      return sent.key();
+    }
+    return sent.repeat() == Call.Repeat.IDEMPOTENT
+        ? List.of(sent.shape().path("path"), sent.shape().path("body"))
+        : new Object();
   }
 }

@@ -31,7 +31,8 @@ final class StandIns implements Rehearsal {
   enum Fault {
     CRASH_BEFORE("a crash right before"),
     CRASH_AFTER("a crash right after"),
-    LOST_REPLY("a lost reply to");
+    LOST_REPLY("a lost reply to"),
+    GATEWAY_ERROR("a 502 that follows");
 
     private final String words;
 
@@ -93,14 +94,18 @@ final class StandIns implements Rehearsal {
     Optional<ScriptedReply> reply =
         replies.stream().filter(each -> each.fits(call.shape(), effects)).findFirst();
     Answer answer = reply.map(ScriptedReply::answer).orElse(USUAL);
-    arrive(new Arrival(call, answer));
+    if (!arrive(new Arrival(call, answer))) {
+      return new Answer(502, Map.of(), "");
+    }
     reply.ifPresent(ScriptedReply::use); // a reply that was lost is given again
     return answer;
   }
 
   @Override
   public synchronized void mail(Sent mail) throws IOException {
-    arrive(new Arrival(mail, null));
+    if (!arrive(new Arrival(mail, null))) {
+      throw new IOException("the reply was lost");
+    }
   }
 
   /** A reply that always names a next page would otherwise keep a run going for ever. */
@@ -116,18 +121,22 @@ final class StandIns implements Rehearsal {
     }
   }
 
-  private void arrive(Arrival arrival) throws IOException {
-    boolean strikes = fault != null && !arrival.isAlert() && --untilFault == 0;
-    if (!strikes || fault != Fault.CRASH_BEFORE) {
+  /** Gives false if a gateway answers in the service's place. */
+  private boolean arrive(Arrival arrival) throws IOException {
+    if (fault == null || arrival.isAlert() || --untilFault != 0) {
+      return arrivals.add(arrival);
+    }
+    struck = arrival;
+    boolean gateway = fault == Fault.GATEWAY_ERROR;
+    if (gateway ? arrival.sent().mayActBefore502() : fault != Fault.CRASH_BEFORE) {
       arrivals.add(arrival);
     }
-    if (strikes) {
-      struck = arrival;
-      if (fault != Fault.LOST_REPLY) {
-        arrival.sent().attempt().crash();
-      }
-      throw new IOException("the reply was lost");
+    if (gateway) {
+      return false;
+    } else if (fault != Fault.LOST_REPLY) {
+      arrival.sent().attempt().crash();
     }
+    throw new IOException("the reply was lost");
   }
 
   /**

@@ -33,6 +33,7 @@ import waybill.testing.World;
 class CasesIT {
   private static final String CHARGE =
       """
+      settings: {waybill.bank.idempotency-field: key}
       cases:
         - name: One charge
           steps: [request: {flow: charge, body: {amount: 5}}]
@@ -75,6 +76,19 @@ class CasesIT {
   }
 
   @Test
+  void theTutorialsKeySparesAPersonEveryDecision() throws IOException {
+    Manual.files("tutorial.md").forEach(world::route);
+    String key = "waybill.helpdesk.idempotency-field=externalId";
+    assertThat(Path.of("docs/tutorial.md")).content().contains(key);
+    world.editRoute("defaults.properties", "waybill.stripe.url", key + "\nwaybill.stripe.url");
+
+    assertThat(suite("test", "--crash", "routes/ticket.test.yaml")).as(world::log).isZero();
+    assertThat(world.log())
+        .contains("A mail becomes a ticket (4 faults)")
+        .doesNotContain("had to decide");
+  }
+
+  @Test
   void aFailureShowsItsDifferenceAndACaseThatCouldNotFailIsOne() throws IOException {
     Manual.files("tutorial.md")
         .forEach((file, text) -> world.route(file, text.replace("urgent: true", "urgent: false")));
@@ -114,14 +128,20 @@ class CasesIT {
       delimiter = ';',
       textBlock =
           """
-      - to: destination:bank?path=/charges ; 0 ; after 3 a person had to decide
+      - to: destination:bank?path=/charges ; 0 ; after 4 a person had to decide
       - doTry: {steps: [to: 'destination:bank?method=GET&path=/account', to: 'destination:bank?path=/charges'], doCatch: [{exception: [java.lang.Exception], steps: [log: never mind]}]} ; 1 ; bank POST /charges was lost
-      - pipeline: {steps: [setBody: {jq: '{id: (variable("runKey") + "-" + (variable("attempt") | tostring))}'}, to: 'destination:bank?path=/charges']} ; 1 ; took effect 2 times instead of 1
-      - pipeline: {steps: [setBody: {jq: '{id: variable("runKey"), "try": variable("attempt")}'}, to: 'destination:bank?path=/charges']} ; 0 ; (3 faults)
+      - pipeline: {steps: [setBody: {jq: '{id: variable("attempt")}'}, to: 'destination:bank?path=/charges&repeatable=true']} ; 1 ; took effect 2 times instead of 1
+      - pipeline: {steps: [setBody: {jq: '{undeclared: variable("runKey")}'}, to: 'destination:bank?path=/charges']} ; 0 ; after 4 a person had to decide
+      - pipeline: {steps: [setBody: {jq: '{key: variable("runKey"), "try": variable("attempt")}'}, to: 'destination:bank?path=/charges']} ; 0 ; (4 faults)
+      - split: {jq: '[1, 2]', steps: [setBody: {jq: '{key: variable("runKey"), n: .}'}, to: 'durable:post']} ; 1 ; differ but have the same key
+      - to: destination:bank?path=/charges&fail=502 ; 1 ; After a 502 that follows bank POST /charges, the runs ended as [charge failed]
       """)
   void crashesShowARouteThatNeedsAPersonOrLosesOrDoublesAnEffect(
       String step, int status, String told) {
-    world.route("charge.camel.yaml", OwnRoutes.route("durable:charge?api=true", step));
+    world.route(
+        "charge.camel.yaml",
+        OwnRoutes.route("durable:charge?api=true", step)
+            + OwnRoutes.route("durable:post", "- to: destination:bank?path=/charges"));
     world.route("charge.test.yaml", CHARGE);
 
     assertThat(suite("test", "--crash", "routes/charge.test.yaml"))
