@@ -115,6 +115,26 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/run"}
         "409": {$ref: "#/components/responses/problem"}
+  /api/destinations/{name}/calls:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    get:
+      summary: List the destination's calls whose outcome is unknown
+      responses:
+        "200": {description: "The calls under unknownCalls, each with its id, run, step and call"}
+  /api/destinations/{name}/calls/{decision}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+      - {name: decision, in: path, required: true, schema: {type: string, enum: [arrived, send-again]}}
+    post:
+      summary: Say what became of all the destination's unknown calls, or of those named
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [calls], properties: {calls: {type: array, items: {type: string}}}}
+      responses:
+        "200": {description: "The number of calls, as decided"}
+        "422": {$ref: "#/components/responses/problem"}
   /api/signals/{key}:
     parameters:
       - {name: key, in: path, required: true, schema: {type: string, maxLength: 255}}

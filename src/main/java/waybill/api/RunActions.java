@@ -181,7 +181,7 @@ public final class RunActions {
                     LenientJson.parse(
                         Submission.read(reply, MediaType.APPLICATION_JSON).payload().body()))
                 .getBytes(UTF_8);
-    String what = arrived ? "said that a call had arrived" : "sent a call again";
+    String what = CallDecisions.told(decision);
     return store
         .db()
         .write(

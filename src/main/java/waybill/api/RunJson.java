@@ -72,6 +72,7 @@ public final class RunJson {
         call ->
             list.addObject()
                 .put("id", call.id())
+                .put("run", call.runId())
                 .put("step", call.step())
                 .put("call", call.description()));
   }

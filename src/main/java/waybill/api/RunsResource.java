@@ -138,12 +138,7 @@ public final class RunsResource {
       @Context SecurityContext user,
       byte @Nullable [] reply) {
     visible(id, user);
-    JournalEntry.Decision said =
-        switch (decision) {
-          case "arrived" -> JournalEntry.Decision.ARRIVED;
-          case "send-again" -> JournalEntry.Decision.SEND_AGAIN;
-          default -> throw new HttpProblem(404, "The decision is either arrived or send-again.");
-        };
+    JournalEntry.Decision said = CallDecisions.named(decision);
     if (!actions.decide(
         id,
         call,

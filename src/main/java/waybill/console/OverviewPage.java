@@ -29,7 +29,9 @@ import waybill.pacing.Gate;
 import waybill.queue.RunCounts;
 import waybill.queue.ScheduleRow;
 import waybill.queue.Store;
+import waybill.queue.UnknownCall;
 import waybill.support.Json;
+import waybill.support.Plural;
 import waybill.web.Pages;
 
 /** How everything stands, and the drawings of the flows. */
@@ -86,6 +88,14 @@ public final class OverviewPage {
           .put("cause", status.cause())
           .put("until", visit.time(status.until()));
     }
+    ArrayNode unknown = view.putArray("unknownCalls");
+    new TreeMap<>(store.db().read(UnknownCall::byDestination))
+        .forEach(
+            (name, calls) ->
+                unknown
+                    .addObject()
+                    .put("path", UnknownCallsPage.path(name))
+                    .put("text", Plural.of(calls.size(), "call") + " to " + name));
     ArrayNode mailboxes = view.putArray("mailboxes");
     for (Mailboxes.Status status : process.mailboxes().statuses()) {
       mailboxes

@@ -6,6 +6,7 @@ import static waybill.testing.Patience.eventually;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,37 @@ class UnknownCallIT {
 
     assertThat(paths())
         .containsExactly("/orders", "/orders", "/orders/7/web", "/orders", "/orders/none/web");
+  }
+
+  @Test
+  void oneActionDecidesAllUnknownCallsOfADestinationOrThoseThatAreChosen() throws IOException {
+    Browser browser = world.own(new Browser());
+    crm.answerFirst(Answer.status(502), Answer.status(502), Answer.status(502), Answer.status(502));
+    world.start();
+    List<String> runs = Stream.generate(() -> submit("{}")).limit(4).toList();
+    runs.forEach(run -> awaitState(run, "held"));
+    String calls = "/api/destinations/crm/calls";
+    List<String> ids = world.admin().get(calls).json().findValuesAsText("id");
+    assertThat(world.admin().post(calls + "/arrived", "{\"call\": []}").status()).isEqualTo(422);
+    assertThat(
+            world
+                .admin()
+                .post(calls + "/send-again", "{\"calls\": [\"" + ids.get(0) + "\"]}")
+                .body())
+        .isEqualTo("{\"decided\":1}");
+    awaitState(runs.get(0), "done");
+
+    browser.openAsAdmin(world.url() + "/console");
+    browser.press("3 calls to crm may have arrived");
+    browser.awaitText("Did these calls to crm arrive?", "POST " + crm.url() + "/orders");
+    browser.picture("unknown-calls");
+    browser.tick("call-" + ids.get(3));
+    browser.press("Send them again");
+    browser.awaitText("Sent again: 2 calls.", "acted on 1 call");
+    assertThat(world.admin().post(calls + "/send-again", "").body()).isEqualTo("{\"decided\":1}");
+
+    runs.forEach(run -> awaitState(run, "done"));
+    assertThat(paths()).filteredOn("/orders"::equals).hasSize(8);
   }
 
   @Test
