@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import waybill.durable.Call;
 import waybill.support.Digest;
+import waybill.support.Json;
 import waybill.testing.InProcess;
 import waybill.testing.Receiver;
 import waybill.testing.Receiver.Answer;
@@ -27,6 +28,7 @@ final class CountingService extends Receiver {
   private final InProcess world;
   private final Consumer<String> cancel;
   private final Map<String, Integer> made = new LinkedHashMap<>();
+  private final Map<String, List<String>> values = new HashMap<>();
   private final Set<String> standing = new HashSet<>();
   private final Set<String> keys = new HashSet<>();
   private final Map<String, Integer> tries = new HashMap<>();
@@ -52,6 +54,11 @@ final class CountingService extends Receiver {
   /** How often each effect happened, in the order of their first times. */
   synchronized Map<String, Integer> made() {
     return new LinkedHashMap<>(made);
+  }
+
+  /** The values of each order that was posted, by its effect. */
+  synchronized Map<String, List<String>> values() {
+    return Map.copyOf(values);
   }
 
   /** The effects that happened and were not undone. */
@@ -87,6 +94,8 @@ final class CountingService extends Receiver {
   private Answer serve(Call call) {
     if (world.hasCrashed()) {
       return Answer.HANG_UP; // a process that is dead sends nothing
+    } else if (call.method().equals("HEAD")) {
+      return Answer.status(404);
     }
     String[] path = call.path().split("/", -1);
     String kind = path[1];
@@ -109,14 +118,9 @@ final class CountingService extends Receiver {
       return Answer.status(422);
     } else if (fault < 25) {
       return after(early, call, kind, id, fault < 18 ? Answer.HANG_UP : Answer.status(504));
-    } else if (fault
-        < 40) { // after a 500, only a key or a look can tell whether there was an effect
+    } else if (fault < 40) {
       return after(
-          early || !(kind.equals("looked") || keyOf(call).isPresent()),
-          call,
-          kind,
-          id,
-          Answer.status(500));
+          early, call, kind, id, Answer.status(List.of(500, 502, 520, 524).get(fault % 4)));
     } else if (fault < 46) {
       return fault < 43 ? Answer.status(503) : Answer.status(429, "Retry-After", "30");
     } else if (fault < 56 && kind.equals("create")) {
@@ -139,16 +143,16 @@ final class CountingService extends Receiver {
 
   private static Optional<String> keyOf(Call call) {
     return Optional.ofNullable(call.header("Idempotency-Key"))
-        .or(
-            () ->
-                Optional.ofNullable(
-                    call.body().isEmpty() ? null : call.json().path("key").textValue()));
+        .or(() -> Optional.ofNullable(Json.parseOrMissing(call.body()).path("key").textValue()));
   }
 
   private Answer apply(Call call, String kind, String id) {
     switch (kind) {
       case "look" -> {
         return Answer.json(standing.contains(id) ? 200 : 404, "{}");
+      }
+      case "orders" -> {
+        return new RandomOrders(id).answer();
       }
       case "job" -> {
         return Answer.json(200, "{}");
@@ -158,6 +162,9 @@ final class CountingService extends Receiver {
         if (kind.equals("set") ? !standing.contains(id) : keyOf(call).map(keys::add).orElse(true)) {
           made.merge(id, 1, Integer::sum);
           standing.add(id);
+          if (kind.equals("order")) {
+            values.put(id, RandomOrders.valuesIn(call));
+          }
         }
       }
     }

@@ -2,10 +2,12 @@ package waybill.promise;
 
 import static java.util.stream.Collectors.joining;
 import static waybill.promise.Dsl.body;
+import static waybill.promise.Dsl.branchOptions;
 import static waybill.promise.Dsl.nest;
 import static waybill.promise.Dsl.simple;
 import static waybill.promise.Dsl.to;
 import static waybill.promise.Dsl.variable;
+import static waybill.promise.Dsl.wrongIf;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -26,10 +28,6 @@ import waybill.support.Json;
  * position.
  */
 final class RandomFlow {
-  private static final String GROUPED =
-      "#class:org.apache.camel.processor.aggregate.GroupedBodyAggregationStrategy";
-  private static final String LATEST =
-      "#class:org.apache.camel.processor.aggregate.UseLatestAggregationStrategy";
 
   /**
    * Where the steps being made will run: in which durable step, and at which positions of its
@@ -66,6 +64,9 @@ final class RandomFlow {
 
   final Set<String> effectsOfOwnRuns = new TreeSet<>();
   final Set<String> ownFlows = new TreeSet<>();
+
+  /** For each effect that posts an order, the values that it must have. */
+  final Map<String, List<String>> values = new TreeMap<>();
 
   private final Random random;
   private final Random edits;
@@ -131,8 +132,9 @@ final class RandomFlow {
   private List<Object> pattern(Place place) {
     Place inside = place.with(place.positions());
     int id = ++ids;
-    return switch (random.nextInt(17)) {
-      case 0, 1, 2 -> repeated(id, place, "split", branchOptions("jq", "[0, 1]"), "${body}");
+    return switch (random.nextInt(21)) {
+      case 0, 1, 2 ->
+          repeated(id, place, "split", branchOptions(random, "jq", "[0, 1]"), "${body}");
       case 3 ->
           repeated(
               id,
@@ -145,7 +147,7 @@ final class RandomFlow {
             List.of(
                 nest("pipeline", Map.of(), block(inside)),
                 nest("pipeline", Map.of(), block(inside)));
-        yield List.of(nest("multicast", branchOptions("id", name + "m" + id), branches));
+        yield List.of(nest("multicast", branchOptions(random, "id", name + "m" + id), branches));
       }
       case 5 ->
           List.of(
@@ -191,26 +193,32 @@ final class RandomFlow {
           List.of(to("run:wait?for=" + (1 + random.nextInt(5)) + "m&since=${variable.receivedAt}"));
       case 10, 11 -> handOff(id, place, false, this::join);
       case 12, 13 -> handOff(id, place, false, this::signal);
+      case 14, 15, 16, 17 -> orders(id, place);
       default -> handOff(id, place, random.nextInt(3) == 0, this::block);
     };
   }
 
-  private Map<String, Object> branchOptions(String option, String value) {
-    Map<String, Object> options =
-        new TreeMap<>(Map.of(option, value, "streaming", random.nextBoolean()));
-    List.of(
-            Map.of("parallelProcessing", true),
-            Map.of("stopOnException", true),
-            Map.<String, Boolean>of())
-        .get(random.nextInt(3))
-        .forEach(options::put);
-    List.of(
-            Map.of("aggregationStrategy", GROUPED),
-            Map.of("aggregationStrategy", LATEST),
-            Map.<String, String>of())
-        .get(random.nextInt(3))
-        .forEach(options::put);
-    return options;
+  /** Posts some of a list of orders, with values that it computes. */
+  private List<Object> orders(int id, Place place) {
+    RandomOrders orders = new RandomOrders(name + "_o" + id);
+    for (RandomOrders.Order order : orders.selected()) {
+      expect(place, "c" + id + "n" + order.number())
+          .forEach(effect -> values.put(effect, order.values()));
+    }
+    return orders.steps(prefix(place.step()) + " + \"c" + id + "n\\(.n)_\" + variable(\"at\")");
+  }
+
+  /** Notes the effects that a call must have at each position of its place, and gives them. */
+  private List<String> expect(Place place, String call) {
+    List<String> names =
+        place.positions().stream()
+            .map(
+                each ->
+                    "%s_s%d-%s_%s_%s"
+                        .formatted(name, place.step(), each.instance(), call, each.at()))
+            .toList();
+    (place.ownRun() ? effectsOfOwnRuns : effects).addAll(names);
+    return names;
   }
 
   /** A split or loop of two rounds, each at a position of its own. */
@@ -292,10 +300,6 @@ final class RandomFlow {
     return steps;
   }
 
-  private static Object wrongIf(String jq) {
-    return nest("filter", Map.of("jq", jq), List.of(to("run:fail?cause=the wrong way")));
-  }
-
   private List<Object> handOff(
       int id, Place place, boolean startsRun, Function<Place, List<Object>> steps) {
     String step = name + "s" + id;
@@ -316,15 +320,7 @@ final class RandomFlow {
 
   private List<Object> call(Place place) {
     String call = "c" + ++ids;
-    place
-        .positions()
-        .forEach(
-            position ->
-                (place.ownRun() ? effectsOfOwnRuns : effects)
-                    .add(
-                        "%s_s%d-%s_%s_%s"
-                            .formatted(
-                                name, place.step(), position.instance(), call, position.at())));
+    expect(place, call);
     List<Object> steps = new ArrayList<>();
     int edit = edited ? edits.nextInt(6) : -1;
     if (edit == 0) {
@@ -353,7 +349,7 @@ final class RandomFlow {
           case 2 ->
               List.of(
                   body("{" + fields + ", key: \"\\(variable(\"runKey\")) \\(variable(\"id\"))\"}"),
-                  to(service + "?" + options + "/create/{id}"));
+                  to("destination:field?" + options + "/create/{id}"));
           case 3 ->
               List.of(
                   body("{" + fields + "}"),

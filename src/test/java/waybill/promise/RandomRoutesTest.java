@@ -32,14 +32,14 @@ import waybill.testing.InProcess;
 import waybill.testing.Signatures;
 
 /**
- * The promise, for random routes under waits, errors, lost replies, crashes, cancels and edits.
- * {@code -Droutes=10000} tries more, and {@code -Dseed} others.
+ * The promise and the values that are sent, for random routes under waits, errors, lost replies,
+ * crashes, cancels and edits. {@code -Droutes=10000} tries more, and {@code -Dseed} others.
  */
 class RandomRoutesTest {
   private static final int AT_ONCE = 50;
   private static final int FAULTY_ROUNDS = 14;
   private static final int MOST_ROUNDS = 400;
-  private static final Pattern EFFECT = Pattern.compile("/(f\\d+_\\S+) at ");
+  private static final Pattern EFFECT = Pattern.compile("/(f\\d+_[^\\s?]+)\\S* at ");
 
   @AutoClose private final InProcess world = new InProcess();
   private final Map<String, RandomFlow> flows = new TreeMap<>();
@@ -88,7 +88,7 @@ class RandomRoutesTest {
     flows.values().forEach(this::check);
     assertThat(happened)
         .as("what the faults led to")
-        .contains("done", "cancelled", "crash", "ARRIVED", "SEND_AGAIN");
+        .contains("done", "cancelled", "crash", "values", "ARRIVED", "SEND_AGAIN");
   }
 
   private void start(long seed) throws IOException {
@@ -98,6 +98,7 @@ class RandomRoutesTest {
     world.set("admin.password", "for the API", "alert.interval", "1m", "retry.max-delay", "1m");
     world.set("plain.url", service.url(), "slow.url", service.url(), "slow.rate-limit", "25/1m");
     world.set("keyed.url", service.url(), "keyed.idempotency-header", "Idempotency-Key");
+    world.set("field.url", service.url(), "field.idempotency-field", "key");
     world.withInstantRedelivery();
     LongStream.range(seed, seed + AT_ONCE).forEach(flow -> write(flow, false));
     synchronized (service) { // it answers no call before every run is known
@@ -228,6 +229,15 @@ class RandomRoutesTest {
         .as(() -> story(flow.name))
         .allMatch(
             effect -> flow.effects.contains(effect) || flow.effectsOfOwnRuns.contains(effect));
+    service.values().entrySet().stream()
+        .filter(posted -> posted.getKey().startsWith(flow.name + "_"))
+        .forEach(
+            posted -> {
+              happened.add("values");
+              assertThat(posted.getValue())
+                  .as(() -> posted.getKey() + story(flow.name))
+                  .isEqualTo(flow.values.get(posted.getKey()));
+            });
     if (run.state().equals("done")) {
       assertThat(flow.effects).as(() -> story(flow.name)).allMatch(standing::contains);
       if (all()
