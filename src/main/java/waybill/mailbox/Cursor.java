@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import waybill.db.Row;
 import waybill.db.Sql;
@@ -37,8 +38,16 @@ record Cursor(
           name,
           now);
     }
-    return sql.first("select * from mailbox_cursor where name = ?", Cursor::from, name)
-        .orElseThrow();
+    return find(sql, name).orElseThrow();
+  }
+
+  static Optional<Cursor> find(Sql sql, String name) {
+    return sql.first("select * from mailbox_cursor where name = ?", Cursor::from, name);
+  }
+
+  /** Whether the route will not ask for that message again. */
+  boolean hasDealtWith(long uid) {
+    return uid <= lastUid && !unreadable.contains(uid);
   }
 
   /** Begins a new pass over the whole folder. */

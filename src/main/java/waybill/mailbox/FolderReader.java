@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -60,7 +59,7 @@ final class FolderReader {
   /** Begins a new pass if the host, the folder's UIDVALIDITY or {@code since} has changed. */
   void connected(Imap imap) {
     String server = watch.mailbox().account().host() + " " + imap.uidValidity();
-    String since = Objects.toString(watch.mailbox().since(), "");
+    String since = watch.since();
     Cursor stored = store.db().write(sql -> Cursor.open(sql, watch.cursorName(), store.now()));
     cursor = stored;
     if (!stored.server().equals(server) || !stored.since().equals(since)) {
@@ -218,15 +217,14 @@ final class FolderReader {
     passed.forEach(unreadable::remove);
     unreadable.addAll(failed.keySet());
     Cursor advanced = cursor.advance(through, List.copyOf(unreadable));
-    List<Long> taken = intake.commit(advanced);
-    takenAtFirst += cursor.firstPass() ? taken.size() : 0;
+    Map<String, List<Long>> moves = intake.commit(advanced);
+    takenAtFirst += cursor.firstPass() ? intake.taken() : 0;
     moveTo(advanced);
     failures.keySet().retainAll(unreadable);
     failures.putAll(failed);
-    String moveTo = watch.mailbox().moveTo();
-    if (moveTo != null && !taken.isEmpty()) {
+    for (Map.Entry<String, List<Long>> move : moves.entrySet()) {
       try {
-        imap.move(taken, moveTo);
+        imap.move(move.getValue(), move.getKey());
       } catch (CommandFailedException e) {
         LOG.warnf(
             "Taken mail stays in %s, because moving it failed: %s", watch.label(), e.getMessage());

@@ -72,7 +72,8 @@ final class Imap implements AutoCloseable {
     }
   }
 
-  void open(Watch watch, AccessTokens tokens) throws IOException, ProtocolException {
+  void open(Watch watch, boolean movesMail, AccessTokens tokens)
+      throws IOException, ProtocolException {
     MailAccount account = watch.mailbox().account();
     if (account.security().equals("starttls")) {
       if (!protocol.hasCapability("STARTTLS")) {
@@ -102,9 +103,7 @@ final class Imap implements AutoCloseable {
       protocol.command("ID (\"name\" \"Waybill\")", null); // some servers require an ID
     }
     MailboxInfo folder =
-        watch.mailbox().moveTo() == null
-            ? protocol.examine(watch.folder())
-            : protocol.select(watch.folder());
+        movesMail ? protocol.select(watch.folder()) : protocol.examine(watch.folder());
     messages = folder.total;
     uidValidity = folder.uidvalidity;
     uidNext = folder.uidnext > 0 ? folder.uidnext : LongStream.of(uidsAfter(0)).max().orElse(0) + 1;

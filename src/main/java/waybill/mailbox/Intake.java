@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.camel.Exchange;
 import org.eclipse.angus.mail.iap.CommandFailedException;
 import org.eclipse.angus.mail.iap.ProtocolException;
@@ -33,7 +34,7 @@ final class Intake {
   private final boolean anyLeftOut;
   private final List<Arrival> arrivals = new ArrayList<>();
   private final List<String> leftOut = new ArrayList<>();
-  private final List<Long> taken = new ArrayList<>();
+  private final List<Envelope> taken = new ArrayList<>();
 
   Intake(Watch watch, Cursor cursor, Store store, MailboxConsumer consumer) {
     this.watch = watch;
@@ -103,7 +104,7 @@ final class Intake {
     route(exchange);
     arrivals.add(arrival);
     if (!oversize) {
-      taken.add(envelope.uid());
+      taken.add(envelope);
     }
   }
 
@@ -153,21 +154,25 @@ final class Intake {
         || (anyLeftOut && store.db().read(sql -> cursor.leftOut(sql, mail.fingerprint())));
   }
 
-  /** Commits the mails with the cursor, and gives the UIDs of those that were taken. */
-  List<Long> commit(Cursor advanced) {
+  int taken() {
+    return taken.size();
+  }
+
+  /** Commits the mails with the cursor, and gives the UIDs to move now, by their new folder. */
+  Map<String, List<Long>> commit(Cursor advanced) {
     List<NewRun> starts =
         consumer
             .heldEvents()
             .with(arrivals.stream().flatMap(arrival -> arrival.close().stream()).toList());
-    store
+    return store
         .db()
-        .change(
+        .write(
             sql -> {
               consumer.lease().require(sql);
               store.runs().startAll(sql, starts);
               leftOut.forEach(fingerprint -> advanced.leaveOut(sql, fingerprint));
               advanced.save(sql);
+              return consumer.folder().toMove(sql, advanced, taken);
             });
-    return taken;
   }
 }

@@ -61,7 +61,8 @@ public final class MailboxComponent extends DeclaredComponent {
                     "waybill." + watch.mailbox().name() + ".*",
                     () -> {
                       try (Imap imap = new Imap(watch.mailbox().account(), parts.network())) {
-                        imap.open(watch, parts.tokens());
+                        imap.open(
+                            watch, SharedFolder.of(watch, watches).movesMail(), parts.tokens());
                         return "signed in and opened";
                       }
                     },
@@ -100,7 +101,8 @@ public final class MailboxComponent extends DeclaredComponent {
 
     @Override
     public Consumer createConsumer(Processor route) throws Exception {
-      Consumer consumer = new MailboxConsumer(this, route, requireNonNull(watch), parts, mailboxes);
+      Consumer consumer =
+          new MailboxConsumer(this, route, requireNonNull(watch), watches, parts, mailboxes);
       configureConsumer(consumer);
       return consumer;
     }

@@ -29,6 +29,10 @@ final class MailboxConsumer extends DefaultConsumer {
   private static final Logger LOG = Logger.getLogger(MailboxConsumer.class);
 
   private final Watch watch;
+
+  /** Those of all mailbox routes, running or not. The list is complete before any mail is read. */
+  private final List<Watch> watches;
+
   private final MailboxComponent.Parts parts;
   private final Mailboxes mailboxes;
   private final MailboxLease lease;
@@ -45,10 +49,12 @@ final class MailboxConsumer extends DefaultConsumer {
       Endpoint endpoint,
       Processor route,
       Watch watch,
+      List<Watch> watches,
       MailboxComponent.Parts parts,
       Mailboxes mailboxes) {
     super(endpoint, route);
     this.watch = watch;
+    this.watches = watches;
     this.parts = parts;
     this.mailboxes = mailboxes;
     this.lease = new MailboxLease(parts.store(), watch.cursorName());
@@ -56,6 +62,10 @@ final class MailboxConsumer extends DefaultConsumer {
 
   HeldEvents heldEvents() {
     return new HeldEvents(parts.dispatcher());
+  }
+
+  SharedFolder folder() {
+    return SharedFolder.of(watch, watches);
   }
 
   MailboxLease lease() {
@@ -171,7 +181,7 @@ final class MailboxConsumer extends DefaultConsumer {
       }
       try (Imap imap = new Imap(watch.mailbox().account(), parts.network())) {
         connection = imap;
-        imap.open(watch, parts.tokens());
+        imap.open(watch, folder().movesMail(), parts.tokens());
         folder.connected(imap);
         while (stop.getCount() > 0 && lease.isHeld()) {
           long start = System.nanoTime();

@@ -1,7 +1,9 @@
 package waybill.mailbox;
 
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import waybill.account.MailAccount;
 import waybill.content.EncodedWords;
 
 /**
@@ -43,6 +45,20 @@ record Watch(Mailbox mailbox, String folder, String subject) {
         mailbox.name(),
         folder,
         subject);
+  }
+
+  /** The mailbox's {@code since} setting, as a cursor stores it. */
+  String since() {
+    return Objects.toString(mailbox.since(), "");
+  }
+
+  /** Whether both read one folder of one account, whatever their settings are called. */
+  boolean hasSameFolder(Watch other) {
+    MailAccount mine = mailbox.account();
+    MailAccount theirs = other.mailbox.account();
+    return mine.host().equalsIgnoreCase(theirs.host())
+        && String.valueOf(mine.username()).equalsIgnoreCase(String.valueOf(theirs.username()))
+        && folder.equalsIgnoreCase(other.folder);
   }
 
   /** The name in alerts and health checks. */
