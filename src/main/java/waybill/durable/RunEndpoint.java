@@ -24,6 +24,7 @@ import waybill.queue.Description;
 import waybill.queue.NewSignal;
 import waybill.queue.Outcome;
 import waybill.queue.Payload;
+import waybill.queue.Signals;
 import waybill.queue.Store;
 import waybill.support.Causes;
 import waybill.support.Digest;
@@ -231,10 +232,12 @@ public final class RunEndpoint extends ActionEndpoint {
       String name = Digest.of(claim.flow(), key.apply(exchange));
       long holder = store.db().write(sql -> store.runs().takeLock(sql, name, claim.runId()));
       if (holder != claim.runId()) {
-        attempt.lookAgain(
+        attempt.journal().lookAgain();
+        attempt.await(
             exchange,
-            new Outcome.Wait(
-                store.now().plus(LOCK_POLL), Awaited.END_OF_RUN.signal(holder), null, true));
+            Awaited.END_OF_RUN.signal(holder),
+            store.now().plus(LOCK_POLL),
+            sql -> !Signals.watch(sql, holder));
       }
     };
   }

@@ -276,7 +276,7 @@ public final class Runs {
     if (run.flow().equals(Problems.ALERT_FLOW)) {
       problems.alertEnded(sql, run.id());
     }
-    if (run.watched()) {
+    if (Signals.isWatched(sql, run)) {
       signals.give(sql, Awaited.END_OF_RUN.signal(run.id()), Integer.MAX_VALUE);
     }
   }

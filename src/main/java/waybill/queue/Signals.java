@@ -2,6 +2,7 @@ package waybill.queue;
 
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,8 +25,27 @@ public final class Signals {
   }
 
   /** Marks the run so that its end sends a signal. Gives false if the run has already ended. */
-  static boolean watch(Sql sql, long runId) {
+  public static boolean watch(Sql sql, long runId) {
+    sql.deferred(Watched.class, Watched::new).runs.add(runId);
     return sql.update("update run set watched = true where id = ? and ended_at is null", runId) > 0;
+  }
+
+  /**
+   * Whether the run's end must send a signal. The lock keeps other transactions from marking the
+   * run, but this one may have marked it since it read the row.
+   */
+  static boolean isWatched(Sql sql, Runs.Locked run) {
+    return run.watched() || sql.deferred(Watched.class, Watched::new).runs.contains(run.id());
+  }
+
+  /** The runs that one transaction has marked. */
+  private static final class Watched implements Sql.Deferred {
+    private final Set<Long> runs = new HashSet<>();
+
+    @Override
+    public void write(Sql sql) {
+      // Each mark was written when it was made.
+    }
   }
 
   /** Makes the step wait for the signal. The step must not be waiting for another. */

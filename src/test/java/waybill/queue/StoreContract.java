@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.angus.mail.imap.protocol.BODY;
@@ -16,6 +17,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import waybill.db.Database;
 import waybill.db.Engine;
 import waybill.db.Sql;
@@ -299,6 +302,31 @@ abstract class StoreContract {
     assertThat(signal("up")).isOne();
     assertThat(claim("a", 4)).extracting(claim -> claim.origin().key()).containsExactly("waiting");
     assertThat(signal("up")).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aStepThatIsAddedInTheCommitThatEndsItsAwaitedRunIsWoken(boolean succeeds) {
+    long run = start("k", BODY);
+    Outcome outcome = succeeds ? done() : new Outcome.Failed("refused");
+    Completions.Ending ending =
+        new Completions.Ending(
+            claim("a", 1).get(0),
+            new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of()));
+    NewStep callback = new NewStep("callback", BODY, new NewStep.Start.AtEndOf(run));
+    Origin origin = Origin.of("callback", clock.instant());
+
+    // The order in which a group's requests and outcomes are stored.
+    store
+        .db()
+        .change(
+            sql -> {
+              Supplier<List<Boolean>> ends = store.completions().look(sql, List.of(ending));
+              store.runs().startAll(sql, List.of(new NewRun(origin, callback)));
+              ends.get();
+            });
+
+    assertThat(claim("callback", 1)).hasSize(1);
   }
 
   @Test
