@@ -23,6 +23,7 @@ import waybill.db.Sql;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.Attempt;
 import waybill.durable.Hold;
+import waybill.history.OwnFlows;
 import waybill.queue.Claim;
 import waybill.queue.Outcome;
 import waybill.queue.Store;
@@ -47,8 +48,8 @@ public final class ApprovalEndpoint extends ActionEndpoint {
       enums = "open,await,withdraw,code,link",
       description =
           "The action: open asks a person, await waits for the decision, and withdraw"
-              + " retires the question. The actions code and link supply the mails for a sign-in"
-              + " code and a hand-over.")
+              + " retires the question. The action link gives the question's link again, as for a"
+              + " reminder, and code supplies the built-in mail with a sign-in code.")
   private String action = "";
 
   @UriParam(
@@ -100,6 +101,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
   private Processor open(Function<Exchange, String> approver, Function<Exchange, String> title) {
     return exchange -> {
       Claim claim = Attempt.of(exchange).claim();
+      requireDecidable(claim);
       String who = approver.apply(exchange).strip();
       if (!Addresses.isMail(who)) {
         throw new Hold("the approver '" + who + "' is not a mail address");
@@ -118,16 +120,15 @@ public final class ApprovalEndpoint extends ActionEndpoint {
 
   private void await(Exchange exchange) {
     Attempt attempt = Attempt.of(exchange);
-    Ask ask =
-        store
-            .db()
-            .read(sql -> question(sql, exchange))
-            .orElseThrow(
-                () -> new Hold("approval:await needs an approval:open in an earlier step"));
+    Ask ask = requiredQuestion(exchange);
+    int earlier = countWait(attempt);
+    if (ask.isOpen()) {
+      requireDecidable(attempt.claim());
+    }
     Instant until =
         patience == null || !ask.isOpen()
             ? null
-            : Collections.max(List.of(waitingSince(attempt), ask.askedAt()))
+            : Collections.max(List.of(waitingSince(attempt, earlier), ask.askedAt()))
                 .plus(patience); // a hand-over starts the time anew
     if (ask.isOpen() && (until == null || store.now().isBefore(until))) {
       attempt.await(
@@ -153,15 +154,45 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     }
   }
 
-  private Instant waitingSince(Attempt attempt) {
+  /** A run that is being undone takes no decision, so the step would wait for ever. */
+  private static void requireDecidable(Claim claim) {
+    if (claim.undoing()) {
+      throw new Hold(
+          "nobody can decide a question while its run is being undone. In an undo, use approval:withdraw.");
+    }
+  }
+
+  /** Counts this wait, and gives the number of the attempt's earlier waits of the same length. */
+  private int countWait(Attempt attempt) {
+    int earlier = 0;
+    while (!attempt.isFirst(waitName(earlier))) {
+      earlier++;
+    }
+    return earlier;
+  }
+
+  /** Stored steps have the start of their waits under these names, so they must not change. */
+  private String waitName(int earlier) {
+    return "approval:await " + patience + (earlier == 0 ? "" : " #" + earlier);
+  }
+
+  private Instant waitingSince(Attempt attempt, int earlier) {
     JsonNode since =
         attempt
             .journal()
             .memo()
+            .filter(memo -> earlier == 0)
             .flatMap(memo -> memo.get("waiting since"))
             .orElse(TextNode.valueOf(store.now().toString()));
-    return Instant.parse(
-        attempt.journal().note("approval:await " + patience, since, sql -> {}).asText());
+    return Instant.parse(attempt.journal().note(waitName(earlier), since, sql -> {}).asText());
+  }
+
+  private Ask requiredQuestion(Exchange exchange) {
+    return store
+        .db()
+        .read(sql -> question(sql, exchange))
+        .orElseThrow(
+            () -> new Hold("approval:" + action + " needs an approval:open earlier in its run"));
   }
 
   /**
@@ -214,25 +245,58 @@ public final class ApprovalEndpoint extends ActionEndpoint {
    * stops if the code can no longer be used.
    */
   private void code(Exchange exchange) throws InvalidPayloadException {
-    long id = exchange.getMessage().getMandatoryBody(JsonNode.class).path("ask").asLong();
+    long id = event(exchange, OwnFlows.APPROVAL_CODE).path("ask").asLong();
     Optional<String> code = store.db().read(sql -> new Codes(store.clock()).current(sql, id));
-    exchange.setRouteStop(code.isEmpty());
+    if (code.isEmpty()) {
+      sendNothing(exchange, "the code can no longer be used");
+    }
     exchange.setProperty("code", code.orElse(null));
     exchange.setVariable(
         "approver", store.db().read(sql -> asks().byId(sql, id)).map(Ask::approver).orElse(null));
+  }
+
+  /** Gives the question's present link and approver, whatever has become of the question. */
+  private void link(Exchange exchange) throws InvalidPayloadException {
+    if (Attempt.of(exchange).claim().flow().equals(OwnFlows.HAND_OVER)) {
+      linkAfterHandOver(exchange);
+    } else {
+      Ask ask = requiredQuestion(exchange);
+      setLink(exchange, ask.token());
+      exchange.setProperty("approver", ask.approver());
+    }
   }
 
   /**
    * Gives the new link to the step that mails a question after a hand-over. The route stops if the
    * question has since been closed, or handed to someone else.
    */
-  private void link(Exchange exchange) throws InvalidPayloadException {
-    JsonNode event = exchange.getMessage().getMandatoryBody(JsonNode.class);
+  private void linkAfterHandOver(Exchange exchange) throws InvalidPayloadException {
+    JsonNode event = event(exchange, OwnFlows.HAND_OVER);
     store
         .db()
         .read(sql -> asks().byId(sql, event.path("ask").asLong()))
         .filter(ask -> ask.isOpen() && ask.approver().equals(event.path("to").asText()))
-        .ifPresentOrElse(ask -> setLink(exchange, ask.token()), () -> exchange.setRouteStop(true));
+        .ifPresentOrElse(
+            ask -> setLink(exchange, ask.token()),
+            () -> sendNothing(exchange, "the question is closed, or is with someone else"));
+  }
+
+  /** The body with which Waybill has started a run of that flow of its own. */
+  private JsonNode event(Exchange exchange, String flow) throws InvalidPayloadException {
+    if (!Attempt.of(exchange).claim().flow().equals(flow)) {
+      throw new Hold("approval:" + action + " works only in the flow " + flow);
+    }
+    JsonNode event = exchange.getMessage().getMandatoryBody(JsonNode.class);
+    if (!event.hasNonNull("ask") || (action.equals("link") && !event.hasNonNull("to"))) {
+      throw new Hold("approval:" + action + " needs the body that its run began with");
+    }
+    return event;
+  }
+
+  /** Ends a run whose only purpose is a mail that nobody needs any more, and records why. */
+  private static void sendNothing(Exchange exchange, String reason) {
+    Attempt.of(exchange).tell("No mail is sent, because " + reason + ".");
+    exchange.setRouteStop(true);
   }
 
   private void setLink(Exchange exchange, String token) {

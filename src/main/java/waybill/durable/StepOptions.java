@@ -20,4 +20,10 @@ public record StepOptions(
     @Nullable String event,
     @Nullable Undo undo,
     @Nullable Duration deadline,
-    @Nullable Schedule schedule) {}
+    @Nullable Schedule schedule) {
+  /**
+   * The variable in which a branch keeps track of the links that it has followed. A hand-off with a
+   * delay drops it, because a route that pauses and asks again is polling on purpose.
+   */
+  public static final String LINK_TRAIL = "linkTrail";
+}

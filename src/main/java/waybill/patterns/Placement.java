@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Payloads;
 import waybill.durable.RunKeys;
+import waybill.durable.StepOptions;
 import waybill.durable.StockCall;
 
 /**
@@ -178,7 +179,7 @@ final class Placement {
           node,
           "a step cannot change runKey. To start a run with another key, use an idempotentConsumer on FLOW-runs.");
     } else if (Payloads.RESERVED.contains(name)
-        || Set.of("triedAt", "mailThread", "heldRun").contains(name)) {
+        || Set.of("triedAt", "mailThread", "heldRun", StepOptions.LINK_TRAIL).contains(name)) {
       refusals.add(
           node, "the variable name " + name + " is taken: Waybill sets it. Choose another.");
     } else if (name.contains(":") && !name.contains("{")) {
@@ -264,10 +265,11 @@ final class Placement {
       refusals.add(
           node,
           "run:keep ends the run, so the hand-off before it would be lost. Put run:keep into the last step.");
-    } else if (uri.name().equals("run:await") && scope.mayHaveHandedOff) {
+    } else if (uri.name().matches("(run|approval):await") && scope.mayHaveHandedOff) {
       refusals.add(
           node,
-          "the hand-off or signal before this run:await would be held back until the wait is over. Put run:await into a step of its own.");
+          "the hand-off or signal before this %1$s would be held back until the wait is over. Put %1$s into a step of its own."
+              .formatted(uri.name()));
     } else if (uri.name().equals("run:signal")) {
       scope.noteHandOff();
     } else if (uri.name().equals("approval:open") && scope.repeated) {

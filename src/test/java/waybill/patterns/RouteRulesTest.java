@@ -104,6 +104,7 @@ class RouteRulesTest {
         to: run:wait?since=x => the option for is missing
         to: run:signal?key=a&for=1m => it has no option for
         to: run:await?key=a => Put run:await into a step of its own
+        to: approval:await => Put approval:await into a step of its own
         to: durable:next?join=true&delay=5s => a join has no delay
         split: {jq: ., steps: [to: "durable:next?join=true"]} => in a split or loop
         to: destination:crm?follow=https://example.com => follow names the variable
