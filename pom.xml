@@ -253,10 +253,6 @@
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-database-postgresql</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.cronutils</groupId>
-      <artifactId>cron-utils</artifactId>
-    </dependency>
     <!-- The library alone. Its extension would add meters of its own, and a route that needs no credentials. -->
     <dependency>
       <groupId>io.micrometer</groupId>

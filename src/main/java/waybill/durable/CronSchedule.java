@@ -1,30 +1,22 @@
 package waybill.durable;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
-import com.cronutils.model.time.ExecutionTime;
-import com.cronutils.parser.CronParser;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ticks by a cron expression in a time zone. The library sees only the wall clock, so that what
+ * Ticks by a cron expression in a time zone. {@link Crontab} sees only the wall clock, so that what
  * happens when the clocks change is decided here.
  */
 final class CronSchedule implements Schedule {
-  private final String expression;
   private final ZoneId zone;
-  private final ExecutionTime times;
+  private final Crontab times;
 
   CronSchedule(String text, @Nullable String zoneName) {
-    expression = text.strip().replaceAll("\\s+", " ").toUpperCase(Locale.ROOT);
     try {
       zone = zoneName == null ? ZoneId.systemDefault() : ZoneId.of(zoneName.strip());
     } catch (DateTimeException e) {
@@ -32,19 +24,17 @@ final class CronSchedule implements Schedule {
           "zone must be a time zone such as Europe/Berlin or UTC, not '" + zoneName + "'", e);
     }
     try {
-      CronParser parser =
-          new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
-      times = ExecutionTime.forCron(parser.parse(expression).validate());
+      times = new Crontab(text);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          "cron must be a minute, hour, day, month and weekday, such as 0 6 * * MON-FRI, not '"
+          "cron must be a word such as @daily, or a minute, hour, day, month and weekday, such as 0 6 * * MON-FRI, not '"
               + text
               + "' ("
               + e.getMessage()
               + ")",
           e);
     }
-    if (times.nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC)).isEmpty()) {
+    if (times.after(LocalDateTime.ofInstant(Instant.EPOCH, zone)).isEmpty()) {
       throw new IllegalArgumentException("the day of the cron '" + text + "' never comes");
     }
   }
@@ -56,7 +46,7 @@ final class CronSchedule implements Schedule {
 
   @Override
   public Instant next(Instant tick, Instant now) {
-    return expression.matches("\\S+ (\\*|0-23) .*") ? inEveryHour(now) : atTimeOfDay(now);
+    return times.hasEveryHour() ? inEveryHour(now) : atTimeOfDay(now);
   }
 
   /**
@@ -87,14 +77,11 @@ final class CronSchedule implements Schedule {
   }
 
   private LocalDateTime after(LocalDateTime wall) {
-    return times
-        .nextExecution(wall.truncatedTo(ChronoUnit.MINUTES).atZone(ZoneOffset.UTC))
-        .orElseThrow()
-        .toLocalDateTime();
+    return times.after(wall).orElseThrow();
   }
 
   @Override
   public String toString() {
-    return expression + " in " + zone;
+    return times + " in " + zone;
   }
 }

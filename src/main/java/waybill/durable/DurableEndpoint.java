@@ -79,7 +79,7 @@ final class DurableEndpoint extends DeclaredEndpoint {
       label = "consumer",
       description =
           "Starts runs by a cron expression of five fields: minute, hour, day, month and"
-              + " weekday.")
+              + " weekday. A word such as @daily may stand for all five.")
   private @Nullable String cron;
 
   @UriParam(
@@ -161,6 +161,9 @@ final class DurableEndpoint extends DeclaredEndpoint {
    * starts a run.
    */
   private void handOff(Exchange exchange) {
+    if (!delay.isZero()) {
+      exchange.removeVariable(StepOptions.LINK_TRAIL);
+    }
     NewStep step =
         join
             ? new NewStep(name, Payloads.withoutBody(exchange), new NewStep.Start.Join())

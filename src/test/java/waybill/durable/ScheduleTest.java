@@ -5,6 +5,7 @@ import static waybill.testing.Patience.eventually;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -145,6 +146,14 @@ class ScheduleTest {
         .extracting(run -> run.origin().key())
         .containsExactly("tick:count:2040-01-02T00:30:00Z");
     assertThat(row().nextAt()).isEqualTo("2040-01-02T01:00:00Z");
+  }
+
+  @Test
+  void aCronMayBeAWord() {
+    start("cron=@daily&zone=UTC");
+
+    assertThat(row().nextAt())
+        .isEqualTo(world.clock.instant().truncatedTo(ChronoUnit.DAYS).plus(Duration.ofDays(1)));
   }
 
   @Test
