@@ -56,6 +56,7 @@ record DestinationCall(
       return;
     }
     old.ifPresent(Schema5Call::succeeded);
+    LinkTrail.note(exchange, options.url(), request);
     Reply reply = answer.get();
     Message message = exchange.getMessage();
     message.removeHeaders("*"); // no header of this call may leak into the next call

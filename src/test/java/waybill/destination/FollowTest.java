@@ -6,6 +6,7 @@ import java.net.URI;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -16,6 +17,7 @@ import waybill.support.Json;
 import waybill.testing.InProcess;
 import waybill.testing.OwnRoutes;
 import waybill.testing.Receiver;
+import waybill.testing.Receiver.Answer;
 
 /** Links that a service gives. */
 class FollowTest {
@@ -74,5 +76,63 @@ class FollowTest {
 
     assertThat(Links.next(reply, URI.create("https://h.example/v1/items?page=1")))
         .isEqualTo(Optional.ofNullable(next));
+  }
+
+  /** Follows the pages from 1 on, each in a step, until one links to page 0. */
+  private long page(IntUnaryOperator next, String before, String handOff) {
+    serve(next);
+    return own.start(
+        "- setVariable: {name: next, constant: '?page=1'}\n- to: durable:page",
+        OwnRoutes.route(
+            "durable:page",
+            before
+                + """
+                - to: destination:crm?method=GET&follow={next}
+                - setVariable: {name: next, jq: .next}
+                - filter: {jq: '.next != "?page=0"', steps: [to: "durable:page%s"]}
+                """
+                    .formatted(handOff)));
+  }
+
+  private void serve(IntUnaryOperator next) {
+    own.crm.answer(
+        call -> {
+          int page = Integer.parseInt(call.target().replaceAll("\\D", ""));
+          return Answer.json(200, "{\"next\": \"?page=" + next.applyAsInt(page) + "\"}");
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "1, 2", "20, 56"})
+  void linksInACircleHoldTheStepUntilTheServiceIsMended(int first, int last) {
+    long run = page(page -> page == last ? first : page + 1, "", "");
+
+    assertThat(own.state(run)).isEqualTo("held");
+    assertThat(world.run(run).cause()).contains("go in a circle");
+    assertThat(own.calls()).hasSizeBetween(last, 18 + 4 * last);
+
+    world.retry(run);
+    world.settle();
+    assertThat(own.state(run)).isEqualTo("held");
+
+    serve(page -> page == last ? 0 : page + 1);
+    world.retry(run);
+    world.awaitState(run, "done");
+  }
+
+  @Test
+  void aLinkThatEveryPageHasIsNoCircle() {
+    String owner =
+        """
+        - setVariable: {name: owner, constant: /owners/7}
+        - to: destination:crm?method=GET&follow={owner}
+        """;
+
+    assertThat(own.state(page(page -> (page + 1) % 40, owner.repeat(2), ""))).isEqualTo("done");
+  }
+
+  @Test
+  void aLinkThatIsPolledWithADelayIsNoCircle() {
+    own.finish(page(page -> own.calls().size() < 25 ? page : 0, "", "?delay=1m"));
   }
 }
