@@ -86,6 +86,12 @@
         <artifactId>camel-jq</artifactId>
         <version>4.17.0</version>
       </dependency>
+      <!-- camel-jq brings 1.6.0. waybill.jq rewrites this release's syntax tree, so try a new one with care. -->
+      <dependency>
+        <groupId>net.thisptr</groupId>
+        <artifactId>jackson-jq</artifactId>
+        <version>1.6.2</version>
+      </dependency>
       <!-- Security fixes that are newer than the Quarkus BOM. Of two BOMs, the first counts. -->
       <dependency>
         <groupId>org.postgresql</groupId>
