@@ -2,6 +2,7 @@ package waybill.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import waybill.settings.Secrets;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -21,9 +22,11 @@ import waybill.support.HttpProblem;
 public final class RequestCheck {
   private final CamelContext context;
   private final IntakeFailures failures;
+  private final Secrets secrets;
   private @Nullable ProducerTemplate template;
 
-  public RequestCheck(CamelContext context, IntakeFailures failures) {
+  public RequestCheck(CamelContext context, IntakeFailures failures, Secrets secrets) {
+    this.secrets = secrets;
     this.failures = failures;
     this.context = context;
   }
@@ -53,7 +56,7 @@ public final class RequestCheck {
         Optional.<Exception>ofNullable(exchange.getException(GiveUp.class))
             .orElse(exchange.getException(Hold.class));
     if (refusal != null) {
-      throw new HttpProblem(422, "The request is refused: " + refusal.getMessage());
+      throw new HttpProblem(422, "The request is refused: " + secrets.hide(String.valueOf(refusal.getMessage())));
     }
     if (exchange.getException() != null) {
       failures.add(flow.check(), exchange.getException());

@@ -2,6 +2,10 @@ package waybill.app;
 
 import static java.util.Objects.requireNonNullElse;
 
+import waybill.jq.Jq;
+import waybill.content.CardNumbers;
+import waybill.patterns.FailurePlaces;
+import org.apache.camel.component.sql.RowMapperFactory;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
@@ -13,7 +17,6 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
-import org.apache.camel.spi.Language;
 import org.jspecify.annotations.Nullable;
 import waybill.account.AccessTokens;
 import waybill.account.Addresses;
@@ -162,7 +165,7 @@ public final class Waybill implements AutoCloseable {
             dispatcher,
             words,
             new Erasure(texts, words),
-            new RequestCheck(context, intakeFailures),
+            new RequestCheck(context, intakeFailures, secrets),
             new Access(settings, clock, publicUrl),
             Sso.from(settings.group("oidc"), network),
             webhook.webhooks(),
@@ -197,7 +200,11 @@ public final class Waybill implements AutoCloseable {
     settings.addDefaults(Map.of("waybill.links", links));
     new Placeholders(settings, secrets).install(context.getPropertiesComponent());
     context.addLifecycleStrategy(new StockComponentGuard());
-    context.getRegistry().bind("jq", Language.class, new Jq(context, clock));
+    Jq.install(
+        context,
+        clock,
+        Map.of("isMailAddress", Addresses::isMail, "hasCardNumber", CardNumbers::anyIn));
+    context.getRegistry().bind("sqlRows", RowMapperFactory.class, new SqlRows());
     context.getRegistry().bind("invoices", DataSource.class, RouteConnections.to(ledger::db));
     context.addComponent("durable", new DurableComponent(dispatcher));
     context.addComponent("run", DeclaredComponent.of(() -> new RunEndpoint(store)));
@@ -273,7 +280,7 @@ public final class Waybill implements AutoCloseable {
 
   private void guard(LoadedRoute route, RouteGraph graph) {
     EndpointUri input = route.input();
-    route.definition().addInterceptStrategy(new RouteGuard(input.name()));
+    route.definition().addInterceptStrategy(new RouteGuard(input.name(), new FailurePlaces(context)));
     if (purpose.rehearses()) {
       route.definition().addInterceptStrategy(new ClosedDoors());
     }

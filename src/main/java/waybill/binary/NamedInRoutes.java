@@ -1,5 +1,7 @@
 package waybill.binary;
 
+import java.time.LocalTime;
+import waybill.support.PlainDecimal;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
@@ -69,6 +71,7 @@ public final class NamedInRoutes implements Feature {
           Double.class,
           Float.class,
           BigDecimal.class,
+          PlainDecimal.class,
           BigInteger.class,
           Math.class,
           UUID.class,
@@ -81,6 +84,7 @@ public final class NamedInRoutes implements Feature {
           Instant.class,
           Duration.class,
           LocalDate.class,
+          LocalTime.class,
           LocalDateTime.class,
           OffsetDateTime.class,
           ZonedDateTime.class,

@@ -95,15 +95,24 @@ public final class ReadEndpoint extends ActionEndpoint {
     Reader reader = reader();
     return exchange -> {
       Message message = exchange.getMessage();
-      Payload body = Payloads.bodyOf(exchange);
+      Payload body = bodyOf(exchange);
       Object result = reader.read(body.body(), requireNonNullElse(body.contentType(), ""));
       if (into == null) {
         message.removeHeader(Exchange.CONTENT_TYPE);
         message.setBody(result);
+        Payloads.markLiteralText(exchange);
       } else {
         exchange.setVariable(into, result);
       }
     };
+  }
+
+  private static Payload bodyOf(Exchange exchange) {
+    try {
+      return Payloads.bodyInUtf8(exchange);
+    } catch (IllegalArgumentException e) {
+      throw new Hold(String.valueOf(e.getMessage()));
+    }
   }
 
   private Reader reader() {

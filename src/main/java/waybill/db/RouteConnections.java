@@ -2,6 +2,7 @@ package waybill.db;
 
 import static java.util.Objects.requireNonNull;
 
+import java.math.BigDecimal;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -74,6 +75,13 @@ public final class RouteConnections {
     }
 
     private @Nullable Object call(Method method, Object[] arguments) throws Throwable {
+      // H2 refuses a subclass of BigDecimal, such as the PlainDecimal of a route's variable.
+      if (method.getName().startsWith("set")
+          && arguments != null
+          && arguments.length > 1
+          && arguments[1] instanceof BigDecimal number) {
+        arguments[1] = new BigDecimal(number.unscaledValue(), number.scale());
+      }
       try {
         return method.invoke(target, arguments);
       } catch (InvocationTargetException e) {

@@ -1,7 +1,10 @@
 package waybill.durable;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import java.util.Objects;
+import waybill.support.BodyText;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayOutputStream;
@@ -38,12 +41,15 @@ public final class Payloads {
   /** Marks a stored variable that holds bytes. No variable that crosses a hand-off has a colon. */
   private static final String BYTES = "bytes:";
 
+  private static final String LITERAL_TEXT = "WaybillLiteralText";
+  private static final String NO_TYPE = "*/*";
+
   private static final int LARGEST_RESULT = 2 << 20;
 
   private Payloads() {}
 
   public static Payload of(Exchange exchange) {
-    return of(exchange, exchange.getMessage().getBody(), variables(exchange));
+    return marked(exchange, of(exchange, exchange.getMessage().getBody(), variables(exchange)));
   }
 
   /** The variables alone. */
@@ -51,9 +57,50 @@ public final class Payloads {
     return of(exchange, null, variables(exchange));
   }
 
-  /** The body alone. */
+  /**
+   * The body alone, as it leaves: in the charset that its Content-Type names. Holds the step if
+   * that charset lacks one of its characters.
+   */
   public static Payload bodyOf(Exchange exchange) {
-    return ofValue(exchange, exchange.getMessage().getBody());
+    Payload payload = ofValue(exchange, exchange.getMessage().getBody());
+    String type = exchange.getMessage().getHeader(Exchange.CONTENT_TYPE, String.class);
+    boolean isJson = payload.form() == Payload.Form.JSON && BodyText.namesJson(type);
+    if (!(isJson || payload.form() == Payload.Form.TEXT) || !BodyText.namesOtherThanUtf8(type)) {
+      return payload;
+    }
+    String text = new String(payload.body(), UTF_8);
+    try {
+      byte[] bytes = BodyText.encode(isJson ? Json.inAscii(text) : text, type);
+      return new Payload(payload.form(), type, bytes, "{}");
+    } catch (IllegalArgumentException e) {
+      throw new Hold(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /**
+   * The body alone, for a reader that takes all text for UTF-8. Bytes in another charset that their
+   * type names are converted. Throws {@link IllegalArgumentException} if they are not in it.
+   */
+  public static Payload bodyInUtf8(Exchange exchange) {
+    Payload payload = ofValue(exchange, exchange.getMessage().getBody());
+    String type = payload.contentType();
+    if (!BodyText.namesOtherThanUtf8(type) && !BodyText.beginsWithMark(payload.body())) {
+      return payload;
+    }
+    return withType(
+        payload.form() == Payload.Form.BYTES
+            ? payload.withBody(BodyText.decode(payload.body(), type).getBytes(UTF_8))
+            : payload,
+        BodyText.inUtf8(type));
+  }
+
+  /** The body alone, for another step: as a signal, or as a branch's result. */
+  static Payload bodyToKeep(Exchange exchange) {
+    try {
+      return marked(exchange, bodyInUtf8(exchange));
+    } catch (IllegalArgumentException notText) {
+      return ofValue(exchange, exchange.getMessage().getBody());
+    }
   }
 
   static Payload ofValue(Exchange exchange, @Nullable Object value) {
@@ -63,7 +110,7 @@ public final class Payloads {
   /** Gives the body's digest. A body that cannot be stored is digested by its string form. */
   static String digestOfBody(Exchange exchange) {
     try {
-      return Digest.of(bodyOf(exchange).body());
+      return Digest.of(ofValue(exchange, exchange.getMessage().getBody()).body());
     } catch (IllegalArgumentException e) {
       return Digest.of(String.valueOf(exchange.getMessage().getBody()));
     }
@@ -109,7 +156,7 @@ public final class Payloads {
             if (RESERVED.contains(name) || name.contains(":")) {
               return;
             } else if (value instanceof byte[] || value instanceof StreamCache) {
-              variables.put(BYTES + name, bytes(exchange, value));
+              variables.put(BYTES + name, bytes(value));
             } else {
               variables.set(name, Json.of(value));
             }
@@ -137,25 +184,31 @@ public final class Payloads {
     if (body instanceof String text) {
       return new Payload(Payload.Form.TEXT, type, text.getBytes(UTF_8), variables);
     }
-    if (body instanceof JsonNode || body instanceof Map || body instanceof Collection) {
+    if (body instanceof JsonNode
+        || body instanceof Map
+        || body instanceof Collection
+        || body instanceof Number
+        || body instanceof Boolean) {
       byte[] json = Json.text(Json.of(body)).getBytes(UTF_8);
       return new Payload(Payload.Form.JSON, "application/json", json, variables);
     }
-    return new Payload(Payload.Form.BYTES, type, bytes(exchange, body), variables);
+    if (body instanceof byte[] || body instanceof StreamCache) {
+      return new Payload(Payload.Form.BYTES, type, bytes(body), variables);
+    }
+    try {
+      byte[] bytes =
+          exchange.getContext().getTypeConverter().mandatoryConvertTo(byte[].class, exchange, body);
+      return new Payload(Payload.Form.BYTES, type, bytes, variables);
+    } catch (NoTypeConversionAvailableException e) {
+      throw new IllegalArgumentException(
+          "a body of the type " + body.getClass().getName() + " cannot be stored or sent");
+    }
   }
 
-  /** The body, which stays readable. */
-  private static byte[] bytes(Exchange exchange, Object body) {
+  /** The bytes of an array or of a stream's cache, which stays readable. */
+  public static byte[] bytes(Object body) {
     if (!(body instanceof StreamCache cache)) {
-      try {
-        return exchange
-            .getContext()
-            .getTypeConverter()
-            .mandatoryConvertTo(byte[].class, exchange, body);
-      } catch (NoTypeConversionAvailableException e) {
-        throw new IllegalArgumentException(
-            "a body of the type " + body.getClass().getName() + " cannot be stored or sent");
-      }
+      return (byte[]) body;
     }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
@@ -168,13 +221,46 @@ public final class Payloads {
     return bytes.toByteArray();
   }
 
+  /** Notes that the body, if it is a text, stays one even if it looks like JSON. */
+  public static void markLiteralText(Exchange exchange) {
+    if (exchange.getMessage().getBody() instanceof String text) {
+      exchange.setProperty(LITERAL_TEXT, text);
+    }
+  }
+
+  public static boolean isLiteralText(Exchange exchange, String text) {
+    return text.equals(exchange.getProperty(LITERAL_TEXT));
+  }
+
+  /** Lets the payload say that its text is not JSON, where a reader could take it for that. */
+  private static Payload marked(Exchange exchange, Payload payload) {
+    return exchange.getMessage().getBody() instanceof String text
+            && isLiteralText(exchange, text)
+            && !Json.parseOrMissing(text).isMissingNode()
+        ? withType(payload, requireNonNullElse(payload.contentType(), NO_TYPE) + BodyText.LITERAL)
+        : payload;
+  }
+
+  private static Payload unmarked(Payload payload) {
+    String type = payload.contentType();
+    if (type == null || !type.endsWith(BodyText.LITERAL)) {
+      return payload;
+    }
+    String own = type.substring(0, type.length() - BodyText.LITERAL.length());
+    return withType(payload, own.equals(NO_TYPE) ? null : own);
+  }
+
+  private static Payload withType(Payload payload, @Nullable String type) {
+    return new Payload(payload.form(), type, payload.body(), payload.variables());
+  }
+
   /**
    * Gives the body that a step ends with. A body that is too large or cannot be stored becomes
    * {@link Payload#OVERSIZED}, because failing here would repeat work that is done.
    */
   static Payload lastBody(Exchange exchange) {
     try {
-      Payload body = bodyOf(exchange);
+      Payload body = bodyToKeep(exchange);
       return body.body().length > LARGEST_RESULT ? Payload.OVERSIZED : body;
     } catch (IllegalArgumentException e) {
       return Payload.OVERSIZED;
@@ -185,15 +271,19 @@ public final class Payloads {
   static Payload result(Payload body, Redaction redaction) {
     String text = new String(body.body(), UTF_8);
     String hidden = redaction.inResult(text);
-    return hidden.equals(text) ? body : body.withBody(hidden.getBytes(UTF_8));
+    return unmarked(hidden.equals(text) ? body : body.withBody(hidden.getBytes(UTF_8)));
   }
 
   static void restoreBody(Exchange exchange, Payload payload) {
     Message message = exchange.getMessage();
     message.setBody(value(payload.form(), payload.body()));
     message.removeHeader(Exchange.CONTENT_TYPE);
-    if (payload.contentType() != null) {
-      message.setHeader(Exchange.CONTENT_TYPE, payload.contentType());
+    String type = unmarked(payload).contentType();
+    if (type != null) {
+      message.setHeader(Exchange.CONTENT_TYPE, type);
+    }
+    if (!Objects.equals(type, payload.contentType())) {
+      markLiteralText(exchange);
     }
   }
 
@@ -211,7 +301,7 @@ public final class Payloads {
               name.substring(BYTES.length()),
               Base64.getDecoder().decode(variable.getValue().asText()));
         } else {
-          exchange.setVariable(name, plain(variable.getValue()));
+          exchange.setVariable(name, Json.value(variable.getValue()));
         }
       }
     }
@@ -228,16 +318,6 @@ public final class Payloads {
               "the results for this join are too large: each may have 2 MB, and all together "
                   + (Joins.LARGEST >> 20)
                   + " MB. End each branch with a smaller body.");
-    };
-  }
-
-  private static @Nullable Object plain(JsonNode value) {
-    return switch (value.getNodeType()) {
-      case NULL -> null;
-      case STRING -> value.textValue();
-      case NUMBER -> value.numberValue();
-      case BOOLEAN -> value.booleanValue();
-      default -> value;
     };
   }
 }

@@ -2,6 +2,10 @@ package waybill.durable;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.regex.Pattern;
+import org.apache.camel.model.ExpressionNode;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.language.ExpressionDefinition;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -35,7 +39,9 @@ public final class RouteGuard implements InterceptStrategy {
     SPLIT,
     SPLIT_WITHOUT_RESULT,
     TRY,
-    REMOVES_PROPERTIES;
+    REMOVES_PROPERTIES,
+    /** It sets the body to a value whose type is known, so a text is not to be read as JSON. */
+    SETS_TYPED_BODY;
 
     boolean fansOut() {
       return this == MULTICAST || this == SPLIT || this == SPLIT_WITHOUT_RESULT;
@@ -51,6 +57,20 @@ public final class RouteGuard implements InterceptStrategy {
   record Node(String name, Kind kind, @Nullable String repository) {
     static final Node TOP = new Node("", Kind.PLAIN, null);
   }
+
+  /** Says where in the routes' files an expression has failed. */
+  public interface Places {
+    /**
+     * Gives the failure with its place, or as it is if no expression has failed.
+     *
+     * @param isOwn the pattern itself has failed, and none of those inside it
+     */
+    Exception place(ProcessorDefinition<?> pattern, Exception failure, boolean isOwn);
+  }
+
+  /** A Simple expression that only passes a value on. */
+  private static final Pattern ONE_VALUE =
+      Pattern.compile("\\s*\\$\\{(jq\\(|variables?[.\\[])[^{}]*}\\s*");
 
   // Camel does not pass a doTry to interceptors. Wrapping it in another processor makes Camel pass
   // that one.
@@ -69,10 +89,12 @@ public final class RouteGuard implements InterceptStrategy {
   }
 
   private final String route;
+  private final Places places;
   private int nodes;
 
-  public RouteGuard(String route) {
+  public RouteGuard(String route, Places places) {
     this.route = route;
+    this.places = places;
   }
 
   @Override
@@ -86,7 +108,8 @@ public final class RouteGuard implements InterceptStrategy {
                 .replaceFirst("^#(bean:)?", "")
             : null;
     Node node = new Node(route + "#" + nodes++, kindOf(definition), repository);
-    return new Guarded(node, StockCall.around(requireNonNullElse(next, target), target));
+    return new Guarded(
+        node, definition, places, StockCall.around(requireNonNullElse(next, target), target));
   }
 
   private static Kind kindOf(NamedNode definition) {
@@ -101,16 +124,33 @@ public final class RouteGuard implements InterceptStrategy {
     return switch (definition.getShortName()) {
       case "doTry" -> Kind.TRY;
       case "removeProperties" -> Kind.REMOVES_PROPERTIES;
+      case "setBody", "transform" ->
+          definition instanceof ExpressionNode sets && isTyped(sets.getExpression())
+              ? Kind.SETS_TYPED_BODY
+              : Kind.PLAIN;
       default -> Kind.PLAIN;
+    };
+  }
+
+  /** A constant or a template is text that the route's author may well mean as JSON. */
+  private static boolean isTyped(ExpressionDefinition value) {
+    return switch (String.valueOf(value.getLanguage())) {
+      case "jq", "variable" -> true;
+      case "simple" -> ONE_VALUE.matcher(String.valueOf(value.getExpression())).matches();
+      default -> false;
     };
   }
 
   private static final class Guarded extends DelegateAsyncProcessor {
     private final Node node;
+    private final NamedNode definition;
+    private final Places places;
 
-    Guarded(Node node, Processor target) {
+    Guarded(Node node, NamedNode definition, Places places, Processor target) {
       super(target);
       this.node = node;
+      this.definition = definition;
+      this.places = places;
     }
 
     @Override
@@ -166,8 +206,13 @@ public final class RouteGuard implements InterceptStrategy {
     }
 
     private void judge(Exchange exchange, RoutePosition position, @Nullable Attempt attempt) {
-      if (node.repository() != null && exchange.getException() instanceof NoMessageIdException) {
+      Exception failure = exchange.getException();
+      if (node.repository() != null && failure instanceof NoMessageIdException) {
         exchange.setException(RunKeys.withoutKey(node.repository()));
+      } else if (failure != null && definition instanceof ProcessorDefinition<?> pattern) {
+        exchange.setException(places.place(pattern, failure, !position.wasEntered()));
+      } else if (node.kind() == Kind.SETS_TYPED_BODY) {
+        Payloads.markLiteralText(exchange);
       }
       DatabaseException outage = exchange.getException(DatabaseException.class);
       if (outage != null && attempt != null) {

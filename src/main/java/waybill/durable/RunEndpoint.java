@@ -160,7 +160,7 @@ public final class RunEndpoint extends ActionEndpoint {
           (kind, text) -> {
             String line =
                 LOOSE_ENDS
-                    .matcher(Causes.line(attempt.redaction().inText(text.apply(exchange))))
+                    .matcher(Causes.line(attempt.redaction().inText(unlessEmptyBody(text, exchange))))
                     .replaceAll("");
             if (!line.isEmpty()) {
               attempt.describe(kind, line);
@@ -174,6 +174,18 @@ public final class RunEndpoint extends ActionEndpoint {
    * the attempt's start and not with now, so that everything the step has read is from after the
    * wait.
    */
+  /** A call that has had its effect may have no reply. That is no reason to hold it for a label. */
+  private static String unlessEmptyBody(Function<Exchange, String> text, Exchange exchange) {
+    try {
+      return text.apply(exchange);
+    } catch (ExpressionFailure e) {
+      if (e.kind() == ExpressionFailure.Kind.EMPTY_BODY) {
+        return "";
+      }
+      throw e;
+    }
+  }
+
   private Processor waiting(Function<Exchange, String> since, Duration time) {
     return exchange -> {
       Attempt attempt = Attempt.of(exchange);
@@ -216,7 +228,7 @@ public final class RunEndpoint extends ActionEndpoint {
 
   private static Processor signal(Function<Exchange, String> key) {
     return exchange -> {
-      Payload body = Payloads.bodyOf(exchange);
+      Payload body = Payloads.bodyToKeep(exchange);
       if (body.body().length > LARGEST_SIGNAL) {
         throw new Hold("a signal's body is larger than 1 MB");
       }

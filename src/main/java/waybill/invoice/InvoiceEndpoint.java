@@ -73,7 +73,7 @@ public final class InvoiceEndpoint extends ActionEndpoint {
   private void add(Exchange exchange) {
     try {
       InvoiceRequest request =
-          InvoiceRequest.of(LenientJson.parse(Payloads.bodyOf(exchange).body()));
+          InvoiceRequest.of(LenientJson.parse(Payloads.bodyInUtf8(exchange).body()));
       exchange.setVariable("id", ledger.db().<Long>write(request::addTo));
     } catch (Refusal e) {
       throw new GiveUp(String.valueOf(e.getMessage()));

@@ -55,6 +55,19 @@ final class RouteTreeWriter extends ModelWriter {
     return top.children.get(0);
   }
 
+  /** One pattern of a route as a tree. */
+  static RouteNode treeOf(ProcessorDefinition<?> pattern) {
+    Draft top = new Draft("", "", 0);
+    try {
+      RouteTreeWriter writer = new RouteTreeWriter();
+      writer.open.push(top);
+      writer.doWriteProcessorDefinitionRef("", pattern);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return top.children.get(0);
+  }
+
   @Override
   protected void doWriteOptionalIdentifiedDefinitionAttributes(
       OptionalIdentifiedDefinition<?> definition) {

@@ -2,22 +2,16 @@ package waybill.patterns;
 
 import static java.util.Objects.requireNonNullElse;
 
+import waybill.jq.Jq;
+import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import net.thisptr.jackson.jq.JsonQuery;
-import net.thisptr.jackson.jq.Scope;
-import net.thisptr.jackson.jq.Versions;
-import net.thisptr.jackson.jq.exception.JsonQueryException;
 import org.apache.camel.CamelContext;
-import org.apache.camel.language.jq.JqFunctions;
-import org.apache.camel.language.jq.JqLanguage;
 import waybill.settings.LikelyWord;
 import waybill.support.Causes;
 
@@ -54,12 +48,12 @@ final class Slips {
   private static final Pattern JQ_IN_SIMPLE =
       Pattern.compile(
           "\\$\\{jq\\((?:(?:header|variable|property|exchangeProperty):\\w+,)?([^{}]*)\\)}");
-  private static final Pattern SYNTAX =
-      Pattern.compile("(?s)Encountered (?:\" \\S+ \"(.*?) \"\"|\"<EOF>\") at line (\\d+)");
+  private static final Pattern HEADER_AS_NUMBER =
+      Pattern.compile("\\bheader\\(\"(Camel\\w+)\"\\)\\s*(?:[!=]=|[<>]=?)\\s*\\d");
 
   private final RouteGraph graph;
   private final Refusals refusals;
-  private final Scope functions;
+  private final Jq jq;
   private final Set<String> variables = new TreeSet<>(GIVEN);
 
   /** Java code, or a name that is itself an expression, may set any variable. */
@@ -68,8 +62,7 @@ final class Slips {
   Slips(CamelContext context, RouteGraph graph, Refusals refusals) {
     this.graph = graph;
     this.refusals = refusals;
-    functions = Scope.newChildScope(((JqLanguage) context.resolveLanguage("jq")).getRootScope());
-    JqFunctions.loadLocal(functions);
+    jq = (Jq) context.resolveLanguage("jq");
     for (LoadedRoute route : graph.routes()) {
       route
           .tree()
@@ -108,7 +101,7 @@ final class Slips {
     if (!node.name().matches("constant|jq")) {
       for (String text : node.texts().map(route::resolve).toList()) {
         checkVariables(pattern, IN_SIMPLE, text);
-        JQ_IN_SIMPLE.matcher(text).results().forEach(jq -> checkJq(pattern, jq.group(1)));
+        JQ_IN_SIMPLE.matcher(text).results().forEach(found -> checkJq(pattern, found.group(1)));
       }
     }
     node.children().forEach(child -> check(route, child, child.isPattern() ? child : pattern));
@@ -140,39 +133,60 @@ final class Slips {
       return;
     }
     try {
-      var unused = JsonQuery.compile(expression, Versions.JQ_1_6);
-    } catch (JsonQueryException e) {
-      refuseSyntax(pattern, expression, Causes.describe(e));
+      jq.unknownIn(expression).forEach(name -> refusals.add(pattern, name.text(), unknown(name)));
+    } catch (Jq.Unreadable e) {
+      refuseSyntax(pattern, expression, e.line());
+      return;
+    } catch (IllegalArgumentException e) {
+      refusals.add(pattern, e.getMessage() + ".");
       return;
     }
-    for (String name : JqCalls.in(expression)) {
-      if (IntStream.rangeClosed(0, 5)
-          .allMatch(arguments -> functions.getFunction(name, arguments) == null)) {
-        List<String> known =
-            Stream.of(functions, functions.getParentScope())
-                .flatMap(scope -> scope.getLocalFunctions().keySet().stream())
-                .map(key -> key.replaceFirst("/.*", ""))
-                .toList();
-        String advice = LikelyWord.question(name, known);
-        refusals.add(
-            pattern,
-            name,
-            "jq has no function "
-                + name
-                + "."
-                + (advice.isEmpty()
-                    ? " A field of the body is written ." + name + ", and a text needs quotes."
-                    : advice));
-      }
-    }
+    HEADER_AS_NUMBER
+        .matcher(expression)
+        .results()
+        .forEach(
+            header ->
+                refusals.add(
+                    pattern,
+                    header.group(1),
+                    "in jq the header "
+                        + header.group(1)
+                        + " is a text. To compare it with a number, add | tonumber."));
     checkVariables(pattern, IN_JQ, expression);
   }
 
-  private void refuseSyntax(RouteNode pattern, String expression, String message) {
-    Matcher found = SYNTAX.matcher(message);
-    List<String> lines = expression.lines().toList();
-    if (found.find() && found.group(1) != null) {
-      String line = lines.get(Math.min(lines.size(), Integer.parseInt(found.group(2))) - 1).strip();
+  private String unknown(Jq.Name name) {
+    String word = name.text();
+    if (word.startsWith("$")) {
+      return "the jq does not define "
+          + word
+          + ". A route's variable is written variable(\""
+          + word.substring(1)
+          + "\").";
+    }
+    List<Jq.Name> known = jq.functions();
+    String arities =
+        known.stream()
+            .filter(function -> function.text().equals(word))
+            .map(function -> String.valueOf(function.arity()))
+            .collect(Collectors.joining(" or "));
+    if (!arities.isEmpty()) {
+      return "jq's %s takes %s %s, not %d. Semicolons separate them."
+          .formatted(word, arities, arities.equals("1") ? "argument" : "arguments", name.arity());
+    }
+    String advice = LikelyWord.question(word, known.stream().map(Jq.Name::text).toList());
+    return "jq has no function "
+        + word
+        + "."
+        + (advice.isEmpty() && name.arity() == 0
+            ? " A field of the body is written ." + word + ", and a text needs quotes."
+            : advice);
+  }
+
+  private void refuseSyntax(RouteNode pattern, String expression, int at) {
+    List<String> lines = expression.strip().lines().toList();
+    if (at > 0) {
+      String line = lines.get(Math.min(lines.size(), at) - 1).strip();
       refusals.add(
           pattern,
           line,

@@ -1,7 +1,10 @@
 package waybill.queue;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import waybill.support.BodyText;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -109,7 +112,7 @@ public final class Joins {
   }
 
   private void store(Branch branch, Payload result) {
-    String json = Json.text(result.asJson());
+    String json = Json.text(asJson(result));
     int size = result.form() == Payload.Form.OVERSIZED ? LARGEST + 1 : json.getBytes(UTF_8).length;
     sql.later(
         branch.join(),
@@ -118,6 +121,21 @@ public final class Joins {
         branch.ordinal(),
         size,
         json);
+  }
+
+  /** A text stays one if it is marked so, or if only a JSON type could make it a number or null. */
+  private static JsonNode asJson(Payload result) {
+    JsonNode json = result.asJson();
+    String type = requireNonNullElse(result.contentType(), "");
+    boolean onlyLooksLikeJson =
+        result.form() == Payload.Form.BYTES
+            && result.body().length > 0
+            && !json.isContainerNode()
+            && !json.isBinary()
+            && !BodyText.namesJson(type);
+    return onlyLooksLikeJson || type.endsWith(BodyText.LITERAL)
+        ? Json.of(new String(result.body(), UTF_8))
+        : json;
   }
 
   private Payload resultsOf(long join) {

@@ -29,7 +29,7 @@ public final class BodyText {
 
   /** A byte-order mark decides and is dropped. With no mark and no charset, the text is UTF-8. */
   public static String decode(byte[] body, @Nullable String contentType) {
-    boolean utf8 = begins(body, 0xEF, 0xBB) && body.length > 2 && body[2] == (byte) 0xBF;
+    boolean utf8 = beginsWithMark(body);
     boolean utf16 = begins(body, 0xFE, 0xFF) || begins(body, 0xFF, 0xFE);
     Charset charset = utf8 ? UTF_8 : utf16 ? UTF_16 : charset(contentType);
     int mark = utf8 ? 3 : 0;
@@ -41,6 +41,11 @@ public final class BodyText {
     } catch (CharacterCodingException e) {
       throw new IllegalArgumentException("the body is not text in " + charset.name());
     }
+  }
+
+  /** Whether the body begins with UTF-8's byte-order mark. */
+  public static boolean beginsWithMark(byte[] body) {
+    return begins(body, 0xEF, 0xBB) && body.length > 2 && body[2] == (byte) 0xBF;
   }
 
   public static byte[] encode(String text, @Nullable String contentType) {

@@ -9,6 +9,9 @@ public final class Causes {
   private static final int LONGEST = 500;
   private static final Pattern BREAKS = Pattern.compile("[\\s\\p{Cc}\\p{Zl}\\p{Zp}]+");
 
+  /** An exception whose message says all that its causes would. */
+  public interface Complete {}
+
   private Causes() {}
 
   /** Secrets are hidden first, so that the cut leaves no part of one. */
@@ -26,7 +29,7 @@ public final class Causes {
    */
   public static String describe(Throwable failure) {
     Throwable root = failure;
-    for (int depth = 0; root.getCause() != null && depth < 20; depth++) {
+    for (int depth = 0; root.getCause() != null && !(root instanceof Complete) && depth < 20; depth++) {
       root = root.getCause();
     }
     String message = root.getMessage();

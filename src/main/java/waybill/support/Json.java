@@ -1,5 +1,12 @@
 package waybill.support;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.NumericNode;
+import java.io.IOException;
+import java.math.BigDecimal;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -23,15 +30,28 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON as Waybill stores it: decimals keep their digits, and times are ISO 8601. */
 public final class Json {
-  private static final ObjectMapper MAPPER =
-      JsonMapper.builder()
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-          .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
-          .addModule(new JavaTimeModule())
-          .addModule(new SimpleModule().setSerializerModifier(new NoCamelObjects()))
-          .build();
+  private static final ObjectMapper MAPPER = newMapper();
+
+  /** Writes numbers in plain digits. One that is too long for that stays as it came. */
+  private static final class PlainDigits extends JsonGeneratorDelegate {
+    PlainDigits(JsonGenerator generator) {
+      super(generator, false);
+    }
+
+    @Override
+    public void writeNumber(BigDecimal number) throws IOException {
+      super.writeNumber(PlainDecimal.fits(number) ? PlainDecimal.of(number) : number);
+    }
+
+    @Override
+    public void writeNumber(double number) throws IOException {
+      if (Double.isFinite(number)) {
+        writeNumber(BigDecimal.valueOf(number));
+      } else {
+        super.writeNumber(number);
+      }
+    }
+  }
 
   /**
    * The getters of an exchange lead through the whole engine and its secrets. They end in a stack
@@ -51,6 +71,20 @@ public final class Json {
 
   private Json() {}
 
+  /** A mapper with the settings of this class, for a caller that adds its own. */
+  public static ObjectMapper newMapper() {
+    JsonFactory factory =
+        JsonFactory.builder().addDecorator((own, generator) -> new PlainDigits(generator)).build();
+    return JsonMapper.builder(factory)
+        .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+        .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+        .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+        .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
+        .addModule(new JavaTimeModule())
+        .addModule(new SimpleModule().setSerializerModifier(new NoCamelObjects()))
+        .build();
+  }
+
   public static ObjectNode object() {
     return MAPPER.createObjectNode();
   }
@@ -65,12 +99,16 @@ public final class Json {
       return MAPPER.readTree(json);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
+    } catch (NumberFormatException e) {
+      throw new UncheckedIOException(new IOException(e)); // an exponent that fits no int
     }
   }
 
   public static JsonNode of(@Nullable Object value) {
     if (value instanceof String text) {
       return TextNode.valueOf(text);
+    } else if (value instanceof Boolean flag) {
+      return BooleanNode.valueOf(flag);
     }
     return value instanceof JsonNode node ? node : MAPPER.valueToTree(value);
   }
@@ -78,6 +116,36 @@ public final class Json {
   /** Converts the JSON to Java maps, lists and plain values. */
   public static Object plain(JsonNode node) {
     return MAPPER.convertValue(node, Object.class);
+  }
+
+  /** A single value as Java's own, which Simple and SQL understand. An object or list stays JSON. */
+  public static @Nullable Object value(JsonNode value) {
+    return switch (value.getNodeType()) {
+      case NULL -> null;
+      case STRING -> value.textValue();
+      case BOOLEAN -> value.booleanValue();
+      case NUMBER -> number(value);
+      default -> value;
+    };
+  }
+
+  private static Number number(JsonNode value) {
+    if (value.isIntegralNumber() && value.canConvertToInt()) {
+      return value.intValue();
+    } else if (value.isIntegralNumber() && value.canConvertToLong()) {
+      return value.longValue();
+    }
+    BigDecimal number = value.decimalValue();
+    return PlainDecimal.fits(number) ? PlainDecimal.of(number) : number;
+  }
+
+  /** The JSON on several lines, for a person to read. */
+  public static String indented(JsonNode node) {
+    try {
+      return MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(node);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public static String text(JsonNode node) {
@@ -88,9 +156,18 @@ public final class Json {
     }
   }
 
+  /** The same JSON with an escape for each character beyond ASCII, so that it fits any charset. */
+  public static String inAscii(String json) {
+    StringBuilder ascii = new StringBuilder();
+    json.chars().forEach(c -> ascii.append(c < 0x80 ? Character.toString(c) : "\\u%04x".formatted(c)));
+    return ascii.toString();
+  }
+
   /** A value as text in a URL, a header or a form. A number is written in plain digits. */
   public static String asText(JsonNode value) {
-    return value.isFloatingPointNumber() ? value.decimalValue().toPlainString() : value.asText();
+    return value instanceof NumericNode number && number.isFloatingPointNumber() && !number.isNaN()
+        ? PlainDecimal.of(number.decimalValue()).toString()
+        : value.asText();
   }
 
   /** Parses the text, or gives a missing node if the text is not JSON. */

@@ -28,6 +28,7 @@ class ArchitectureTest {
           "queue",
           "history",
           "durable",
+          "jq",
           "patterns",
           "pacing",
           "account",

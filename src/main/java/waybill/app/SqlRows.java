@@ -1,0 +1,56 @@
+package waybill.app;
+
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import org.apache.camel.component.sql.DefaultRowMapperFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.ColumnMapRowMapper;
+import org.springframework.jdbc.core.RowMapper;
+import waybill.support.Json;
+
+/**
+ * The rows that {@code sql:} gives. JDBC's own classes put a time without a zone into the machine's
+ * zone, which moves it once it is written as JSON.
+ */
+final class SqlRows extends DefaultRowMapperFactory {
+  @Override
+  public RowMapper<?> newColumnRowMapper() {
+    return new ColumnMapRowMapper() {
+      @Override
+      protected @Nullable Object getColumnValue(ResultSet row, int column) throws SQLException {
+        return switch (row.getMetaData().getColumnType(column)) {
+          case Types.DATE -> row.getObject(column, LocalDate.class);
+          case Types.TIME ->
+              hasZone(row, column)
+                  ? row.getObject(column, OffsetTime.class)
+                  : row.getObject(column, LocalTime.class);
+          case Types.TIMESTAMP ->
+              hasZone(row, column)
+                  ? row.getObject(column, OffsetDateTime.class)
+                  : row.getObject(column, LocalDateTime.class);
+          default -> inPlainDigits(super.getColumnValue(row, column));
+        };
+      }
+    };
+  }
+
+  /** PostgreSQL's driver gives the same JDBC type for a column with a zone and one without. */
+  private static boolean hasZone(ResultSet row, int column) throws SQLException {
+    return row.getMetaData().getColumnTypeName(column).endsWith("tz");
+  }
+
+  private static @Nullable Object inPlainDigits(@Nullable Object value) {
+    if ((value instanceof Double || value instanceof Float)
+        && Double.isFinite(((Number) value).doubleValue())) {
+      return inPlainDigits(new BigDecimal(value.toString()));
+    }
+    return value instanceof BigDecimal ? Json.value(Json.of(value)) : value;
+  }
+}
