@@ -3,7 +3,8 @@
 #
 # The service is asked with ?since=TIME for the contacts from that time on, and answers
 #   {"contacts": [{"id", "created", "firstName", "lastName", "phone", "company"}], "next": LINK}
-# The link to the next page may be in a Link header instead. Change the names to your service's.
+# The link to the next page may be in a Link header instead, and links that go in a circle hold the
+# run. Times are like 2026-01-31T09:30:00+01:00. Change the names to your service's.
 
 # "previous" is the body that the last done run ended with.
 - route:
@@ -14,7 +15,12 @@
       parameters:
         every: "{{waybill.contacts.every:15m}}"
       steps:
-        - setVariable: {name: newest, jq: 'variable("previous").newest // "1970-01-01T00:00:00Z"'}
+        # Ask from where that run got to. Without such a time in the past, ask for all contacts.
+        - setVariable:
+            name: newest
+            jq: |
+              (variable("receivedAt") | fromdate) as $started
+              | (variable("previous").newest | select(fromdate? <= $started)) // "1970-01-01T00:00:00Z"
         - to: destination:contacts?method=GET&query=since={newest}
         - to: direct:lead-poll-take
 
@@ -37,7 +43,14 @@
             steps:
               - to: run:hold?cause=the reply has no list named contacts
         - setVariable: {name: next, jq: '.next // property("nextLink") // ""'}
-        - setVariable: {name: newest, jq: '[variable("newest"), (.contacts[].created | strings)] | max'}
+        # The next poll asks from the newest time on. A time in the future does not count, or it
+        # would hide every contact until then.
+        - setVariable:
+            name: newest
+            jq: |
+              (variable("receivedAt") | fromdate) as $started
+              | [variable("newest"), .contacts[].created | select(fromdate? <= $started)]
+              | max_by(fromdate)
         # A contact that is listed again has the same key, and starts nothing.
         - split:
             jq: .contacts

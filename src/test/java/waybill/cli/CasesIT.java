@@ -79,14 +79,18 @@ class CasesIT {
     Manual.files("tutorial.md")
         .forEach((file, text) -> world.route(file, text.replace("urgent: true", "urgent: false")));
     world.route(
+        "round.camel.yaml",
+        OwnRoutes.route(
+            "durable:round?api=true",
+            "- to: destination:contacts?method=GET\n- to: durable:round"));
+    world.route(
         "odd.test.yaml",
         """
         cases:
           - {name: Empty, steps: [request: {flow: ticket}]}
           - {name: Typo, steps: [request: {flow: ticket}], expect: {cals: []}}
           - name: Circle
-            replies: [{to: contacts, body: {contacts: [], next: "?page=2"}}]
-            steps: [start: {flow: lead-poll}]
+            steps: [start: {flow: round}]
             expect: {runs: [{state: done}]}
         """);
 
