@@ -45,6 +45,7 @@ record DestinationCall(
       return;
     }
     old.ifPresent(Schema5Call::succeeded);
+    LinkTrail.note(exchange, options.url(), request);
     Reply reply = answer.get();
     reply.writeTo(exchange);
     exchange.setProperty("nextLink", Links.next(reply, request.url()).orElse(null));

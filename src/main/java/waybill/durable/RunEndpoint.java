@@ -24,6 +24,7 @@ import waybill.queue.Description;
 import waybill.queue.NewSignal;
 import waybill.queue.Outcome;
 import waybill.queue.Payload;
+import waybill.queue.Signals;
 import waybill.queue.Store;
 import waybill.support.Causes;
 import waybill.support.Digest;
@@ -160,7 +161,7 @@ public final class RunEndpoint extends ActionEndpoint {
           (kind, text) -> {
             String line =
                 LOOSE_ENDS
-                    .matcher(Causes.line(attempt.redaction().inText(text.apply(exchange))))
+                    .matcher(Causes.line(attempt.redaction().inText(unlessEmptyBody(text, exchange))))
                     .replaceAll("");
             if (!line.isEmpty()) {
               attempt.describe(kind, line);
@@ -174,6 +175,18 @@ public final class RunEndpoint extends ActionEndpoint {
    * the attempt's start and not with now, so that everything the step has read is from after the
    * wait.
    */
+  /** A call that has had its effect may have no reply. That is no reason to hold it for a label. */
+  private static String unlessEmptyBody(Function<Exchange, String> text, Exchange exchange) {
+    try {
+      return text.apply(exchange);
+    } catch (ExpressionFailure e) {
+      if (e.kind() == ExpressionFailure.Kind.EMPTY_BODY) {
+        return "";
+      }
+      throw e;
+    }
+  }
+
   private Processor waiting(Function<Exchange, String> since, Duration time) {
     return exchange -> {
       Attempt attempt = Attempt.of(exchange);
@@ -216,7 +229,7 @@ public final class RunEndpoint extends ActionEndpoint {
 
   private static Processor signal(Function<Exchange, String> key) {
     return exchange -> {
-      Payload body = Payloads.bodyOf(exchange);
+      Payload body = Payloads.bodyToKeep(exchange);
       if (body.body().length > LARGEST_SIGNAL) {
         throw new Hold("a signal's body is larger than 1 MB");
       }
@@ -231,10 +244,12 @@ public final class RunEndpoint extends ActionEndpoint {
       String name = Digest.of(claim.flow(), key.apply(exchange));
       long holder = store.db().write(sql -> store.runs().takeLock(sql, name, claim.runId()));
       if (holder != claim.runId()) {
-        attempt.lookAgain(
+        attempt.journal().lookAgain();
+        attempt.await(
             exchange,
-            new Outcome.Wait(
-                store.now().plus(LOCK_POLL), Awaited.END_OF_RUN.signal(holder), null, true));
+            Awaited.END_OF_RUN.signal(holder),
+            store.now().plus(LOCK_POLL),
+            sql -> !Signals.watch(sql, holder));
       }
     };
   }
