@@ -1,12 +1,11 @@
 package waybill.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.Set;
 import waybill.durable.Redaction;
 import waybill.settings.Secrets;
+import waybill.support.BodyText;
 import waybill.support.Json;
 
 /** Writes calls into an attempt's history as they were really made, with their secrets hidden. */
@@ -45,7 +44,7 @@ record CallLog(Redaction redaction) {
                     ? Secrets.HIDDEN
                     : redaction.inText(value)));
     // Hide secrets before cutting the text, or the cut could leave half a secret.
-    String text = redaction.inBody(new String(body, UTF_8));
+    String text = redaction.inBody(BodyText.orGarbled(body, headers.get("Content-Type")));
     to.put("body", text.length() > LONGEST_BODY ? text.substring(0, LONGEST_BODY) : text);
     if (text.length() > LONGEST_BODY) {
       to.put("cut", true);

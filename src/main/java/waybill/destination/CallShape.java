@@ -1,7 +1,5 @@
 package waybill.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -10,6 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import waybill.content.UrlEncodedForm;
 import waybill.durable.Hold;
+import waybill.support.BodyText;
 import waybill.support.Json;
 import waybill.support.Percent;
 
@@ -40,7 +39,7 @@ public final class CallShape {
 
   /** JSON and forms become objects, and all else is text. */
   public static JsonNode body(byte[] body, @Nullable String contentType) {
-    String text = new String(body, UTF_8);
+    String text = BodyText.orGarbled(body, contentType);
     JsonNode json = Json.parseOrMissing(text);
     try {
       return json.isContainerNode()

@@ -1,6 +1,5 @@
 package waybill.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -17,6 +16,7 @@ import waybill.content.UrlEncodedForm;
 import waybill.durable.Call;
 import waybill.durable.JournaledCall;
 import waybill.settings.Settings;
+import waybill.support.BodyText;
 import waybill.support.Json;
 
 /**
@@ -115,7 +115,7 @@ record Dialect(
   }
 
   private Optional<String> field(Request request) {
-    String text = new String(request.body(), UTF_8);
+    String text = BodyText.orGarbled(request.body(), request.headers().get("Content-Type"));
     if (UrlEncodedForm.isType(request.headers().get("Content-Type"))) {
       String name =
           idempotencyField.get(0)

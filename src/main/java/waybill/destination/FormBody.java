@@ -1,27 +1,28 @@
 package waybill.destination;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URLEncoder;
-import java.nio.charset.Charset;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import waybill.durable.Hold;
+import waybill.support.BodyText;
 import waybill.support.Json;
 
 /** JSON as a form, nested as {@code items[0][price]=...}. Nulls are left out. */
 final class FormBody {
   private FormBody() {}
 
-  static String of(JsonNode json, Charset charset) {
+  static String of(JsonNode json, String type) {
     if (!json.isObject() && !json.isNull()) {
       throw new Hold("a form is made of a JSON object, and the body is not one");
     }
     return json.propertyStream()
         .flatMap(field -> pairs(field.getKey(), field.getValue()))
-        .map(pair -> escape(pair.getKey(), charset) + "=" + escape(pair.getValue(), charset))
+        .map(pair -> escape(pair.getKey(), type) + "=" + escape(pair.getValue(), type))
         .collect(joining("&"));
   }
 
@@ -39,15 +40,9 @@ final class FormBody {
     return value.isNull() ? Stream.empty() : Stream.of(Map.entry(name, Json.asText(value)));
   }
 
-  private static String escape(String text, Charset charset) {
-    var unused = encode(text, charset);
-    return URLEncoder.encode(text, charset).replace("+", "%20");
-  }
-
-  static byte[] encode(String text, Charset charset) {
-    if (!charset.newEncoder().canEncode(text)) {
-      throw new Hold("the body has a character that " + charset + " lacks");
-    }
-    return text.getBytes(charset);
+  /** ISO 8859-1 has a character for each byte, so it carries the bytes of any charset. */
+  private static String escape(String text, String type) {
+    return URLEncoder.encode(new String(BodyText.encode(text, type), ISO_8859_1), ISO_8859_1)
+        .replace("+", "%20");
   }
 }

@@ -1,7 +1,5 @@
 package waybill.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
@@ -12,6 +10,7 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.Call;
+import waybill.support.BodyText;
 import waybill.support.Json;
 
 /**
@@ -48,7 +47,7 @@ record Reply(int status, Map<String, String> headers, byte[] body) {
   }
 
   String text() {
-    return new String(body, UTF_8);
+    return BodyText.orGarbled(body, headers.get("Content-Type"));
   }
 
   /** The first text in the body at one of these pointers. */

@@ -2,25 +2,23 @@ package waybill.destination;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import java.net.URI;
-import java.nio.charset.Charset;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
-import org.apache.hc.core5.http.ContentType;
 import org.jspecify.annotations.Nullable;
 import waybill.content.UrlEncodedForm;
 import waybill.durable.BodyOrigin;
 import waybill.durable.Hold;
 import waybill.durable.Payloads;
 import waybill.queue.Payload;
+import waybill.support.BodyText;
 import waybill.support.Json;
 
 /** Makes the request that a message stands for. */
@@ -36,7 +34,12 @@ record RequestBuilder(Dialect dialect, URI base, CallOptions options) {
     if (options.method().startsWith("P")
         || (options.method().equals("DELETE")
             && BodyOrigin.isRequest(exchange, options.url().hasVariables()))) {
-      Payload payload = encoded(Payloads.bodyOf(exchange), type);
+      Payload payload;
+      try {
+        payload = encoded(Payloads.bodyOf(exchange), type);
+      } catch (IllegalArgumentException unwritable) {
+        throw new Hold(String.valueOf(unwritable.getMessage()));
+      }
       body = payload.body();
       if (body.length > 0) {
         headers.put(Exchange.CONTENT_TYPE, requireNonNull(payload.contentType()));
@@ -77,11 +80,13 @@ record RequestBuilder(Dialect dialect, URI base, CallOptions options) {
   private Payload encoded(Payload payload, @Nullable String type) {
     boolean isJson = payload.form() == Payload.Form.JSON;
     boolean asForm = type != null && type.toLowerCase(Locale.ROOT).startsWith(UrlEncodedForm.TYPE);
-    if (asForm || (dialect.form() && (type == null || type.contains("json")))) {
-      JsonNode json = Json.parseOrMissing(new String(payload.body(), UTF_8));
+    if (asForm
+        || (dialect.form()
+            && (type == null ? payload.form() != Payload.Form.BYTES : BodyText.namesJson(type)))) {
+      JsonNode json = Json.parseOrMissing(BodyText.decode(payload.body(), payload.contentType()));
       if (isJson || json.isContainerNode()) {
         String formType = asForm ? requireNonNull(type) : UrlEncodedForm.TYPE;
-        return bytes(formType, FormBody.of(json, charsetOf(formType)).getBytes(UTF_8));
+        return bytes(formType, FormBody.of(json, formType).getBytes(UTF_8));
       }
     }
     if (type == null) {
@@ -91,8 +96,8 @@ record RequestBuilder(Dialect dialect, URI base, CallOptions options) {
     }
     return bytes(
         type,
-        isJson
-            ? FormBody.encode(new String(payload.body(), UTF_8), charsetOf(type))
+        isJson && !BodyText.namesJson(type)
+            ? BodyText.encode(new String(payload.body(), UTF_8), type)
             : payload.body());
   }
 
@@ -105,10 +110,6 @@ record RequestBuilder(Dialect dialect, URI base, CallOptions options) {
               : "text/plain; charset=utf-8";
       default -> "application/octet-stream";
     };
-  }
-
-  private static Charset charsetOf(String type) {
-    return requireNonNullElse(ContentType.parse(type).getCharset(), UTF_8);
   }
 
   private static Payload bytes(String type, byte[] body) {

@@ -1,7 +1,5 @@
 package waybill.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.net.URI;
@@ -18,6 +16,7 @@ import waybill.durable.JournaledCall;
 import waybill.durable.TryAgain;
 import waybill.pacing.CallHealth;
 import waybill.pacing.Gate;
+import waybill.support.BodyText;
 import waybill.support.Causes;
 
 /** Calls one HTTP service through its gate, and records each call in the attempt's history. */
@@ -141,7 +140,8 @@ final class ServiceClient {
                 call.dialect().leavesDoubt(502)));
     Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     headers.putAll(answer.headers());
-    return new Reply(answer.status(), headers, answer.body().getBytes(UTF_8));
+    return new Reply(
+        answer.status(), headers, BodyText.encode(answer.body(), headers.get("Content-Type")));
   }
 
   /** Whether the service answers and takes the credentials, by a request that changes nothing. */

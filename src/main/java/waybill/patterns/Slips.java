@@ -2,16 +2,16 @@ package waybill.patterns;
 
 import static java.util.Objects.requireNonNullElse;
 
-import waybill.jq.Jq;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
+import waybill.jq.Jq;
 import waybill.settings.LikelyWord;
 import waybill.support.Causes;
 
@@ -123,6 +123,12 @@ final class Slips {
     } else if (uri.scheme().equals("destination")) {
       Stream.of("path", "query", "follow")
           .forEach(option -> checkVariables(node, IN_URL, uri.option(option)));
+      if (!uri.option("successWhen").isBlank()) {
+        checkJq(node, uri.option("successWhen"));
+      }
+      if (uri.option("successWhen").matches("(?s).*\\bvariable\\(.*")) {
+        refusals.add(node, "successWhen sees the reply and its headers, but no variables.");
+      }
     } else if (uri.scheme().equals("outbox")) {
       checkVariable(node, uri.option("attachments"), false);
     }

@@ -43,6 +43,17 @@ public final class BodyText {
     }
   }
 
+  /**
+   * Like {@link #decode}, for a text that is only shown or searched. What is not text is garbled.
+   */
+  public static String orGarbled(byte[] body, @Nullable String contentType) {
+    try {
+      return decode(body, contentType);
+    } catch (IllegalArgumentException notText) {
+      return new String(body, UTF_8);
+    }
+  }
+
   /** Whether the body begins with UTF-8's byte-order mark. */
   public static boolean beginsWithMark(byte[] body) {
     return begins(body, 0xEF, 0xBB) && body.length > 2 && body[2] == (byte) 0xBF;
@@ -55,7 +66,9 @@ public final class BodyText {
       return Arrays.copyOf(bytes.array(), bytes.limit());
     } catch (CharacterCodingException | UnsupportedOperationException e) {
       throw new IllegalArgumentException(
-          "the body has a character that " + charset.name() + ", its Content-Type's charset, lacks");
+          "the body has a character that "
+              + charset.name()
+              + ", its Content-Type's charset, lacks");
     }
   }
 

@@ -133,7 +133,7 @@ class UnknownCallIT {
     browser.press("3 calls to crm may have arrived");
     browser.awaitText("Did these calls to crm arrive?", "POST " + crm.url() + "/orders");
     browser.picture("unknown-calls");
-    browser.tick("call-" + ids.get(3));
+    browser.tick("Run " + runs.get(3).replace("/api/runs/", "") + ":");
     browser.press("Send them again");
     browser.awaitText("Sent again: 2 calls.", "acted on 1 call");
     assertThat(world.admin().post(calls + "/send-again", "").body()).isEqualTo("{\"decided\":1}");

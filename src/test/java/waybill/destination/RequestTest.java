@@ -109,7 +109,8 @@ class RequestTest {
       GET ;; NAME                                           | application/json              | {"name":"Jü"}
       GET ;; - setBody: {constant: Jü}                      | text/plain; charset=utf-8     | Jü
       GET ;; - setBody: {constant: '[1]'}                   | application/json              | [1]
-      GET ;; - split: {jq: '["a"]', steps: [to: 'destination:crm', stop: {}]} ;; - stop: {} | text/plain; charset=utf-8 | a
+      GET ;; - split: {jq: '["a"]', steps: [to: 'destination:crm']} ;; - stop: {} | application/json | "a"
+      NAME ;; TYPE FORM ;; - to: durable:post ;; - stop: {} | FORM                          | name=J%C3%BC
       GET ;; - convertBodyTo: {type: java.lang.String}      | application/xml               | <a/>
       GET                                                   | application/xml               | <a/>
       - setVariable: {name: file, simple: '${body}'} ;; GET ;; - setBody: {variable: file} | application/octet-stream | {}
@@ -126,7 +127,8 @@ class RequestTest {
                     .replace("FORM", UrlEncodedForm.TYPE)
                     .replace("NAME", "- setBody: {jq: '{name: \"Jü\"}'}")
                     .replace("GET", "- to: destination:crm?method=GET")
-                + "\n- to: destination:crm");
+                + "\n- to: destination:crm",
+            route("durable:post", "- to: destination:crm"));
 
     assertThat(call.header("Content-Type")).isEqualTo(type.replace("FORM", UrlEncodedForm.TYPE));
     assertThat(call.body()).isEqualTo(body);
