@@ -2,7 +2,6 @@ package waybill.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import waybill.settings.Secrets;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -16,6 +15,7 @@ import waybill.durable.Payloads;
 import waybill.durable.StepOptions;
 import waybill.queue.Origin;
 import waybill.queue.Payload;
+import waybill.settings.Secrets;
 import waybill.support.HttpProblem;
 
 /** Lets a flow's {@code check} route see a request before anything of it is stored or logged. */
@@ -56,7 +56,8 @@ public final class RequestCheck {
         Optional.<Exception>ofNullable(exchange.getException(GiveUp.class))
             .orElse(exchange.getException(Hold.class));
     if (refusal != null) {
-      throw new HttpProblem(422, "The request is refused: " + secrets.hide(String.valueOf(refusal.getMessage())));
+      throw new HttpProblem(
+          422, "The request is refused: " + secrets.hide(String.valueOf(refusal.getMessage())));
     }
     if (exchange.getException() != null) {
       failures.add(flow.check(), exchange.getException());

@@ -2,10 +2,6 @@ package waybill.app;
 
 import static java.util.Objects.requireNonNullElse;
 
-import waybill.jq.Jq;
-import waybill.content.CardNumbers;
-import waybill.patterns.FailurePlaces;
-import org.apache.camel.component.sql.RowMapperFactory;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
@@ -17,6 +13,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
+import org.apache.camel.component.sql.RowMapperFactory;
 import org.jspecify.annotations.Nullable;
 import waybill.account.AccessTokens;
 import waybill.account.Addresses;
@@ -33,6 +30,7 @@ import waybill.auth.Sso;
 import waybill.callback.WebhookComponent;
 import waybill.console.ProcessStatus;
 import waybill.console.RouteOutline;
+import waybill.content.CardNumbers;
 import waybill.content.MailView;
 import waybill.content.Mime;
 import waybill.content.ReadEndpoint;
@@ -57,11 +55,13 @@ import waybill.hook.Hooks;
 import waybill.invoice.InvoiceEndpoint;
 import waybill.invoice.InvoiceRuns;
 import waybill.invoice.Ledger;
+import waybill.jq.Jq;
 import waybill.mailbox.MailboxComponent;
 import waybill.mailbox.Mailboxes;
 import waybill.outbox.OutboxComponent;
 import waybill.pacing.Gatekeeper;
 import waybill.patterns.EndpointUri;
+import waybill.patterns.FailurePlaces;
 import waybill.patterns.LoadedRoute;
 import waybill.patterns.RouteGraph;
 import waybill.patterns.RouteRules;
@@ -280,7 +280,9 @@ public final class Waybill implements AutoCloseable {
 
   private void guard(LoadedRoute route, RouteGraph graph) {
     EndpointUri input = route.input();
-    route.definition().addInterceptStrategy(new RouteGuard(input.name(), new FailurePlaces(context)));
+    route
+        .definition()
+        .addInterceptStrategy(new RouteGuard(input.name(), new FailurePlaces(context)));
     if (purpose.rehearses()) {
       route.definition().addInterceptStrategy(new ClosedDoors());
     }

@@ -1,7 +1,5 @@
 package waybill.binary;
 
-import java.time.LocalTime;
-import waybill.support.PlainDecimal;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
@@ -23,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
@@ -49,6 +48,7 @@ import org.apache.camel.processor.aggregate.UseOriginalAggregationStrategy;
 import org.graalvm.nativeimage.hosted.Feature;
 import org.graalvm.nativeimage.hosted.RuntimeReflection;
 import org.springframework.util.LinkedCaseInsensitiveMap;
+import waybill.support.PlainDecimal;
 
 /** The classes that a route may name, or call by Simple. docs/routes.md has the same list. */
 public final class NamedInRoutes implements Feature {

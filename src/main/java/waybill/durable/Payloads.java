@@ -3,8 +3,6 @@ package waybill.durable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Objects;
-import waybill.support.BodyText;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayOutputStream;
@@ -14,6 +12,7 @@ import java.util.Base64;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -25,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.queue.Joins;
 import waybill.queue.Origin;
 import waybill.queue.Payload;
+import waybill.support.BodyText;
 import waybill.support.Digest;
 import waybill.support.Json;
 

@@ -2,22 +2,22 @@ package waybill.durable;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.regex.Pattern;
-import org.apache.camel.model.ExpressionNode;
-import org.apache.camel.model.ProcessorDefinition;
-import org.apache.camel.model.language.ExpressionDefinition;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.NamedNode;
 import org.apache.camel.Processor;
+import org.apache.camel.model.ExpressionNode;
 import org.apache.camel.model.IdempotentConsumerDefinition;
 import org.apache.camel.model.MulticastDefinition;
+import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.SplitDefinition;
 import org.apache.camel.model.TryDefinition;
+import org.apache.camel.model.language.ExpressionDefinition;
 import org.apache.camel.processor.idempotent.NoMessageIdException;
 import org.apache.camel.reifier.ProcessorReifier;
 import org.apache.camel.reifier.TryReifier;

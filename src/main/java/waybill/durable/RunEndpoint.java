@@ -160,7 +160,8 @@ public final class RunEndpoint extends ActionEndpoint {
           (kind, text) -> {
             String line =
                 LOOSE_ENDS
-                    .matcher(Causes.line(attempt.redaction().inText(unlessEmptyBody(text, exchange))))
+                    .matcher(
+                        Causes.line(attempt.redaction().inText(unlessEmptyBody(text, exchange))))
                     .replaceAll("");
             if (!line.isEmpty()) {
               attempt.describe(kind, line);

@@ -202,7 +202,7 @@ record Arithmetic(BinaryOperator library) implements BinaryOperator {
 
   /** Whether it is a number other than nan and infinite. */
   static boolean isExact(JsonNode value) {
-    return value.isDouble() || value.isFloat()
+    return (value.isDouble() || value.isFloat())
         ? Double.isFinite(value.doubleValue())
         : value.isNumber();
   }

@@ -33,7 +33,9 @@ final class Conversions {
   }
 
   static void install(CamelContext context) {
-    context.getRegistry().bind("jackson", DataFormatFactory.class, (DataFormatFactory) ExactJson::new);
+    context
+        .getRegistry()
+        .bind("jackson", DataFormatFactory.class, (DataFormatFactory) ExactJson::new);
     TypeConverterRegistry registry = context.getTypeConverterRegistry();
     TypeConverterExists usual = registry.getTypeConverterExists();
     registry.setTypeConverterExists(TypeConverterExists.Override);

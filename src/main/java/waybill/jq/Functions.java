@@ -37,7 +37,8 @@ record Functions(Scope root) {
     root.addFunction(
         name,
         0,
-        (scope, arguments, in, path, output, version) -> output.emit(Json.of(body.apply(in)), null));
+        (scope, arguments, in, path, output, version) ->
+            output.emit(Json.of(body.apply(in)), null));
   }
 
   void add(String name, int arity, OfValues body) {

@@ -66,7 +66,8 @@ final class JqExpression extends ExpressionAdapter {
   private static boolean truth(List<JsonNode> results) {
     long holding = 0;
     for (JsonNode result : results) {
-      holding += JsonNodeUtils.asBoolean(result.isNull() ? result : Body.requireReadable(result)) ? 1 : 0;
+      holding +=
+          JsonNodeUtils.asBoolean(result.isNull() ? result : Body.requireReadable(result)) ? 1 : 0;
     }
     if (holding > 0 && holding < results.size()) {
       throw Body.stop("some of its results are true and some false. Use any or all");

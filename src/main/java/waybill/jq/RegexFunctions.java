@@ -60,7 +60,9 @@ final class RegexFunctions {
           return values.get(2).asBoolean() ? !search.matches.isEmpty() : search.described();
         });
     functions.add(
-        "split", 2, (in, values) -> new RegexFunctions(in, values.get(0), values.get(1), true).gaps());
+        "split",
+        2,
+        (in, values) -> new RegexFunctions(in, values.get(0), values.get(1), true).gaps());
     functions.add(
         "_around",
         2,

@@ -51,7 +51,9 @@ final class Streams {
       def _location($line): {file: "<top-level>", $line};
       """;
 
-  /** Ends one {@link #take}. The library's labels go by name, so nested ones mix up their breaks. */
+  /**
+   * Ends one {@link #take}. The library's labels go by name, so nested ones mix up their breaks.
+   */
   private static final class Enough extends JsonQueryBreakException {
     long missing;
 

@@ -38,7 +38,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 
-/** The formats of C's strftime and strptime, in English, as Java's formatter has to be told them. */
+/**
+ * The formats of C's strftime and strptime, in English, as Java's formatter has to be told them.
+ */
 final class TimeFormat {
   private static final Pattern PART = Pattern.compile("(?s)%(-?)(.?)|.");
   private static final Map<String, String> SHORT_FOR =

@@ -104,11 +104,11 @@ final class TimeFunctions {
   }
 
   private static JsonNode seconds(Instant time) {
-    return withFraction(time.getEpochSecond(), time);
+    return withFraction(time.getEpochSecond(), time.getNano());
   }
 
-  private static JsonNode withFraction(long seconds, Instant time) {
-    return Arithmetic.of(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(time.getNano(), 9)));
+  private static JsonNode withFraction(long seconds, int nanos) {
+    return Arithmetic.of(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(nanos, 9)));
   }
 
   /** Months, weekdays from Sunday and days of the year count from 0. */
@@ -121,7 +121,7 @@ final class TimeFunctions {
             time.getDayOfMonth(),
             time.getHour(),
             time.getMinute(),
-            withFraction(time.getSecond(), instant),
+            withFraction(time.getSecond(), time.getNano()),
             time.getDayOfWeek().getValue() % 7,
             time.getDayOfYear() - 1));
   }

@@ -84,7 +84,10 @@ final class Tokens extends ExpressionParserTokenManager {
     boolean bindsItself = is(start + 1, KEYWORD_REDUCE) || is(start + 1, KEYWORD_FOREACH);
     int depth = 0;
     for (int at = start + (is(start + 1, MINUS) ? 2 : 1); at < tokens.size(); at++) {
-      int kind = (is(at, KEYWORD_IF) || is(at, KEYWORD_END)) && isKey(at) ? IDENTIFIER : tokens.get(at).kind;
+      int kind =
+          (is(at, KEYWORD_IF) || is(at, KEYWORD_END)) && isKey(at)
+              ? IDENTIFIER
+              : tokens.get(at).kind;
       depth += OPENING.contains(kind) ? 1 : CLOSING.contains(kind) ? -1 : 0;
       boolean isOperator =
           (kind >= OP_AND && kind <= DEFAULT_EQUAL)
@@ -103,9 +106,7 @@ final class Tokens extends ExpressionParserTokenManager {
   private void groupAlternatives(int start) {
     boolean any = false;
     int at = start + 1;
-    for (int depth = 0;
-        !is(at, EOF) && (depth > 0 || !(is(at, PIPE) || is(at, OPEN_PAR)));
-        at++) {
+    for (int depth = 0; !is(at, EOF) && (depth > 0 || !(is(at, PIPE) || is(at, OPEN_PAR))); at++) {
       depth += is(at, OPEN_BRACE) || is(at, OPEN_BRACKET) ? 1 : 0;
       depth -= is(at, CLOSE_BRACE) || is(at, CLOSE_BRACKET) ? 1 : 0;
       if (depth == 0 && is(at, QUESTION) && is(at + 1, OP_DEFAULT)) {
@@ -130,7 +131,8 @@ final class Tokens extends ExpressionParserTokenManager {
   private boolean isKey(int at) {
     return is(at - 1, OPEN_BRACE)
         || is(at - 1, DOLLAR)
-        || (is(at - 1, COMMA) && (is(at + 1, COLON) || is(at + 1, COMMA) || is(at + 1, CLOSE_BRACE)));
+        || (is(at - 1, COMMA)
+            && (is(at + 1, COLON) || is(at + 1, COMMA) || is(at + 1, CLOSE_BRACE)));
   }
 
   private boolean endsPath(int at) {

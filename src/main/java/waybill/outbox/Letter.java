@@ -79,7 +79,7 @@ record Letter(
   }
 
   private static String textOf(JsonNode value) {
-    return value.isContainerNode() ? Json.text(value) : value.asText("");
+    return value.isContainerNode() ? Json.text(value) : value.isNull() ? "" : Json.asText(value);
   }
 
   /**

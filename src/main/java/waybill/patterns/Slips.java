@@ -2,16 +2,16 @@ package waybill.patterns;
 
 import static java.util.Objects.requireNonNullElse;
 
-import waybill.jq.Jq;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
+import waybill.jq.Jq;
 import waybill.settings.LikelyWord;
 import waybill.support.Causes;
 

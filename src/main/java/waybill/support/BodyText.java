@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -51,11 +50,15 @@ public final class BodyText {
   public static byte[] encode(String text, @Nullable String contentType) {
     Charset charset = charset(contentType);
     try {
-      ByteBuffer bytes = charset.newEncoder().encode(CharBuffer.wrap(text));
-      return Arrays.copyOf(bytes.array(), bytes.limit());
+      ByteBuffer encoded = charset.newEncoder().encode(CharBuffer.wrap(text));
+      byte[] bytes = new byte[encoded.remaining()];
+      encoded.get(bytes);
+      return bytes;
     } catch (CharacterCodingException | UnsupportedOperationException e) {
       throw new IllegalArgumentException(
-          "the body has a character that " + charset.name() + ", its Content-Type's charset, lacks");
+          "the body has a character that "
+              + charset.name()
+              + ", its Content-Type's charset, lacks");
     }
   }
 

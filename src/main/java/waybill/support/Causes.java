@@ -29,7 +29,9 @@ public final class Causes {
    */
   public static String describe(Throwable failure) {
     Throwable root = failure;
-    for (int depth = 0; root.getCause() != null && !(root instanceof Complete) && depth < 20; depth++) {
+    for (int depth = 0;
+        root.getCause() != null && !(root instanceof Complete) && depth < 20;
+        depth++) {
       root = root.getCause();
     }
     String message = root.getMessage();

@@ -1,6 +1,6 @@
 /**
- * Owns the small tools that every part needs: JSON, digests, random tokens, causes in one line,
- * back-off, background chores and HTTP refusals. It knows nothing of runs.
+ * Owns the small tools that every part needs: JSON, charsets, digests, random tokens, causes in one
+ * line, back-off, background chores and HTTP refusals. It knows nothing of runs.
  */
 @NullMarked
 package waybill.support;

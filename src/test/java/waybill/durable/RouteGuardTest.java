@@ -197,9 +197,13 @@ class RouteGuardTest {
   void anAttemptEndsAfterAnErrorThatCamelDoesNotCatch() {
     long run =
         own.start(
-            "- filter: {jq: 'def deeper: 1 + deeper; deeper', steps: [to: 'destination:crm']}");
+            """
+            - setBody: {jq: '"a" * 200000'}
+            - filter: {simple: "${body} regex '(a|b)*'", steps: [to: 'destination:crm']}""");
 
-    assertThat(world.run(run).cause()).isEqualTo("step job failed: StackOverflowError");
+    assertThat(world.run(run).cause())
+        .startsWith("step job failed: ")
+        .endsWith("StackOverflowError");
   }
 
   @Test
