@@ -40,7 +40,7 @@ public record UnknownCall(long runId, long stepId, String step, int ordinal, Str
 
   /** The calls of these runs' held steps, with those that a step has yet to ask about. */
   static List<UnknownCall> ofAll(Sql sql, Stream<Long> runIds) {
-    return held(sql, "step.run_id = any(?)", (Object) Sql.ids(runIds));
+    return held(sql, "step.run_id = any(?)", Sql.ids(runIds));
   }
 
   private static List<UnknownCall> held(Sql sql, String condition, Object... values) {
