@@ -13,9 +13,12 @@ final class Branch {
   private final Map<String, Integer> visits = new HashMap<>();
   private long seen;
   private boolean looked;
-  private @Nullable JournaledCall failed;
-  private volatile @Nullable JournaledCall lastChange;
+  private @Nullable FailedCall failed;
+  private volatile @Nullable LastChange lastChange;
   private volatile boolean called;
+
+  /** A call that has just failed, at that path of the routes and with that content. */
+  record FailedCall(JournaledCall call, String path, String content, Exception failure) {}
 
   Branch() {
     this("", "");
@@ -83,13 +86,13 @@ final class Branch {
     return looked;
   }
 
-  synchronized void fail(JournaledCall call) {
+  synchronized void fail(FailedCall call) {
     failed = call;
   }
 
   /** Takes the call that has just failed, if it has this path and content, as in a redelivery. */
-  synchronized Optional<JournaledCall> takeFailed(String path, String content) {
-    JournaledCall last = failed;
+  synchronized Optional<FailedCall> takeFailed(String path, String content) {
+    FailedCall last = failed;
     if (last == null || !last.path().equals(path) || !last.content().equals(content)) {
       return Optional.empty();
     }
@@ -98,12 +101,12 @@ final class Branch {
   }
 
   /** Notes the branch's latest call, which is null unless that is a change that has succeeded. */
-  void setLastChange(@Nullable JournaledCall change) {
+  void setLastChange(@Nullable LastChange change) {
     lastChange = change;
     called = true;
   }
 
-  Optional<JournaledCall> lastChange() {
+  Optional<LastChange> lastChange() {
     return Optional.ofNullable(lastChange);
   }
 

@@ -77,7 +77,8 @@ public final class CallJournal {
       throws Exception {
     RoutePosition position = RoutePosition.of(exchange);
     position.branch().setLastChange(null);
-    Optional<JournaledCall> failed = position.branch().takeFailed(position.path(), call.content());
+    Optional<Branch.FailedCall> failed =
+        position.branch().takeFailed(position.path(), call.content());
     String key = call.terms().ownKey();
     if (key != null
         && !contentByOwnKey.computeIfAbsent(key, any -> call.content()).equals(call.content())) {
@@ -87,7 +88,7 @@ public final class CallJournal {
     }
     try {
       return failed.isPresent()
-          ? failed.get().retry(exchange, sender)
+          ? failed.get().call().retry(exchange, sender, failed.get().failure())
           : find(position, call).make(exchange, sender);
     } catch (Exception e) {
       Optional.ofNullable(key).ifPresent(contentByOwnKey::remove);
@@ -127,13 +128,7 @@ public final class CallJournal {
     }
     JournaledCall journaled =
         new JournaledCall(
-            this,
-            branch,
-            position.path(),
-            call,
-            identity,
-            known,
-            known == null ? size++ : known.ordinal());
+            this, position, call, identity, known, known == null ? size++ : known.ordinal());
     if (known == null && journaled.repeat() != Call.Repeat.LOOK) {
       Optional.ofNullable(match.doubt())
           .or(() -> inherit(journaled, identity))
@@ -151,7 +146,7 @@ public final class CallJournal {
     if (call.repeat() == Call.Repeat.NEVER
         && memo != null
         && !memo.isComplete()
-        && !call.hasJob()
+        && call.job().isEmpty()
         && !decisions.contains(JournalEntry.Decision.SEND_AGAIN)) {
       return Optional.of("the step was cut off before the upgrade");
     }

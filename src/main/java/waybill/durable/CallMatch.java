@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import waybill.db.Sql;
 import waybill.queue.JournalEntry;
 import waybill.queue.JournalRows;
-import waybill.support.Json;
 
 /**
  * The result of looking for a call in the journal. With neither an entry nor a doubt, the call is
@@ -21,9 +20,6 @@ import waybill.support.Json;
  */
 record CallMatch(@Nullable JournalEntry entry, @Nullable String doubt) {
   static final CallMatch NONE = new CallMatch(null, null);
-
-  /** The field of a stored answer that has {@link Call.Terms#apartFromSession}. */
-  static final String APART_FROM_SESSION = "apartFromSession";
 
   static final String EDITED =
       "the route was edited while this step was half done, and the step has made another call that no longer fits";
@@ -86,9 +82,7 @@ record CallMatch(@Nullable JournalEntry entry, @Nullable String doubt) {
   }
 
   private static boolean differsOnlyInSession(JournalEntry entry, @Nullable String digest) {
-    return digest != null
-        && entry.answer() != null
-        && digest.equals(Json.parse(entry.answer()).path(APART_FROM_SESSION).textValue());
+    return digest != null && digest.equals(StoredCall.of(entry).apartFromSession());
   }
 
   private static boolean hadEffect(JournalEntry entry) {

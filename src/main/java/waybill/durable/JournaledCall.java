@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -15,88 +14,93 @@ import waybill.queue.JournalEntry.State;
 import waybill.queue.KeptKey;
 import waybill.support.Causes;
 import waybill.support.Digest;
-import waybill.support.Json;
 
 /**
- * One call and its entry in the journal. Once a change is {@link #sending}, it counts as having
- * perhaps arrived, until its sender says otherwise.
+ * One call and its entry in the journal. Its {@link State} says what is known of its effect, and
+ * its {@link CallResult} what has come back. docs/architecture.md has the diagram of the states.
  */
 public final class JournaledCall {
-  private static final String SPOILED = "keySpoiled";
-  private static final String RETRIED = "retried";
-  private static final String OTHER_KEY =
-      "it had another key then, so a repeat would not be recognised";
-
   private final CallJournal journal;
   private final Claim claim;
-  private final Branch branch;
-  private final String path;
+  private final RoutePosition position;
   private final Call call;
   private final Call.Repeat repeat;
   private final JournalEntry.Identity identity;
   private final @Nullable JournalEntry known;
   private final int ordinal;
 
-  private State state;
-  private State beforeSending;
-  private ObjectNode head;
-  private byte[] body = new byte[0];
-  private @Nullable String key;
-  private @Nullable KeptKey keptKey;
+  private State state = State.NO_EFFECT;
+  private CallResult result = CallResult.NONE;
+  private Flight flight = new Flight(State.NO_EFFECT, false);
+  private IdempotencyKey key;
+
+  /** Why a person must be asked before the call is made, whatever its state. */
   private @Nullable String doubt;
-  private @Nullable Exception failure;
-  private boolean refused;
-  private boolean keySpoiled;
-  private boolean replayed;
+
+  /**
+   * The latest sending of the call.
+   *
+   * @param before the state to go back to if this sending has no effect
+   * @param refused the call has not succeeded, even if the route goes on with its reply
+   */
+  private record Flight(State before, boolean refused) {}
 
   JournaledCall(
       CallJournal journal,
-      Branch branch,
-      String path,
+      RoutePosition position,
       Call call,
       JournalEntry.Identity identity,
       @Nullable JournalEntry known,
       int ordinal) {
     this.journal = journal;
     this.claim = journal.attempt().claim();
-    this.branch = branch;
-    this.path = path;
+    this.position = position;
     this.call = call;
     this.repeat =
-        call.repeat() == Call.Repeat.AFTER_LOOK && !branch.hasLooked()
+        call.repeat() == Call.Repeat.AFTER_LOOK && !position.branch().hasLooked()
             ? Call.Repeat.NEVER
             : call.repeat();
     this.identity = identity;
     this.known = known;
     this.ordinal = ordinal;
-    JsonNode job = call.inherited().job();
-    if (known == null) {
-      state = job == null ? State.NO_EFFECT : State.POLLING;
-      head = job == null ? Json.object() : job.deepCopy();
-      key = call.inherited().key();
-    } else if (known.state() == State.DONE && isUseless(known)) {
-      state = State.NO_EFFECT;
-      head = Json.object();
-      key = known.key() == null ? null : Digest.of(known.key(), "renewed");
-    } else {
-      state = known.state();
-      head = known.answer() == null ? Json.object() : (ObjectNode) Json.parse(known.answer());
-      key = known.key();
-      keySpoiled = head.has(SPOILED);
-      // The key is renewed if the request has changed, because a service would refuse the old key,
-      // or if the key is spoiled, because a service may replay its stored 500 for ever.
-      boolean otherRequest =
-          state == State.NO_EFFECT && !known.identity().content().equals(identity.content());
-      if (key != null
-          && call.terms().ownKey() == null
-          && (otherRequest || (keySpoiled && !isCurrent()))) {
-        key = Digest.of(key, "renewed");
-        state = State.NO_EFFECT;
-        keySpoiled = false;
-      }
+    key = new IdempotencyKey(call.inherited().key());
+    if (known != null) {
+      resume(known);
+    } else if (call.inherited().job() != null) {
+      moveTo(State.POLLING, new CallResult.Polled(call.inherited().job()));
     }
-    beforeSending = state;
     useOwnKey();
+  }
+
+  /** Takes up what an earlier attempt has stored, as far as that still holds. */
+  private void resume(JournalEntry entry) {
+    StoredCall stored = StoredCall.of(entry);
+    key = new IdempotencyKey(entry.key(), stored.keySpoiled(), null);
+    state = entry.state();
+    // A result without effect holds only until the step next fails.
+    if ((state != State.NO_EFFECT && state != State.UNCLEAR)
+        || (isCurrent() && !stored.redelivered())) {
+      result =
+          stored.result() instanceof CallResult.Replied replied
+              ? new CallResult.Replied(
+                  new Call.Answer(replied.answer().head(), journal.body(entry)))
+              : stored.result();
+    }
+    // A service would refuse the old key for another request, and may replay a 500 for a spoiled
+    // one.
+    boolean otherRequest =
+        state == State.NO_EFFECT && !entry.identity().content().equals(identity.content());
+    boolean needsNewKey =
+        key.text() != null
+            && call.terms().ownKey() == null
+            && (otherRequest || (key.spoiled() && !isCurrent()));
+    if (state == State.DONE && isUseless(entry)) {
+      moveTo(State.NO_EFFECT, CallResult.NONE);
+      key = key.renewed();
+    } else if (needsNewKey && state != State.DONE) {
+      state = State.NO_EFFECT;
+      key = key.renewed();
+    }
   }
 
   /**
@@ -107,27 +111,29 @@ public final class JournaledCall {
     return done.decision() != JournalEntry.Decision.ARRIVED
         && ((call.terms().repeatable() && done.isForgotten())
             || (!done.identity().routes().equals(identity.routes())
-                && call.terms()
-                    .isRefusal()
-                    .test(
-                        new Call.Answer(
-                            Json.parse(requireNonNull(done.answer())), journal.body(done)))));
+                && result instanceof CallResult.Replied replied
+                && call.terms().isRefusal().test(replied.answer())));
   }
 
   /** A key that the route makes protects a repeat only if the route has made the same one again. */
   private void useOwnKey() {
     String own = call.terms().ownKey();
     if (own != null) {
-      if (state == State.UNCLEAR && key != null && !key.equals(own)) {
-        doubt = OTHER_KEY;
+      if (state == State.UNCLEAR && key.text() != null && !own.equals(key.text())) {
+        doubt = "it had another key then, so a repeat would not be recognised";
       }
-      key = own;
+      key = new IdempotencyKey(own, false, key.kept());
     }
   }
 
-  /** Whether the entry's answer is from after the step's last failure. */
+  /** Whether the entry is from after the step's last failure. */
   private boolean isCurrent() {
     return known != null && known.attempt() == claim.attempt();
+  }
+
+  private void moveTo(State next, CallResult with) {
+    state = next;
+    result = with;
   }
 
   Optional<Call.Answer> make(Exchange exchange, Call.Sender sender) throws Exception {
@@ -135,44 +141,30 @@ public final class JournaledCall {
         || state == State.UNKNOWN
         || state == State.ASKED
         || (state == State.UNCLEAR && repeat == Call.Repeat.NEVER)) {
-      body = known == null ? body : journal.body(known);
       return ask(exchange, requireNonNullElse(doubt, "Waybill has no answer to it"));
-    }
-    if (known != null
-        && (state == State.DONE
-            || (isCurrent() && state != State.POLLING && hasAnswer() && !head.has(RETRIED)))) {
-      Optional<RuntimeException> earlier = StoredFailure.from(head);
-      if (earlier.isPresent()) {
-        throw failed(earlier.get());
-      }
-      if (state == State.DONE) {
-        replayed = true;
-        journal.attempt().replayed();
-      }
-      return Optional.of(seen(new Call.Answer(head, journal.body(known))));
+    } else if (result instanceof CallResult.Failed earlier) {
+      throw failed(earlier.failure());
+    } else if (result instanceof CallResult.Replied earlier) {
+      return Optional.of(seen(earlier.answer(), true));
     }
     return send(exchange, sender);
   }
 
-  private boolean hasAnswer() {
-    return head.size() > (head.has(CallMatch.APART_FROM_SESSION) ? 1 : 0);
-  }
-
-  /** Makes the call again right after its failure, as a redelivery does. */
-  Optional<Call.Answer> retry(Exchange exchange, Call.Sender sender) throws Exception {
-    Exception last = requireNonNull(failure);
+  /** Makes the call again right after that failure, as a redelivery does. */
+  Optional<Call.Answer> retry(Exchange exchange, Call.Sender sender, Exception last)
+      throws Exception {
     if (state == State.UNKNOWN || (state == State.UNCLEAR && repeat == Call.Repeat.AFTER_LOOK)) {
       journal.attempt().halt(exchange, last);
       return Optional.empty();
     }
-    boolean hiddenBefore =
-        isCurrent() && requireNonNullElse(requireNonNull(known).answer(), "").contains(RETRIED);
     if (state != State.POLLING) {
-      head.put(RETRIED, true);
-      save();
+      save(true);
     }
     Optional<Call.Answer> answer = send(exchange, sender);
-    if (answer.isEmpty() && hiddenBefore && state != State.POLLING) {
+    if (answer.isEmpty()
+        && state != State.POLLING
+        && isCurrent()
+        && StoredCall.of(requireNonNull(known)).redelivered()) {
       // For the second time, the call has failed and its redelivery has ended in a wait. A wait
       // costs no attempt, so this could repeat unnoticed for ever.
       journal.attempt().halt(exchange, last);
@@ -181,7 +173,7 @@ public final class JournaledCall {
   }
 
   private Optional<Call.Answer> send(Exchange exchange, Call.Sender sender) throws Exception {
-    refused = false;
+    flight = new Flight(state, false);
     Optional<Call.Answer> answer;
     try {
       answer = sender.send(this);
@@ -194,30 +186,34 @@ public final class JournaledCall {
                 : Causes.describe(e));
       }
       if (state != State.POLLING) {
-        head = StoredFailure.of(e);
-        body = new byte[0];
-        save();
+        result = CallResult.of(e);
+        save(false);
       }
       throw failed(e);
     }
     if (answer.isPresent()) {
-      state = repeat == Call.Repeat.LOOK ? State.NO_EFFECT : refused ? state : State.DONE;
-      offer(answer.get());
-      save();
-      flush();
+      moveTo(
+          repeat == Call.Repeat.LOOK ? State.NO_EFFECT : flight.refused() ? state : State.DONE,
+          new CallResult.Replied(answer.get()));
+      saveProgress();
     }
-    return answer.map(this::seen);
+    return answer.map(fresh -> seen(fresh, false));
   }
 
   private Exception failed(Exception thrown) {
-    failure = thrown;
-    branch.fail(this);
+    position
+        .branch()
+        .fail(new Branch.FailedCall(this, position.path(), identity.content(), thrown));
     return thrown;
   }
 
-  private Call.Answer seen(Call.Answer answer) {
+  private Call.Answer seen(Call.Answer answer, boolean replayed) {
+    Branch branch = position.branch();
     if (state == State.DONE) {
-      branch.setLastChange(this);
+      branch.setLastChange(new LastChange(journal, ordinal, call, replayed));
+      if (replayed) {
+        journal.attempt().replayed();
+      }
     }
     if (state != State.DONE || call.terms().repeatable()) {
       String digest = Digest.of(answer.head().path("status").asText(), Digest.of(answer.body()));
@@ -241,21 +237,18 @@ public final class JournaledCall {
                 .formatted(call.description(), why));
     boolean first = journal.attempt().halt(exchange, question);
     if (first || doubt == null) {
-      state = first ? State.ASKED : State.UNKNOWN;
-      head = StoredFailure.from(head).isPresent() ? Json.object() : head;
-      save();
+      moveTo(
+          first ? State.ASKED : State.UNKNOWN,
+          result instanceof CallResult.Replied ? result : CallResult.NONE);
+      save(false);
     }
     return Optional.empty();
   }
 
-  private void save() {
-    if (keySpoiled) {
-      head.put(SPOILED, true);
-    }
-    if (call.terms().apartFromSession() != null) {
-      head.put(CallMatch.APART_FROM_SESSION, call.terms().apartFromSession());
-    }
-    JournalEntry.Decision decision = known == null ? null : known.decision();
+  private void save(boolean redelivered) {
+    boolean spoiled = key.spoiled() && state != State.DONE && state != State.POLLING;
+    StoredCall stored =
+        new StoredCall(result, redelivered, spoiled, call.terms().apartFromSession());
     journal
         .writer()
         .add(
@@ -264,15 +257,16 @@ public final class JournaledCall {
                 state,
                 identity,
                 call.description(),
-                key,
-                decision,
+                key.text(),
+                known == null ? null : known.decision(),
                 claim.attempt(),
-                Json.text(head),
-                body.length),
-            body);
+                stored.json(),
+                stored.body().length),
+            stored.body());
   }
 
-  private void flush() {
+  private void saveProgress() {
+    save(false);
     if (repeat == Call.Repeat.NEVER) {
       journal.writer().flushEffects();
     }
@@ -281,42 +275,38 @@ public final class JournaledCall {
 
   /** The key of a {@link Call.Repeat#KEYED} call. */
   public String key() {
-    if (key == null) {
+    if (key.text() == null) {
       key =
-          Digest.of(
-              claim.origin().key(),
-              claim.createdAt() + " " + claim.stepId(),
-              identity.content(),
-              identity.site(),
-              branch.indexes());
+          new IdempotencyKey(
+              Digest.of(
+                  claim.origin().key(),
+                  claim.createdAt() + " " + claim.stepId(),
+                  identity.content(),
+                  identity.site(),
+                  position.branch().indexes()));
     }
-    return key;
+    return requireNonNull(key.text());
   }
 
   /**
    * To be called right before the call leaves. What a crash must not forget is on disk when this
-   * returns.
+   * returns, and a change counts as having perhaps arrived until its sender says otherwise.
    */
   public void sending() {
-    beforeSending = state;
-    if (repeat == Call.Repeat.LOOK) {
-      return;
-    }
+    flight = new Flight(state, false);
     if (repeat == Call.Repeat.NEVER
-        || (repeat == Call.Repeat.KEYED && (state != State.UNCLEAR || keptKey != null))) {
-      state = repeat == Call.Repeat.NEVER ? State.UNKNOWN : State.UNCLEAR;
-      head = Json.object();
-      body = new byte[0];
-      save();
-      Optional<KeptKey> taken = Optional.ofNullable(keptKey);
+        || (repeat == Call.Repeat.KEYED && (state != State.UNCLEAR || key.kept() != null))) {
+      moveTo(repeat == Call.Repeat.NEVER ? State.UNKNOWN : State.UNCLEAR, CallResult.NONE);
+      save(false);
+      Optional<KeptKey> taken = Optional.ofNullable(key.kept());
       try {
         journal.writer().flush(sql -> taken.ifPresent(kept -> kept.remove(sql, claim.runId())));
       } catch (DatabaseException e) {
-        state = beforeSending;
+        state = flight.before();
         throw e;
       }
-      keptKey = null;
-    } else {
+      key = new IdempotencyKey(key.text(), key.spoiled(), null);
+    } else if (repeat != Call.Repeat.LOOK) {
       journal.writer().flushEffects();
       state = repeat == Call.Repeat.IDEMPOTENT ? state : State.UNCLEAR;
     }
@@ -324,8 +314,8 @@ public final class JournaledCall {
 
   /** The call did not reach the service, or was refused. */
   public void hadNoEffect() {
-    state = beforeSending;
-    refused = true;
+    state = flight.before();
+    flight = new Flight(state, true);
   }
 
   /**
@@ -333,26 +323,17 @@ public final class JournaledCall {
    * succeeded, and the outcome of any other is unknown.
    */
   public void failedInside() {
-    refused = repeat != Call.Repeat.NEVER;
+    flight = new Flight(flight.before(), repeat != Call.Repeat.NEVER);
   }
 
   /** The service has asked for the call to be sent again. */
   public void askedAgain() {
-    state = state == State.UNKNOWN ? beforeSending : state;
+    state = state == State.UNKNOWN ? flight.before() : state;
   }
 
   /** Has the step's repeatable calls made anew on its next attempt, since one may be a login. */
   public void sessionRefused() {
     journal.forgetReplies();
-  }
-
-  /** The route has failed on this call's reply. */
-  void routeFailed(Exception thrown) {
-    if (call.terms().repeatable()) {
-      journal.forgetReply(ordinal);
-    } else if (replayed && !call.terms().followsLook()) {
-      journal.noteDeadEnd(thrown, call.description());
-    }
   }
 
   /** The call has arrived, but the route cannot go on by itself. */
@@ -362,36 +343,29 @@ public final class JournaledCall {
 
   /** The next attempt needs another key. */
   public void spoilKey() {
-    keySpoiled = true;
+    key = new IdempotencyKey(key.text(), true, key.kept());
   }
 
   /** Sets the answer that the route goes on with if a person says that the call arrived. */
   public void offer(Call.Answer answer) {
-    head = answer.head().deepCopy();
-    body = answer.body();
-    keySpoiled &= state != State.DONE;
+    result = new CallResult.Replied(answer);
   }
 
   /** The job that the service made of the call, while it is polled. */
   public Optional<JsonNode> job() {
-    return hasJob() ? Optional.of(head) : Optional.empty();
+    return result instanceof CallResult.Polled polled
+        ? Optional.of(polled.job())
+        : Optional.empty();
   }
 
   public void keepJob(JsonNode job) {
-    state = State.POLLING;
-    keySpoiled = false;
-    offer(new Call.Answer(job, new byte[0]));
-    save();
-    flush();
+    moveTo(State.POLLING, new CallResult.Polled(job));
+    saveProgress();
   }
 
   /** The job has failed, so the call may be made anew. */
   public void dropJob() {
-    state = State.NO_EFFECT;
-  }
-
-  boolean hasJob() {
-    return state == State.POLLING;
+    moveTo(State.NO_EFFECT, CallResult.NONE);
   }
 
   void doubt(String why) {
@@ -399,21 +373,12 @@ public final class JournaledCall {
   }
 
   void takeOver(KeptKey kept) {
-    keptKey = kept;
-    key = kept.key();
+    key = new IdempotencyKey(kept.key(), false, kept);
     state = State.UNCLEAR;
     useOwnKey();
   }
 
   public Call.Repeat repeat() {
     return repeat;
-  }
-
-  String path() {
-    return path;
-  }
-
-  String content() {
-    return identity.content();
   }
 }

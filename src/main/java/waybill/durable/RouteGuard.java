@@ -109,7 +109,11 @@ public final class RouteGuard implements InterceptStrategy {
             : null;
     Node node = new Node(route + "#" + nodes++, kindOf(definition), repository);
     return new Guarded(
-        node, definition, places, new BodyOrigin(route, definition), StockCall.around(requireNonNullElse(next, target), target));
+        node,
+        definition,
+        places,
+        new BodyOrigin(route, definition),
+        StockCall.around(requireNonNullElse(next, target), target));
   }
 
   private static Kind kindOf(NamedNode definition) {
@@ -144,7 +148,7 @@ public final class RouteGuard implements InterceptStrategy {
   private static final class Guarded extends DelegateAsyncProcessor {
     private final Node node;
     private final NamedNode definition;
- private final BodyOrigin body;
+    private final BodyOrigin body;
     private final Places places;
 
     Guarded(Node node, NamedNode definition, Places places, BodyOrigin body, Processor target) {
@@ -224,9 +228,8 @@ public final class RouteGuard implements InterceptStrategy {
         attempt.halt(exchange, outage);
       }
       boolean halted = attempt != null && attempt.stopIfHalted(exchange);
-      Exception thrown = FailurePolicy.failureOf(exchange);
-      if (thrown != null && !halted && !position.wasEntered()) {
-        position.branch().lastChange().ifPresent(change -> change.routeFailed(thrown));
+      if (!halted) {
+        position.blameLastChange(FailurePolicy.failureOf(exchange));
       }
       FanOut fanOut = position.fanOut();
       Exception ofBranch = fanOut == null ? null : fanOut.close(exchange);

@@ -87,6 +87,13 @@ final class RoutePosition {
     return entered;
   }
 
+  /** If this very step of the route has failed, the reply before it may be the reason. */
+  void blameLastChange(@Nullable Exception failure) {
+    if (failure != null && !entered) {
+      branch.lastChange().ifPresent(change -> change.routeFailed(failure));
+    }
+  }
+
   /** Whether a doCatch may yet take a failure here. */
   boolean isInTry() {
     return node.kind() == RouteGuard.Kind.TRY || (outer != null && outer.isInTry());

@@ -1,0 +1,17 @@
+package waybill.durable;
+
+/**
+ * A branch's latest call, if that is a change which has succeeded.
+ *
+ * @param replayed the route has got a reply that an earlier attempt had stored
+ */
+record LastChange(CallJournal journal, int ordinal, Call call, boolean replayed) {
+  /** The route has failed on this call's reply. */
+  void routeFailed(Exception thrown) {
+    if (call.terms().repeatable()) {
+      journal.forgetReply(ordinal);
+    } else if (replayed && !call.terms().followsLook()) {
+      journal.noteDeadEnd(thrown, call.description());
+    }
+  }
+}
