@@ -94,7 +94,7 @@
               - to: direct:invoice-hold
         - to: durable:invoice-route
 
-# The lowest limit that fits names the approver.
+# The lowest limit that fits names the approver. invoice-rules.camel.yaml has the look-up.
 - route:
     id: invoice-route
     from:
@@ -109,21 +109,6 @@
         - setVariable: {name: approver, jq: ".[0].approver"}
         - setVariable: {name: owner, jq: ".[0].escalate_to"}
         - to: durable:invoice-ask
-
-# The body becomes a list with the rule that fits, or an empty list.
-- route:
-    id: invoice-rule
-    from:
-      uri: direct:invoice-rule
-      steps:
-        - setVariable: {name: amount, jq: 'variable("request").amount'}
-        - setVariable: {name: currency, jq: 'variable("request").currency'}
-        - to:
-            uri: >-
-              sql:select approver, escalate_to from approval_rule
-              where currency = :#currency and up_to >= cast(:#amount as decimal(19, 4)) order by up_to limit 1
-            parameters:
-              dataSource: "#invoices"
 
 - route:
     id: invoice-hold

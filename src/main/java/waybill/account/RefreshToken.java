@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -16,6 +15,7 @@ import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
+import waybill.db.NamedLease;
 import waybill.db.Sql;
 import waybill.queue.Store;
 import waybill.support.Digest;
@@ -34,6 +34,7 @@ final class RefreshToken {
   private final Store store;
   private final String id;
   private final String first;
+  private final NamedLease lease;
 
   /** The token to use next, while it is not yet stored in the database. */
   private @Nullable String unsaved;
@@ -42,6 +43,7 @@ final class RefreshToken {
     this.store = store;
     this.id = id;
     this.first = first;
+    this.lease = new NamedLease(store.db(), "refresh-token " + id, LONGEST_RENEWAL);
   }
 
   /**
@@ -64,12 +66,10 @@ final class RefreshToken {
       store
           .db()
           .change(
-              sql ->
-                  sql.update(
-                      "update refresh_token set sealed = ?, renewing_until = ? where id = ?",
-                      sealed,
-                      Instant.EPOCH,
-                      id));
+              sql -> {
+                sql.update("update refresh_token set sealed = ? where id = ?", sealed, id);
+                lease.release(sql);
+              });
       unsaved = null;
     }
   }
@@ -86,20 +86,14 @@ final class RefreshToken {
   }
 
   private Optional<String> claim(Sql sql) {
-    if (!sql.exists("select 1 from refresh_token where id = ?", id)) {
-      sql.update("insert into refresh_token values (?, ?, ?)", id, seal(first), Instant.EPOCH);
+    if (!lease.take(sql)) {
+      return Optional.empty();
     }
-    Instant now = store.now();
-    // The embedded database has one node, so an old claim is a dead process's and is taken over.
-    int claimed =
-        sql.update(
-            "update refresh_token set renewing_until = ? where id = ? and renewing_until <= ?",
-            now.plus(LONGEST_RENEWAL),
-            id,
-            store.db().shared() ? now : now.plus(LONGEST_RENEWAL));
-    return claimed == 0
-        ? Optional.empty()
-        : sql.first("select sealed from refresh_token where id = ?", row -> row.text("sealed"), id);
+    if (!sql.exists("select 1 from refresh_token where id = ?", id)) {
+      sql.update("insert into refresh_token values (?, ?)", id, seal(first));
+    }
+    return sql.first(
+        "select sealed from refresh_token where id = ?", row -> row.text("sealed"), id);
   }
 
   private String seal(String token) {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import waybill.db.Sql;
 import waybill.durable.Dispatcher;
 import waybill.durable.StepOptions;
+import waybill.queue.FlowTraits.Trait;
 import waybill.queue.NewStep;
 import waybill.queue.Origin;
 import waybill.queue.Payload;
@@ -24,6 +25,9 @@ import waybill.support.Json;
  * less often while nothing changes, and once when all is well again.
  */
 public final class Reporter {
+  /** The flow that carries alerts. */
+  public static final String FLOW = "alert";
+
   static final String EVENT = "alert";
 
   private static final Duration LONGEST_PAUSE = Duration.ofDays(1);
@@ -39,6 +43,9 @@ public final class Reporter {
     this.store = store;
     this.dispatcher = dispatcher;
     this.interval = alert.duration("interval", Duration.ofMinutes(10));
+    // If one alert route could fail the run, that would drop the steps of the others too.
+    store.flows().declare(FLOW, Trait.HOUSEKEEPING, Trait.REPORTS, Trait.MUST_SUCCEED);
+    store.flows().onEnd(FLOW, store.problems()::alertEnded);
   }
 
   public Optional<Instant> tend(Instant now) {
@@ -88,9 +95,7 @@ public final class Reporter {
         .ifPresent(
             kind -> {
               Runs.Known alert =
-                  store
-                      .runs()
-                      .start(sql, Problems.ALERT_FLOW, Origin.of("alert:" + now, now), List.of());
+                  store.runs().start(sql, FLOW, Origin.of("alert:" + now, now), List.of());
               if (!alert.isNew()) {
                 return; // the clock was set back, and an alert has this time already
               }

@@ -15,7 +15,7 @@ import waybill.db.Sql;
 import waybill.durable.StepOptions;
 import waybill.history.Activity;
 import waybill.history.History;
-import waybill.history.OwnFlows;
+import waybill.queue.FlowTraits;
 import waybill.queue.JournalEntry;
 import waybill.queue.Payload;
 import waybill.queue.Restarts;
@@ -195,7 +195,7 @@ public final class RunActions {
    * check route, and a callback's input is a secret, so neither kind of flow takes one.
    */
   public boolean takesCorrections(String flow) {
-    return !flow.equals(OwnFlows.CALLBACK)
+    return !store.flows().has(flow, FlowTraits.Trait.SECRET_INPUT)
         && api.dispatcher().step(flow).map(StepOptions::check).isEmpty();
   }
 

@@ -9,9 +9,9 @@ import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import org.jspecify.annotations.Nullable;
 import waybill.api.Api;
+import waybill.api.Features;
 import waybill.auth.Access;
 import waybill.console.ProcessStatus;
-import waybill.invoice.Ledger;
 import waybill.queue.Store;
 import waybill.settings.Misconfigured;
 
@@ -70,8 +70,8 @@ final class Lifecycle {
 
   @Produces
   @Singleton
-  Ledger ledger(Waybill waybill) {
-    return waybill.ledger();
+  Features features(Waybill waybill) {
+    return waybill.features();
   }
 
   @Produces

@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.Resource;
 import org.apache.camel.support.ResourceHelper;
+import waybill.api.Feature;
+import waybill.api.Features;
 import waybill.settings.Misconfigured;
 import waybill.settings.SettingsFile;
 
@@ -26,13 +28,12 @@ public record RouteFolder(String location) {
    * Listed, because a native binary cannot list a folder of its own. A test compares it with the
    * files.
    */
-  public static final List<String> BUILT_IN =
+  private static final List<String> OWN =
       List.of(
           "alert.camel.xml",
           "approval-mails.camel.yaml",
           "callback.camel.yaml",
           "defaults.properties",
-          "invoice-approval.camel.yaml",
           "lead-batch.camel.yaml",
           "lead-form.camel.yaml",
           "lead-poll.camel.yaml",
@@ -46,7 +47,6 @@ public record RouteFolder(String location) {
           "onboarding.camel.yaml",
           "provision.camel.yaml",
           "redelivery.camel.yaml",
-          "invoice-approval.test.yaml",
           "lead.test.yaml",
           "lead-batch.test.yaml",
           "lead-poll.test.yaml",
@@ -55,6 +55,13 @@ public record RouteFolder(String location) {
           "onboarding.test.yaml",
           "provision.test.yaml",
           "waybill.schema.json");
+
+  /** The names of the built-in files, with those of the features. */
+  public static List<String> builtIn() {
+    return Stream.concat(OWN.stream(), Features.load().gather(Feature::routeFiles).stream())
+        .sorted()
+        .toList();
+  }
 
   /** A {@code routes} folder in the working directory, or else the built-in routes. */
   static RouteFolder inUse() {
@@ -65,7 +72,7 @@ public record RouteFolder(String location) {
   /** Camel's pattern for the route files. */
   public String pattern() {
     if (location.startsWith("classpath:")) {
-      return BUILT_IN.stream()
+      return builtIn().stream()
           .filter(name -> name.contains(".camel."))
           .map(name -> location + "/" + name)
           .collect(joining(","));

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.sql.RowMapperFactory;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +23,11 @@ import waybill.alert.Heartbeat;
 import waybill.alert.IntakeFailures;
 import waybill.alert.Reporter;
 import waybill.api.Api;
+import waybill.api.Feature;
+import waybill.api.Features;
 import waybill.api.RequestCheck;
 import waybill.approval.ApprovalEndpoint;
+import waybill.approval.Asks;
 import waybill.auth.Access;
 import waybill.auth.Sso;
 import waybill.callback.WebhookComponent;
@@ -38,7 +40,6 @@ import waybill.content.ReadEndpoint;
 import waybill.db.Database;
 import waybill.db.Engine;
 import waybill.db.InMemory;
-import waybill.db.RouteConnections;
 import waybill.destination.DestinationComponent;
 import waybill.destination.Outbound;
 import waybill.destination.Rehearsal;
@@ -53,9 +54,6 @@ import waybill.history.Retention;
 import waybill.history.RunTexts;
 import waybill.history.WordIndex;
 import waybill.hook.Hooks;
-import waybill.invoice.InvoiceEndpoint;
-import waybill.invoice.InvoiceRuns;
-import waybill.invoice.Ledger;
 import waybill.jq.Jq;
 import waybill.mailbox.MailboxComponent;
 import waybill.mailbox.Mailboxes;
@@ -107,7 +105,7 @@ public final class Waybill implements AutoCloseable {
   private final DestinationComponent destinations;
   private final OutboxComponent outbox;
   private final Api api;
-  private final Ledger ledger;
+  private final Features features = Features.load();
   private List<RouteOutline> outlines = List.of();
   private Map<String, String> caseSettings = Map.of();
   private Supplier<List<String>> unsafeCalls = List::of;
@@ -139,7 +137,7 @@ public final class Waybill implements AutoCloseable {
     mailboxes = new Mailboxes(store, secrets, chores);
     reporter = new Reporter(settings.group("alert"), store, dispatcher);
     intakeFailures = new IntakeFailures(store, secrets, chores);
-    ledger = new Ledger(settings.group("invoices"), store, !purpose.rehearses());
+
     Outbound outbound =
         new Outbound(gatekeeper, network, tokens, secrets, clock, place.rehearsal());
     mailbox =
@@ -188,10 +186,7 @@ public final class Waybill implements AutoCloseable {
     if (!purpose.rehearses()) {
       Heartbeat.schedule(settings.group("heartbeat"), network, secrets, chores, this::isWell);
     }
-    chores.every(
-        Duration.ofMinutes(10),
-        "approval-rules",
-        () -> dispatcher.step(InvoiceRuns.FLOW).ifPresent(on -> ledger.ruleChanges().follow()));
+
     Duration retention = settings.duration("retention", Duration.ofDays(90));
     chores.every(
         Duration.ofHours(1),
@@ -208,7 +203,7 @@ public final class Waybill implements AutoCloseable {
         clock,
         Map.of("isMailAddress", Addresses::isMail, "hasCardNumber", CardNumbers::anyIn));
     context.getRegistry().bind("sqlRows", RowMapperFactory.class, new SqlRows());
-    context.getRegistry().bind("invoices", DataSource.class, RouteConnections.to(ledger::db));
+
     context.addComponent("durable", new DurableComponent(dispatcher));
     context.addComponent("run", DeclaredComponent.of(() -> new RunEndpoint(store)));
     context.addComponent("mailbox", mailbox);
@@ -216,9 +211,12 @@ public final class Waybill implements AutoCloseable {
     context.addComponent("destination", destinations);
     context.addComponent("outbox", outbox);
     context.addComponent("webhook", webhook);
+    new Asks(store).declareFlows();
     context.addComponent(
         "approval", DeclaredComponent.of(() -> new ApprovalEndpoint(store, links)));
-    context.addComponent("invoice", DeclaredComponent.of(() -> new InvoiceEndpoint(ledger, clock)));
+    Feature.Host host =
+        new Feature.Host(context, settings, store, dispatcher, chores, !purpose.rehearses());
+    features.all().forEach(feature -> feature.install(host));
   }
 
   /**
@@ -227,7 +225,7 @@ public final class Waybill implements AutoCloseable {
    * @param written the names in the settings file, each of which must be in use
    */
   public void open(Collection<String> written) {
-    RouteGraph graph = FallbackRoutes.addTo(context);
+    RouteGraph graph = FallbackRoutes.addTo(context, features);
     LoadedRoutes routes = new LoadedRoutes(context, graph);
     if (purpose.rehearses()) {
       routes.rehearse();
@@ -314,7 +312,7 @@ public final class Waybill implements AutoCloseable {
     chores.close();
     context.stop();
     try (Database db = store.db();
-        Ledger tables = ledger) {
+        Features open = features) {
       dispatcher.close();
     }
   }
@@ -334,10 +332,7 @@ public final class Waybill implements AutoCloseable {
     probes.add(
         new Probe(
             "database", engine.shared() ? "waybill.db.*" : "waybill.data-dir", engine::probe));
-    ledger
-        .apart()
-        .ifPresent(
-            own -> probes.add(new Probe("invoice database", "waybill.invoices.db.*", own::probe)));
+    probes.addAll(features.gather(Feature::probes));
     probes.addAll(destinations.probes());
     return probes;
   }
@@ -371,8 +366,8 @@ public final class Waybill implements AutoCloseable {
     return gatekeeper;
   }
 
-  public Ledger ledger() {
-    return ledger;
+  public Features features() {
+    return features;
   }
 
   public Api api() {
@@ -380,6 +375,6 @@ public final class Waybill implements AutoCloseable {
   }
 
   ProcessStatus status() {
-    return new ProcessStatus(gatekeeper, mailboxes, outlines, destinations, ledger, caseSettings);
+    return new ProcessStatus(gatekeeper, mailboxes, outlines, destinations, caseSettings);
   }
 }

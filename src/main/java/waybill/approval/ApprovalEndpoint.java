@@ -23,7 +23,6 @@ import waybill.db.Sql;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.Attempt;
 import waybill.durable.Hold;
-import waybill.history.OwnFlows;
 import waybill.queue.Claim;
 import waybill.queue.Outcome;
 import waybill.queue.Store;
@@ -245,7 +244,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
    * stops if the code can no longer be used.
    */
   private void code(Exchange exchange) throws InvalidPayloadException {
-    long id = event(exchange, OwnFlows.APPROVAL_CODE).path("ask").asLong();
+    long id = event(exchange, Codes.FLOW).path("ask").asLong();
     Optional<String> code = store.db().read(sql -> new Codes(store.clock()).current(sql, id));
     if (code.isEmpty()) {
       sendNothing(exchange, "the code can no longer be used");
@@ -257,7 +256,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
 
   /** Gives the question's present link and approver, whatever has become of the question. */
   private void link(Exchange exchange) throws InvalidPayloadException {
-    if (Attempt.of(exchange).claim().flow().equals(OwnFlows.HAND_OVER)) {
+    if (Attempt.of(exchange).claim().flow().equals(HandOvers.FLOW)) {
       linkAfterHandOver(exchange);
     } else {
       Ask ask = requiredQuestion(exchange);
@@ -271,7 +270,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
    * question has since been closed, or handed to someone else.
    */
   private void linkAfterHandOver(Exchange exchange) throws InvalidPayloadException {
-    JsonNode event = event(exchange, OwnFlows.HAND_OVER);
+    JsonNode event = event(exchange, HandOvers.FLOW);
     store
         .db()
         .read(sql -> asks().byId(sql, event.path("ask").asLong()))

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 import waybill.api.Api;
 import waybill.auth.Login;
 import waybill.history.History;
-import waybill.history.OwnFlows;
 import waybill.queue.NewStep;
 import waybill.queue.Origin;
 import waybill.queue.Payload;
@@ -95,8 +94,7 @@ public final class ApprovalPage {
 
   private Response sendCode(Ask ask, @Nullable String seen) {
     NewStep mail =
-        new NewStep(
-            OwnFlows.APPROVAL_CODE, Payload.json(Json.text(Json.object().put("ask", ask.id()))));
+        new NewStep(Codes.FLOW, Payload.json(Json.text(Json.object().put("ask", ask.id()))));
     Origin origin = Origin.of("code:" + ask.id() + ":" + UUID.randomUUID(), store.now());
     Codes codes = new Codes(store.clock());
     boolean sent =
@@ -112,7 +110,7 @@ public final class ApprovalPage {
                   }
                   boolean renewed = codes.renew(sql, ask.id());
                   if (renewed) {
-                    store.runs().start(sql, OwnFlows.APPROVAL_CODE, origin, List.of(mail));
+                    store.runs().start(sql, Codes.FLOW, origin, List.of(mail));
                   }
                   return renewed;
                 });

@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import waybill.db.Sql;
 import waybill.queue.Claim;
+import waybill.queue.FlowTraits;
 import waybill.queue.Store;
 import waybill.support.Tokens;
 
@@ -24,6 +25,12 @@ public record Asks(Store store) {
    */
   private static final String UNANSWERED =
       "state = 'open' and (select run.state from run where run.id = run_id) = 'active'";
+
+  /** Declares the flows that mail an approver. */
+  public void declareFlows() {
+    store.flows().declare(Codes.FLOW, FlowTraits.Trait.HOUSEKEEPING);
+    store.flows().declare(HandOvers.FLOW, FlowTraits.Trait.HOUSEKEEPING);
+  }
 
   /** Creates the step's question, or returns the one that an earlier attempt created. */
   Ask open(Sql sql, Claim claim, String approver, String title, String details) {

@@ -9,6 +9,9 @@ import waybill.support.Tokens;
 
 /** The mailed six-digit codes by which a visitor proves to be a question's approver. */
 record Codes(Clock clock) {
+  /** The flow that mails a code. */
+  static final String FLOW = "approval-code";
+
   private static final Duration LIFE = Duration.ofMinutes(10);
   private static final int MOST_TRIES = 5;
   private static final int MOST_A_DAY = 5;

@@ -6,7 +6,6 @@ import java.util.Optional;
 import waybill.db.Sql;
 import waybill.history.Activity;
 import waybill.history.History;
-import waybill.history.OwnFlows;
 import waybill.queue.NewRun;
 import waybill.queue.NewStep;
 import waybill.queue.Origin;
@@ -20,6 +19,9 @@ import waybill.support.Tokens;
  * needs to know nothing of this. It gets a new link, and the old one is retired.
  */
 public record HandOvers(Store store) {
+  /** The flow that mails the new link. */
+  public static final String FLOW = "approval-hand-over";
+
   /**
    * Hands the question over, and starts the run that mails the new link. That run has the variables
    * of the step that asked. False if the question has changed since it was read.
@@ -59,8 +61,7 @@ public record HandOvers(Store store) {
     store
         .runs()
         .startAll(
-            sql,
-            List.of(new NewRun(origin, new NewStep(OwnFlows.HAND_OVER, payload), ask.runId())));
+            sql, List.of(new NewRun(origin, new NewStep(HandOvers.FLOW, payload), ask.runId())));
     Activity.record(
         sql,
         store.now(),

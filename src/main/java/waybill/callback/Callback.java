@@ -2,7 +2,6 @@ package waybill.callback;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
-import waybill.history.OwnFlows;
 import waybill.queue.NewStep;
 import waybill.queue.Payload;
 import waybill.support.Digest;
@@ -15,7 +14,7 @@ import waybill.support.Json;
  * @param url holds a secret, so it is never shown
  */
 public record Callback(long runId, URI url) {
-  public static final String FLOW = OwnFlows.CALLBACK;
+  public static final String FLOW = "callback";
 
   /** The key of the callback's own run. */
   public String key() {

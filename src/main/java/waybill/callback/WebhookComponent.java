@@ -17,6 +17,7 @@ import waybill.durable.Attempt;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Hold;
+import waybill.queue.FlowTraits;
 import waybill.queue.Store;
 import waybill.settings.Settings;
 import waybill.support.Digest;
@@ -30,6 +31,9 @@ public final class WebhookComponent extends DeclaredComponent {
   public WebhookComponent(Settings group, Store store, Outbound outbound) {
     this.webhooks = Webhooks.from(group);
     this.store = store;
+    store
+        .flows()
+        .declare(Callback.FLOW, FlowTraits.Trait.HOUSEKEEPING, FlowTraits.Trait.SECRET_INPUT);
     this.clients = new OriginClients(group, outbound);
   }
 

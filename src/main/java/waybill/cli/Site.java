@@ -45,7 +45,7 @@ record Site(PrintStream out) {
   }
 
   private static Map<Path, String> routesIn(Path folder) {
-    return RouteFolder.BUILT_IN.stream()
+    return RouteFolder.builtIn().stream()
         .collect(
             toMap(folder::resolve, name -> "/routes/" + name, (one, other) -> one, TreeMap::new));
   }

@@ -13,33 +13,28 @@ import jakarta.ws.rs.core.UriInfo;
 import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import waybill.api.Api;
 import waybill.api.Query;
 import waybill.approval.Ask;
 import waybill.approval.Asks;
 import waybill.auth.Access;
-import waybill.history.History;
-import waybill.invoice.InvoiceRuns;
-import waybill.invoice.Ledger;
 import waybill.queue.Store;
 import waybill.support.Json;
 
-/** The page of the stuck invoices and the open requests. It never shows an approver's link. */
+/** The page of the open requests. It never shows an approver's link. */
 @Path(ApprovalsPage.PATH)
 @RolesAllowed(Access.VIEWER)
 public final class ApprovalsPage {
-  static final String PATH = "/console/approvals";
+  public static final String PATH = "/console/approvals";
   private static final int PAGE = 25;
 
   private final Api api;
-  private final Ledger ledger;
+
   private final Visit visit;
 
-  ApprovalsPage(Api api, Ledger ledger, Visit visit) {
+  ApprovalsPage(Api api, Visit visit) {
     this.api = api;
-    this.ledger = ledger;
+
     this.visit = visit;
   }
 
@@ -55,27 +50,13 @@ public final class ApprovalsPage {
                 sql ->
                     new Asks(store)
                         .unanswered(sql, query.text("approver").orElse(null), after, PAGE + 1));
-    List<History.Run> stuck = store.db().read(sql -> new InvoiceRuns(store).stuck(sql, PAGE + 1));
-    Map<String, Integer> counts = new TreeMap<>(ledger.counts());
-    int total = counts.values().stream().mapToInt(n -> n).sum();
+
     ObjectNode view =
         Json.object()
             .put("tab", "open")
-            .put("total", total)
-            .put("through", total - ledger.notAskedYet())
-            .put("off", api.dispatcher().step(InvoiceRuns.FLOW).isEmpty())
-            .put("paused", store.db().read(store.pauses()::paused).contains(InvoiceRuns.FLOW))
-            .put("moreStuck", stuck.size() > PAGE)
             .put("next", open.size() > PAGE ? open.get(PAGE - 1).id() : 0);
     view.put("filter", Visit.filter(query, List.of("approver"), view));
-    ArrayNode statuses = view.putArray("counts");
-    counts.forEach(
-        (status, count) ->
-            statuses
-                .addObject()
-                .put("status", status)
-                .put("query", URLEncoder.encode(status, UTF_8))
-                .put("count", count));
+
     ArrayNode approvers = view.putArray("approvers");
     store
         .db()
@@ -87,7 +68,7 @@ public final class ApprovalsPage {
                     .put("address", address)
                     .put("query", URLEncoder.encode(address, UTF_8))
                     .put("count", count));
-    view.set("stuck", RunList.rows(stuck.subList(0, Math.min(PAGE, stuck.size())), visit));
+
     view.putArray("asks")
         .addAll(open.stream().limit(PAGE).map(ask -> row(ask, store.now())).toList());
     return visit.page("approvals", "approvals", view);

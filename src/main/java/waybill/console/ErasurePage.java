@@ -12,12 +12,12 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
+import waybill.alert.Reporter;
 import waybill.api.Api;
 import waybill.api.OperatorActions;
 import waybill.auth.Access;
 import waybill.history.Erasure;
 import waybill.history.History;
-import waybill.queue.Problems;
 import waybill.support.HttpProblem;
 import waybill.support.Json;
 import waybill.support.Plural;
@@ -78,7 +78,7 @@ public final class ErasurePage {
             ((ObjectNode) run)
                 .put(
                     "cause",
-                    run.path("flow").asText().equals(Problems.ALERT_FLOW)
+                    run.path("flow").asText().equals(Reporter.FLOW)
                         ? "This alert names one of these runs."
                         : "This run has started one of these runs.");
           }

@@ -3,7 +3,6 @@ package waybill.console;
 import java.util.List;
 import java.util.Map;
 import waybill.destination.DestinationComponent;
-import waybill.invoice.Ledger;
 import waybill.mailbox.Mailboxes;
 import waybill.pacing.Gatekeeper;
 
@@ -18,5 +17,4 @@ public record ProcessStatus(
     Mailboxes mailboxes,
     List<RouteOutline> routes,
     DestinationComponent destinations,
-    Ledger ledger,
     Map<String, String> caseSettings) {}

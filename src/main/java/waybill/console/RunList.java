@@ -13,11 +13,11 @@ import waybill.api.Api;
 import waybill.api.RunJson;
 import waybill.durable.StepOptions;
 import waybill.history.History;
-import waybill.history.OwnFlows;
+import waybill.queue.FlowTraits;
 import waybill.support.Json;
 
 /** Runs as the console lists them. */
-final class RunList {
+public final class RunList {
   /**
    * Matches the parts of an API run's key that mean nothing to a reader: the prefix, and the random
    * UUID of a request without an Idempotency-Key.
@@ -30,7 +30,7 @@ final class RunList {
   /** Waybill's own flows and the flows that events start. Lists hide their runs by default. */
   static Set<String> ownFlows(Api api) {
     return Stream.concat(
-            OwnFlows.ALL.stream(),
+            api.store().flows().with(FlowTraits.Trait.HOUSEKEEPING).stream(),
             api.dispatcher().steps().stream()
                 .filter(step -> step.event() != null)
                 .map(StepOptions::name))
@@ -58,7 +58,7 @@ final class RunList {
         .put("started", visit.time(run.createdAt()));
   }
 
-  static ArrayNode rows(List<History.Run> runs, Visit visit) {
+  public static ArrayNode rows(List<History.Run> runs, Visit visit) {
     return Json.array().addAll(runs.stream().map(run -> row(run, visit)).toList());
   }
 }

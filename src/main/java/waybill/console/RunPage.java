@@ -166,7 +166,7 @@ public final class RunPage {
   public Response saveAsCase(@PathParam("id") long id) {
     History.Run run = run(id);
     return Response.ok(
-            new SavedCase(api, process, run).yaml().getBytes(UTF_8),
+            new SavedCase(api, process, run, visit.setUpCase(run)).yaml().getBytes(UTF_8),
             MediaType.APPLICATION_OCTET_STREAM)
         .header(
             "Content-Disposition", "attachment; filename=" + run.flow() + "-" + id + ".test.yaml")

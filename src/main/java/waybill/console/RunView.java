@@ -11,12 +11,11 @@ import waybill.api.RunActions;
 import waybill.api.RunJson;
 import waybill.approval.Ask;
 import waybill.approval.Asks;
+import waybill.callback.Callback;
 import waybill.content.MailView;
 import waybill.durable.StepOptions;
 import waybill.history.Activity;
 import waybill.history.History;
-import waybill.history.OwnFlows;
-import waybill.invoice.InvoiceRuns;
 import waybill.queue.Payload;
 import waybill.queue.Restarts;
 import waybill.queue.Store;
@@ -48,7 +47,7 @@ final class RunView {
    * A callback's input is never returned, because it holds a secret URL.
    */
   Optional<Restarts.Input> input(History.Run run, boolean newest) {
-    return run.flow().equals(OwnFlows.CALLBACK)
+    return run.flow().equals(Callback.FLOW)
         ? Optional.empty()
         : store.db().read(sql -> new Restarts(store).findInput(sql, run.id(), newest));
   }
@@ -58,7 +57,7 @@ final class RunView {
     List<UnknownCall> unknown = store.db().read(sql -> UnknownCall.of(sql, id));
     List<Ask> asks = store.db().read(sql -> new Asks(store).ofRun(sql, id, MOST_ASKS));
     boolean restartable =
-        !run.flow().equals(OwnFlows.CALLBACK)
+        !run.flow().equals(Callback.FLOW)
             && store.db().read(sql -> new Restarts(store).whyNot(sql, id)).isEmpty();
     boolean correctable = restartable && actions.takesCorrections(run.flow());
     Situation.Facts facts =
@@ -91,11 +90,6 @@ final class RunView {
             .put("draftRows", Math.min(20, draft.lines().count() + 2))
             .put("reply", "")
             .put("input", read(run, false).map(MailView::textOf).orElse(""))
-            .put(
-                "invoice",
-                run.flow().equals(InvoiceRuns.FLOW)
-                    ? store.db().read(sql -> new InvoiceRuns(store).requestOf(sql, id)).orElse(0L)
-                    : 0L)
             .put("moreSteps", Math.max(0, facts.steps().size() - Timeline.MOST_STEPS));
     view.set("next", Json.of(situation.next()));
     view.set(

@@ -34,9 +34,8 @@ import waybill.durable.Redaction;
 import waybill.durable.StepOptions;
 import waybill.history.Activity;
 import waybill.history.History;
-import waybill.history.OwnFlows;
 import waybill.history.RunSearch;
-import waybill.invoice.InvoiceRuns;
+import waybill.queue.FlowTraits;
 import waybill.queue.Origin;
 import waybill.queue.Payload;
 import waybill.queue.Restarts;
@@ -57,6 +56,7 @@ final class SavedCase {
       Set.of("location", "operation-location", "link", "retry-after");
 
   private final Api api;
+  private final List<ObjectNode> setUp;
   private final Store store;
   private final ProcessStatus process;
   private final History.Run run;
@@ -67,7 +67,8 @@ final class SavedCase {
   private final ArrayNode mails = Json.array();
   private final SortedMap<Instant, List<ObjectNode>> events = new TreeMap<>();
 
-  SavedCase(Api api, ProcessStatus process, History.Run run) {
+  SavedCase(Api api, ProcessStatus process, History.Run run, List<ObjectNode> setUp) {
+    this.setUp = setUp;
     this.api = api;
     this.store = api.store();
     this.process = process;
@@ -83,7 +84,7 @@ final class SavedCase {
         store
             .db()
             .read(sql -> restarts.findInput(sql, run.id(), corrected))
-            .filter(any -> !OwnFlows.ALL.contains(run.flow()))
+            .filter(any -> !store.flows().with(FlowTraits.Trait.HOUSEKEEPING).contains(run.flow()))
             .orElseThrow(
                 () ->
                     new HttpProblem(
@@ -133,7 +134,15 @@ final class SavedCase {
     for (int at = 0; at < family.size(); at++) {
       RunSearch started =
           new RunSearch(
-              null, null, null, null, null, family.get(at).id(), null, null, OwnFlows.ALL);
+              null,
+              null,
+              null,
+              null,
+              null,
+              family.get(at).id(),
+              null,
+              null,
+              store.flows().with(FlowTraits.Trait.HOUSEKEEPING));
       family.addAll(store.db().read(sql -> started.page(sql, Long.MAX_VALUE, MOST_RUNS)).runs());
       if (family.size() > MOST_RUNS) {
         throw new HttpProblem(
@@ -255,9 +264,7 @@ final class SavedCase {
 
   private ArrayNode steps(Payload input, List<History.Run> family) {
     ArrayNode steps = Json.array();
-    if (run.flow().equals(InvoiceRuns.FLOW)) {
-      steps.addObject().set("rules", process.ledger().rules());
-    }
+    steps.addAll(setUp);
     steps.add(arrival(input));
     Instant reached = run.createdAt();
     for (Map.Entry<Instant, List<ObjectNode>> event : events.entrySet()) {

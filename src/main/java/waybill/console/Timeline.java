@@ -11,11 +11,11 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import waybill.api.Api;
+import waybill.callback.Callback;
 import waybill.content.MailView;
 import waybill.destination.CallText;
 import waybill.durable.Redaction;
 import waybill.history.History;
-import waybill.history.OwnFlows;
 import waybill.queue.Payload;
 import waybill.queue.Store;
 import waybill.settings.Secrets;
@@ -141,7 +141,7 @@ final class Timeline {
         step.id(),
         id -> {
           ObjectNode input = Json.object().put("label", "Input").put("variables", "");
-          if (facts.run().flow().equals(OwnFlows.CALLBACK)) {
+          if (facts.run().flow().equals(Callback.FLOW)) {
             return input.put("body", "(a secret URL)");
           }
           Optional<Payload> payload =

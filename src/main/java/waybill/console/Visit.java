@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quarkus.arc.All;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
@@ -16,30 +17,37 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import waybill.api.Query;
 import waybill.auth.Access;
+import waybill.history.History;
 import waybill.support.HttpProblem;
 import waybill.web.ForgedForms;
 import waybill.web.Viewer;
 
 /** One console request of a signed-in person. It adds to each view what all console pages show. */
 @RequestScoped
-class Visit {
+public class Visit {
 
   private final Viewer viewer;
   private final SecurityContext user;
   private final HttpHeaders headers;
+  private final List<ConsoleExtension> extensions;
 
-  Visit(Viewer viewer, SecurityContext user, HttpHeaders headers) {
+  Visit(
+      Viewer viewer,
+      SecurityContext user,
+      HttpHeaders headers,
+      @All List<ConsoleExtension> extensions) {
+    this.extensions = extensions;
 
     this.viewer = viewer;
     this.user = user;
     this.headers = headers;
   }
 
-  String actor() {
+  public String actor() {
     return user.getUserPrincipal().getName();
   }
 
-  Response page(String name, String section, ObjectNode view) {
+  public Response page(String name, String section, ObjectNode view) {
     return page(200, name, section, view);
   }
 
@@ -48,6 +56,8 @@ class Visit {
         .put("user", user.getUserPrincipal().getName())
         .put("operator", user.isUserInRole(Access.OPERATOR))
         .put("csrf", ForgedForms.token(headers));
+    view.putObject("slots");
+    extensions.forEach(extension -> extension.addTo(name, view));
     return viewer.page(status, name, view).build();
   }
 
@@ -55,7 +65,7 @@ class Visit {
    * Shows a refused form again, with the reason and with what was typed. The browser's URL becomes
    * {@code address}, so that a reload does not post the form again.
    */
-  Response refused(
+  public Response refused(
       HttpProblem problem, String address, String name, String section, ObjectNode view) {
     return page(
         problem.status(),
@@ -64,24 +74,29 @@ class Visit {
         view.put("notice", problem.getMessage()).put("address", address));
   }
 
-  Response refused(String page, String notice) {
+  /** The steps that the features need in a test case of that run. */
+  List<ObjectNode> setUpCase(History.Run run) {
+    return extensions.stream().flatMap(extension -> extension.setUpCase(run).stream()).toList();
+  }
+
+  public Response refused(String page, String notice) {
     return viewer.refused(page, notice).build();
   }
 
-  Response done(String page, String notice) {
+  public Response done(String page, String notice) {
     return viewer.done(page, notice).build();
   }
 
-  String time(@Nullable Instant time) {
+  public String time(@Nullable Instant time) {
     return viewer.time(time);
   }
 
-  Query query(UriInfo uri) {
+  public Query query(UriInfo uri) {
     return new Query(uri.getQueryParameters(), viewer.zone());
   }
 
   /** Copies the named parameters into the view, and returns them as a query string. */
-  static String filter(Query query, List<String> names, ObjectNode view) {
+  public static String filter(Query query, List<String> names, ObjectNode view) {
     names.forEach(name -> view.put(name, query.text(name).orElse("")));
     return names.stream()
         .flatMap(
@@ -94,7 +109,7 @@ class Visit {
   }
 
   /** The time that has passed, in one unit, such as "5 min". It is empty for a null time. */
-  static String age(@Nullable Instant since, Instant now) {
+  public static String age(@Nullable Instant since, Instant now) {
     if (since == null) {
       return "";
     }

@@ -29,7 +29,7 @@ public final class Database implements AutoCloseable {
   }
 
   public static Database open(Engine engine) {
-    return open(engine, Schema.WAYBILL);
+    return open(engine, Schema.whole());
   }
 
   public static Database open(Engine engine, Schema schema) {
@@ -40,7 +40,7 @@ public final class Database implements AutoCloseable {
 
   /** Connects, and brings the tables up to date. */
   public void open() {
-    open(Schema.WAYBILL);
+    open(Schema.whole());
   }
 
   private void open(Schema schema) {

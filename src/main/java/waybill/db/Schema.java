@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
@@ -14,25 +16,22 @@ import org.flywaydb.core.api.resource.LoadableResource;
 import org.flywaydb.core.internal.resource.classpath.ClassPathResource;
 import org.jspecify.annotations.Nullable;
 
-/** A set of tables, which Flyway keeps up to date. */
-public enum Schema {
-  /** Everything. */
-  WAYBILL("flyway_schema_history", "db/"),
-
-  /** The business's tables alone, in a database that holds others too. */
-  INVOICES("waybill_invoice_history", "db/invoices");
+/**
+ * A set of tables, which Flyway keeps up to date.
+ *
+ * @param history the table in which Flyway notes the scripts that it has run
+ */
+public record Schema(String history, List<String> scripts) {
 
   /**
    * The migration scripts. They are listed because a native binary has no class path to scan, and a
    * test compares the list with the files.
    */
-  static final List<String> SCRIPTS =
+  private static final List<String> OWN =
       List.of(
           "db/migration/V1__runs.sql",
           "db/migration/V2__gates_and_mailboxes.sql",
           "db/migration/V3__people.sql",
-          "db/invoices/V4__invoices.sql",
-          "db/invoices-postgres/V5__audit_is_append_only.sql",
           "db/migration/V6__call_journal.sql",
           "db/migration/V7__no_memo.sql",
           "db/migration/V8__refresh_token.sql",
@@ -40,24 +39,26 @@ public enum Schema {
           "db/migration/V10__sent_replies.sql",
           "db/migration/V11__names_and_words.sql",
           "db/migration/V12__retired_links.sql",
-          "db/invoices/V13__rule_changes.sql");
+          "db/migration/V15__named_lease.sql");
 
-  private final String history;
-  private final String prefix;
+  /** Waybill's tables and those of its features. */
+  static Schema whole() {
+    return new Schema(
+        "flyway_schema_history",
+        Stream.concat(OWN.stream(), features().flatMap(tables -> tables.scripts().stream()))
+            .toList());
+  }
 
-  Schema(String history, String prefix) {
-    this.history = history;
-    this.prefix = prefix;
+  static Stream<FeatureTables> features() {
+    return ServiceLoader.load(FeatureTables.class, FeatureTables.class.getClassLoader()).stream()
+        .map(ServiceLoader.Provider::get);
   }
 
   /** Returns whether the tables were not there before. */
   boolean migrate(DataSource source, Engine engine) {
-    List<LoadableResource> scripts =
-        SCRIPTS.stream()
-            .filter(
-                script ->
-                    script.startsWith(prefix)
-                        && (engine.shared() || !script.contains("-postgres/")))
+    List<LoadableResource> wanted =
+        scripts.stream()
+            .filter(script -> engine.shared() || !script.contains("-postgres/"))
             .<LoadableResource>map(
                 script -> new ClassPathResource(null, script, Schema.class.getClassLoader(), UTF_8))
             .toList();
@@ -65,7 +66,7 @@ public enum Schema {
         Flyway.configure()
             .dataSource(source)
             .table(history)
-            .resourceProvider(new Listed(scripts))
+            .resourceProvider(new Listed(wanted))
             .javaMigrationClassProvider(List::of)
             .skipDefaultCallbacks(true)
             // H2 commits whenever its cache of ids runs out, so its cache is large.
@@ -82,7 +83,7 @@ public enum Schema {
             .load();
     try {
       MigrateResult result = engine.shared() ? migrateBesideOthers(flyway) : flyway.migrate();
-      String first = scripts.get(0).getFilename();
+      String first = wanted.get(0).getFilename();
       return result.migrations.stream().anyMatch(ran -> first.startsWith("V" + ran.version + "_"));
     } catch (FlywayException e) {
       throw new DatabaseException(

@@ -35,7 +35,9 @@ public final class Transfer {
       out.setAutoCommit(false);
       Sql sql = new Sql(out, true);
       sql.update("lock table run in exclusive mode");
-      if (Stream.of("run", "mailbox_cursor", "invoice_request", "approval_audit")
+      if (Stream.concat(
+              Stream.of("run", "mailbox_cursor"),
+              Schema.features().flatMap(tables -> tables.records().stream()))
           .anyMatch(table -> sql.exists("select 1 from " + table + " limit 1"))) {
         throw new DatabaseException(
             "That PostgreSQL database is in use already. Nothing was moved.");

@@ -25,12 +25,12 @@ import waybill.queue.AttemptReport;
 import waybill.queue.Claim;
 import waybill.queue.Claims;
 import waybill.queue.Description;
+import waybill.queue.FlowTraits;
 import waybill.queue.NewRun;
 import waybill.queue.NewSignal;
 import waybill.queue.NewStep;
 import waybill.queue.Outcome;
 import waybill.queue.Payload;
-import waybill.queue.Problems;
 import waybill.queue.Store;
 import waybill.support.Causes;
 import waybill.support.Json;
@@ -334,9 +334,9 @@ public final class Attempt {
               false);
     }
     if (failure == null
-        && claim.flow().equals(Problems.ALERT_FLOW)
+        && dispatcher.store().flows().has(claim.flow(), FlowTraits.Trait.MUST_SUCCEED)
         && Boolean.TRUE.equals(exchange.getExchangeExtension().getErrorHandlerHandled())) {
-      // An alert whose failure a global error handler has swallowed must not count as delivered.
+      // A failure that a global error handler has swallowed must not count as a success.
       failure = exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, Throwable.class);
     }
     if (failure == null) {

@@ -68,7 +68,7 @@ public final class Dispatcher implements AutoCloseable {
     this.secrets = secrets;
     this.readable = readable;
     this.store = store;
-    this.failures = new FailurePolicy(store.clock(), backoff);
+    this.failures = new FailurePolicy(store.clock(), backoff, store.flows());
     this.leases = new Leases(store, backoff);
     this.bell = chores.add("dispatcher", this::dispatch);
     chores.add("leases", this::tendLeases);

@@ -13,13 +13,13 @@ import org.apache.camel.util.ObjectHelper;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import waybill.queue.Claim;
+import waybill.queue.FlowTraits;
 import waybill.queue.Outcome;
-import waybill.queue.Problems;
 import waybill.support.Backoff;
 import waybill.support.Causes;
 
 /** Turns a route's failure into an outcome. Whatever is not understood is tried again. */
-record FailurePolicy(Clock clock, Backoff backoff) {
+record FailurePolicy(Clock clock, Backoff backoff, FlowTraits flows) {
   private static final Logger LOG = Logger.getLogger(FailurePolicy.class);
 
   /**
@@ -70,9 +70,8 @@ record FailurePolicy(Clock clock, Backoff backoff) {
               + deadEnd.get()
               + ". Mend the route, or have the call made anew with successWhen or repeatable=true.");
     }
-    // An undo is retried until it works. So is an alert, because failing its run would also drop
-    // the steps of the other alert routes.
-    boolean mayFail = !claim.undoing() && !claim.flow().equals(Problems.ALERT_FLOW);
+    // An undo is retried until it works.
+    boolean mayFail = !claim.undoing() && !flows.has(claim.flow(), FlowTraits.Trait.MUST_SUCCEED);
     return mayFail && weight(failure) > 0
         ? new Outcome.Failed(cause)
         : new Outcome.Retry(later, null, cause, false);

@@ -5,11 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import waybill.queue.FlowTraits;
 import waybill.queue.NewRun;
 import waybill.queue.NewStep;
 import waybill.queue.Origin;
 import waybill.queue.Payload;
-import waybill.queue.Problems;
 import waybill.support.Causes;
 import waybill.support.Json;
 
@@ -52,7 +52,7 @@ public record HeldEvents(Dispatcher dispatcher) {
       @Nullable Long runId) {
     List<StepOptions> subscribers =
         dispatcher.steps().stream().filter(options -> EVENT.equals(options.event())).toList();
-    if (subscribers.isEmpty() || flow.equals(Problems.ALERT_FLOW)) {
+    if (subscribers.isEmpty() || dispatcher.store().flows().has(flow, FlowTraits.Trait.REPORTS)) {
       return List.of();
     }
     ObjectNode inherited = (ObjectNode) Json.parse(variables.get());

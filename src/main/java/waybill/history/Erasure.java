@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import waybill.db.Database;
 import waybill.db.Sql;
+import waybill.queue.FlowTraits;
 import waybill.queue.Payload;
-import waybill.queue.Problems;
 import waybill.queue.SentSignals;
 import waybill.queue.Store;
 import waybill.support.Batches;
@@ -30,7 +30,7 @@ public record Erasure(RunTexts texts, WordIndex index) {
   public static final String KEPT =
       "each run's number, flow, key, state and times, so that a repeat is still known."
           + " A key is often a Message-ID, and a route may have put a name or an address into it."
-          + " The invoice tables with their audit, a schedule's cursor, the mailbox, logs, backups and the records in other systems stay too.";
+          + " Business tables and audits, a schedule's cursor, the mailbox, logs, backups and the records in other systems stay too.";
 
   private static final int PAGE = 64;
 
@@ -60,7 +60,9 @@ public record Erasure(RunTexts texts, WordIndex index) {
     for (Set<Long> newest = holding; !newest.isEmpty(); ) {
       newest = startersOf(newest).stream().filter(related::add).collect(toSet());
     }
-    related.addAll(alertsOn(related));
+    for (String flow : texts.store().flows().with(FlowTraits.Trait.REPORTS)) {
+      related.addAll(reportsOn(flow, related));
+    }
     related.removeAll(holding);
     Found found = new Found(new TreeSet<>(), related, new TreeSet<>(), signalsWith(wanted));
     Batches.of(Stream.concat(holding.stream(), related.stream()).toList(), PAGE)
@@ -137,9 +139,9 @@ public record Erasure(RunTexts texts, WordIndex index) {
   /**
    * Gives the alerts that name one of these runs, since an alert's cause may quote the run's data.
    */
-  private List<Long> alertsOn(Set<Long> runs) {
+  private List<Long> reportsOn(String flow, Set<Long> runs) {
     Store store = texts.store();
-    RunSearch alerts = RunSearch.of(Problems.ALERT_FLOW, null);
+    RunSearch alerts = RunSearch.of(flow, null);
     List<Long> found = new ArrayList<>();
     for (long next = runs.isEmpty() ? 0 : Long.MAX_VALUE; next > 0; ) {
       long before = next;

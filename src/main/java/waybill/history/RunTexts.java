@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.db.Sql;
+import waybill.queue.FlowTraits;
 import waybill.queue.Payload;
 import waybill.queue.Steps;
 import waybill.queue.Store;
@@ -60,7 +61,7 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
           if (!first.isEmpty()) {
             text.accept(run.text());
           }
-          if (run.flow().equals(OwnFlows.CALLBACK)) {
+          if (store.flows().has(run.flow(), FlowTraits.Trait.SECRET_INPUT)) {
             return;
           }
           for (List<Step> page = first; !page.isEmpty(); ) {

@@ -16,24 +16,28 @@ import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import waybill.api.Feature;
 import waybill.db.Database;
 import waybill.db.Postgres;
-import waybill.db.Schema;
 import waybill.queue.Store;
-import waybill.settings.Settings;
 
 /** Access to the business's tables, which are in Waybill's database or on their own server. */
 public final class Ledger implements AutoCloseable {
   private static final int PAGE = 1000;
 
+  private final Feature.Host host;
   private final Store store;
   private final @Nullable Postgres own;
   private @Nullable Database opened;
 
-  /** Unless the tables may be apart, they are in the store, whatever the settings say. */
-  public Ledger(Settings invoices, Store store, boolean mayBeApart) {
-    this.store = store;
-    this.own = Postgres.from(invoices.group("db")).filter(any -> mayBeApart).orElse(null);
+  /** If the feature may not reach out, the tables are in the store, whatever the settings say. */
+  Ledger(Feature.Host host) {
+    this.host = host;
+    this.store = host.store();
+    this.own =
+        Postgres.from(host.settings().group("invoices.db"))
+            .filter(any -> host.mayReachOut())
+            .orElse(null);
   }
 
   /**
@@ -45,7 +49,7 @@ public final class Ledger implements AutoCloseable {
       return store.db();
     }
     if (opened == null) {
-      opened = Database.open(own, Schema.INVOICES);
+      opened = Database.open(own, InvoiceTables.APART);
     }
     return opened;
   }
@@ -64,7 +68,7 @@ public final class Ledger implements AutoCloseable {
   }
 
   public RuleChanges ruleChanges() {
-    return new RuleChanges(this, store);
+    return new RuleChanges(this, store, new SuccessorRoute(host));
   }
 
   public ArrayNode rules() {

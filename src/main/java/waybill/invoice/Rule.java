@@ -69,10 +69,6 @@ record Rule(String currency, BigDecimal upTo, String approver, String escalateTo
     return currency.equals(inCurrency) && upTo.compareTo(amount) >= 0;
   }
 
-  boolean names(String address) {
-    return approver.equalsIgnoreCase(address) || escalateTo.equalsIgnoreCase(address);
-  }
-
   private static String address(JsonNode entry, String name) {
     String address = entry.path(name).asText().strip();
     if (!Addresses.isMail(address)) {

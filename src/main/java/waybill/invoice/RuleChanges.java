@@ -2,14 +2,11 @@ package waybill.invoice;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import waybill.approval.Ask;
 import waybill.approval.Asks;
@@ -17,7 +14,6 @@ import waybill.approval.HandOvers;
 import waybill.db.Database;
 import waybill.db.Sql;
 import waybill.history.Activity;
-import waybill.history.History;
 import waybill.queue.Retries;
 import waybill.queue.Store;
 import waybill.support.Batches;
@@ -30,7 +26,7 @@ import waybill.support.Json;
  * runs may be in two databases, so each change stays in {@code approval_rule_change} until it has
  * been applied.
  */
-public record RuleChanges(Ledger ledger, Store store) {
+public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors) {
   private static final int PAGE = 200;
 
   /**
@@ -110,12 +106,15 @@ public record RuleChanges(Ledger ledger, Store store) {
   }
 
   private int moveOpenRequests(Change change, List<Rule> now) {
+    JsonNode rulesBefore = Rule.json(change.before());
+    JsonNode rulesNow = Rule.json(now);
     int moved = 0;
     for (long last = 0; last >= 0; ) {
       long after = last;
       List<Ask> page = store.db().read(sql -> new Asks(store).unanswered(sql, null, after, PAGE));
       Map<Ask, String> moves = new LinkedHashMap<>();
-      page.forEach(ask -> successor(ask, change.before(), now).ifPresent(to -> moves.put(ask, to)));
+      page.forEach(
+          ask -> successors.of(ask, rulesBefore, rulesNow).ifPresent(to -> moves.put(ask, to)));
       moved +=
           store
               .db()
@@ -136,43 +135,6 @@ public record RuleChanges(Ledger ledger, Store store) {
       last = page.size() < PAGE ? -1 : page.get(PAGE - 1).id();
     }
     return moved;
-  }
-
-  /**
-   * Who is asked instead, if the change has taken away the approver's right to this amount. If no
-   * rule covers the amount any more, that is the old rule's escalation address.
-   */
-  private Optional<String> successor(Ask ask, List<Rule> before, List<Rule> now) {
-    if (before.stream().noneMatch(rule -> rule.names(ask.approver()) && !now.contains(rule))) {
-      return Optional.empty();
-    }
-    JsonNode variables =
-        store
-            .db()
-            .read(
-                sql ->
-                    History.run(sql, ask.runId())
-                        .filter(run -> run.flow().equals(InvoiceRuns.FLOW))
-                        .flatMap(run -> store.steps().find(sql, ask.stepId()))
-                        .map(step -> Json.parse(step.variables()))
-                        .orElse(Json.object()));
-    JsonNode request = variables.path("request");
-    if (!request.has("amount")) {
-      return Optional.empty();
-    }
-    Predicate<Rule> covers =
-        rule ->
-            rule.covers(
-                new BigDecimal(request.path("amount").asText()), request.path("currency").asText());
-    Predicate<Rule> entitles = covers.and(rule -> rule.names(ask.approver()));
-    if (before.stream().noneMatch(entitles) || now.stream().anyMatch(entitles)) {
-      return Optional.empty();
-    }
-    return now.stream()
-        .filter(covers)
-        .findFirst()
-        .map(rule -> variables.path("escalated").asBoolean() ? rule.escalateTo() : rule.approver())
-        .or(() -> before.stream().filter(covers).findFirst().map(Rule::escalateTo));
   }
 
   private int retryHeldRequests(Change change, List<Rule> now) {

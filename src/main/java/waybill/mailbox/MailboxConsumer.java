@@ -99,7 +99,7 @@ final class MailboxConsumer extends DefaultConsumer {
     return status(now, lease.lastRead()).stale();
   }
 
-  private Mailboxes.Status status(Instant now, CursorLease shared) {
+  private Mailboxes.Status status(Instant now, MailboxLease.Reading shared) {
     FolderReader current = reader;
     Instant polled = Collections.max(List.of(lastGoodPoll, shared.polledAt()));
     Instant since = Collections.max(List.of(polled, startedAt));

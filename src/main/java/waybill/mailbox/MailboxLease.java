@@ -2,36 +2,41 @@ package waybill.mailbox;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.UUID;
 import waybill.db.Database;
+import waybill.db.NamedLease;
 import waybill.db.Sql;
 import waybill.queue.Store;
 import waybill.support.ClockWatch;
 
-/**
- * One node's right to read a folder. On a shared database it is a lease in the cursor's row, timed
- * by the database's clock. The embedded database has one node, which always has that right.
- */
+/** One node's right to read a folder, and the last good poll of any node. */
 final class MailboxLease {
   private static final Duration LEASE = Duration.ofSeconds(15);
   private static final long RENEW_NANOS = LEASE.toNanos() / 5;
 
-  private final String holder = UUID.randomUUID().toString();
-  private final Store store;
+  /**
+   * How the reading of the folder stands.
+   *
+   * @param ours this node has the lease, or had it last
+   * @param polledAt any node's last good poll
+   */
+  record Reading(boolean ours, Instant polledAt) {}
+
+  private final Database db;
   private final String cursor;
+  private final NamedLease lease;
   private volatile boolean held;
-  private volatile CursorLease lastRead = new CursorLease(true, Instant.EPOCH);
+  private volatile Reading lastRead = new Reading(true, Instant.EPOCH);
   private long renewedAt = System.nanoTime();
 
   MailboxLease(Store store, String cursor) {
-    this.store = store;
+    this.db = store.db();
     this.cursor = cursor;
+    this.lease = new NamedLease(db, "mailbox " + cursor, LEASE);
   }
 
   /** Takes the lease if it is free. */
   synchronized boolean take(Instant polledAt) {
-    Database db = store.db();
-    held = !db.shared() || db.write(sql -> CursorLease.take(sql, cursor, holder, LEASE, polledAt));
+    held = !db.shared() || db.write(sql -> lease.take(sql) && notePoll(sql, polledAt));
     renewedAt = System.nanoTime();
     return held;
   }
@@ -45,15 +50,38 @@ final class MailboxLease {
 
   /** Gives up the lease, because another node may reach a server that this one cannot. */
   synchronized void pass(Instant polledAt) {
-    Database db = store.db();
     if (held && db.shared()) {
       held = false;
-      var unused = db.submit(sql -> CursorLease.take(sql, cursor, holder, Duration.ZERO, polledAt));
+      var unused =
+          db.submit(
+              sql -> {
+                lease.release(sql);
+                return notePoll(sql, polledAt);
+              });
     }
   }
 
+  private boolean notePoll(Sql sql, Instant polledAt) {
+    return sql.update(
+            "update mailbox_cursor set polled_at = greatest(polled_at, ?) where name = ?",
+            polledAt,
+            cursor)
+        > 0;
+  }
+
+  /**
+   * After the clock was set back, pulls in the lease's end and the last poll, which lie too late.
+   */
   void follow(ClockWatch.SetBack change) {
-    store.db().change(sql -> CursorLease.trim(sql, cursor, LEASE, change.to()));
+    db.change(
+        sql -> {
+          lease.trim(sql);
+          sql.update(
+              "update mailbox_cursor set polled_at = ? where name = ? and polled_at > ?",
+              change.to(),
+              cursor,
+              change.to());
+        });
   }
 
   boolean isHeld() {
@@ -62,21 +90,28 @@ final class MailboxLease {
 
   /** Throws if another node has taken the lease, so that a node which stalled commits nothing. */
   void require(Sql sql) {
-    if (store.db().shared() && !CursorLease.lock(sql, cursor, holder)) {
+    if (!lease.lock(sql)) {
       throw new IllegalStateException("another node has taken over the mailbox");
     }
   }
 
-  /** Reads the lease from the database. On the embedded database it is always this node's. */
-  CursorLease read() {
-    Database db = store.db();
+  Reading read() {
     if (db.shared()) {
-      lastRead = db.read(sql -> CursorLease.read(sql, cursor, holder));
+      lastRead =
+          db.read(
+              sql ->
+                  new Reading(
+                      lease.isOurs(sql),
+                      sql.first(
+                              "select polled_at from mailbox_cursor where name = ? and polled_at is not null",
+                              row -> row.time("polled_at"),
+                              cursor)
+                          .orElse(Instant.EPOCH)));
     }
     return lastRead;
   }
 
-  CursorLease lastRead() {
+  Reading lastRead() {
     return lastRead;
   }
 }

@@ -35,7 +35,7 @@ import waybill.durable.JournaledCall;
 import waybill.durable.TryAgain;
 import waybill.pacing.CallHealth;
 import waybill.pacing.Gate;
-import waybill.queue.Problems;
+import waybill.queue.FlowTraits;
 import waybill.queue.Store;
 import waybill.support.Causes;
 import waybill.support.Json;
@@ -184,8 +184,8 @@ final class SmtpSender {
     return Causes.line(cause, outbound.secrets());
   }
 
-  private static boolean isAlert(Attempt attempt) {
-    return attempt.claim().flow().equals(Problems.ALERT_FLOW);
+  private boolean isAlert(Attempt attempt) {
+    return store.flows().has(attempt.claim().flow(), FlowTraits.Trait.REPORTS);
   }
 
   /** Jakarta Mail asks this at each connection, so a renewed token is picked up. */

@@ -14,11 +14,7 @@ import waybill.support.Digest;
  * goes untold and no alert is rolled back.
  */
 public final class Problems {
-  /**
-   * The flow that carries alerts. Its failures raise no problem, or each failed alert would cause
-   * another. Its held steps do raise one, because only a person can release them.
-   */
-  public static final String ALERT_FLOW = "alert";
+  private final FlowTraits flows;
 
   /** One line of an alert. A standing problem lasts until it is cleared; others are told once. */
   public record Problem(
@@ -27,7 +23,9 @@ public final class Problems {
   /** How many problems have one cause. */
   public record CauseCount(String cause, int count) {}
 
-  Problems() {}
+  Problems(FlowTraits flows) {
+    this.flows = flows;
+  }
 
   void raise(Sql sql, long runId, long stepId, String cause, boolean standing) {
     raiseFor(sql, stepId, "step:" + stepId, runId, cause, standing, standing);
@@ -71,7 +69,7 @@ public final class Problems {
       long runId,
       String cause,
       boolean standing,
-      boolean notOfAlerts) {
+      boolean notOfReports) {
     // A standing problem is news once, even if its wording changes from attempt to attempt.
     sql.later(
         owner,
@@ -84,12 +82,12 @@ public final class Problems {
     sql.later(
         owner,
         "insert into problem (topic, run_id, label, cause, standing, told) select ?, id, label, ?, ?, false from run"
-            + " where id = ? and flow <> ? and not exists (select 1 from problem where topic = ?)",
+            + " where id = ? and position(',' || flow || ',' in ?) = 0 and not exists (select 1 from problem where topic = ?)",
         topic,
         cause,
         standing,
         runId,
-        notOfAlerts ? ALERT_FLOW : "",
+        notOfReports ? "," + String.join(",", flows.with(FlowTraits.Trait.REPORTS)) + "," : "",
         topic);
   }
 
@@ -110,7 +108,7 @@ public final class Problems {
    * Called when an alert's run ends. If one of its steps succeeded, deletes the one-off problems
    * that it told. Otherwise marks its problems as untold, for the next alert.
    */
-  void alertEnded(Sql sql, long alertRun) {
+  public void alertEnded(Sql sql, long alertRun) {
     sql.update(
         sql.exists("select 1 from attempt where run_id = ? and outcome = 'done'", alertRun)
             ? "delete from problem where told = true and alert_run = ? and not standing"

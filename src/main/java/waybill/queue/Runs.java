@@ -23,8 +23,16 @@ public final class Runs {
   private final Signals signals;
   private final Problems problems;
   private final UndoStack undos;
+  private final FlowTraits flows;
 
-  Runs(Clock clock, Steps steps, Signals signals, Problems problems, UndoStack undos) {
+  Runs(
+      Clock clock,
+      Steps steps,
+      Signals signals,
+      Problems problems,
+      UndoStack undos,
+      FlowTraits flows) {
+    this.flows = flows;
     this.clock = clock;
     this.steps = steps;
     this.signals = signals;
@@ -273,9 +281,7 @@ public final class Runs {
 
   private void ended(Sql sql, Locked run, RunState state) {
     RunCounts.add(sql, run.flow(), clock.instant(), state.stored());
-    if (run.flow().equals(Problems.ALERT_FLOW)) {
-      problems.alertEnded(sql, run.id());
-    }
+    flows.ended(sql, run.flow(), run.id());
     if (Signals.isWatched(sql, run)) {
       signals.give(sql, Awaited.END_OF_RUN.signal(run.id()), Integer.MAX_VALUE);
     }

@@ -16,16 +16,18 @@ public record Store(
     Completions completions,
     Pauses pauses,
     Problems problems,
-    UndoStack undos) {
+    UndoStack undos,
+    FlowTraits flows) {
 
   public static Store on(Database db, Clock clock) {
-    Problems problems = new Problems();
+    FlowTraits flows = new FlowTraits();
+    Problems problems = new Problems(flows);
     UndoStack undos = new UndoStack(clock);
     Signals signals = new Signals(clock);
     SentSignals sent = new SentSignals(clock, signals);
     Steps steps = new Steps(clock, undos, signals);
     Pauses pauses = new Pauses(signals);
-    Runs runs = new Runs(clock, steps, signals, problems, undos);
+    Runs runs = new Runs(clock, steps, signals, problems, undos, flows);
 
     return new Store(
         db,
@@ -38,7 +40,8 @@ public record Store(
         new Completions(new Attempts(clock, signals, problems, undos), steps, runs, signals, sent),
         pauses,
         problems,
-        undos);
+        undos,
+        flows);
   }
 
   public Instant now() {

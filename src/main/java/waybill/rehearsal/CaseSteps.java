@@ -1,6 +1,7 @@
 package waybill.rehearsal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.mail.MessagingException;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import waybill.api.FlowStarts;
 import waybill.approval.Ask;
 import waybill.approval.Asks;
@@ -59,8 +61,15 @@ final class CaseSteps {
 
   /** Throws {@link Misconfigured} if the step is wrong, or cannot be done. */
   void play(Entry step) {
+    Map<String, BiConsumer<JsonNode, String>> added = new TreeMap<>();
+    stage.waybill().features().all().forEach(feature -> added.putAll(feature.caseSteps()));
     step.only(
-        "mail", "request", "start", "wait", "signal", "decide", "retry", "cancel", "rules", "sql");
+        Stream.concat(
+                Stream.of(
+                    "mail", "request", "start", "wait", "signal", "decide", "retry", "cancel",
+                    "sql"),
+                added.keySet().stream())
+            .toArray(String[]::new));
     if (step.json().size() != 1) {
       throw new Misconfigured("a step does one thing. Put a dash before each.");
     }
@@ -85,8 +94,8 @@ final class CaseSteps {
         case "cancel" ->
             eachUnfinished(
                 step.required(kind), (sql, run) -> store.runs().cancelBy(sql, run, PERSON));
-        case "rules" -> stage.waybill().ledger().ruleChanges().replace(entry.json(), null, PERSON);
-        default -> store.db().change(sql -> sql.update(step.required(kind)));
+        case "sql" -> store.db().change(sql -> sql.update(step.required(kind)));
+        default -> requireNonNull(added.get(kind)).accept(entry.json(), PERSON);
       }
     } catch (HttpProblem | DatabaseException | IOException | MessagingException e) {
       throw new Misconfigured("step " + count + ", " + kind + ": " + Causes.describe(e));

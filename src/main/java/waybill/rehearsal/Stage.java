@@ -13,9 +13,9 @@ import waybill.app.Waybill;
 import waybill.db.InMemory;
 import waybill.db.Sql;
 import waybill.history.History;
-import waybill.history.OwnFlows;
 import waybill.history.RunSearch;
 import waybill.pacing.Gate;
+import waybill.queue.FlowTraits;
 import waybill.queue.Pending;
 import waybill.queue.Store;
 import waybill.settings.Misconfigured;
@@ -104,7 +104,8 @@ public record Stage(Waybill waybill, MovableClock clock) {
 
   /** All runs but Waybill's own, oldest first. */
   public List<History.Run> runs() {
-    RunSearch search = RunSearch.of(null, null).hiding(OwnFlows.ALL);
+    RunSearch search =
+        RunSearch.of(null, null).hiding(store().flows().with(FlowTraits.Trait.HOUSEKEEPING));
     return store()
         .db()
         .read(sql -> search.page(sql, Long.MAX_VALUE, Integer.MAX_VALUE - 1))

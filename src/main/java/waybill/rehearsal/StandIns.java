@@ -13,11 +13,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import waybill.alert.Reporter;
 import waybill.destination.Rehearsal;
 import waybill.durable.Call;
 import waybill.durable.Hold;
 import waybill.queue.Claim;
-import waybill.queue.Problems;
 
 /**
  * The services and the mail server of a test. They answer as the case says, and note what arrives.
@@ -61,7 +61,7 @@ final class StandIns implements Rehearsal {
     }
 
     boolean isAlert() {
-      return sent.attempt().claim().flow().equals(Problems.ALERT_FLOW);
+      return sent.attempt().claim().flow().equals(Reporter.FLOW);
     }
   }
 

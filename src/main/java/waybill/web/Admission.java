@@ -2,6 +2,7 @@ package waybill.web;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quarkus.arc.All;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.UniEmitter;
 import io.vertx.core.Context;
@@ -13,6 +14,7 @@ import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.impl.RoutingContextInternal;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
@@ -52,6 +54,12 @@ final class Admission {
   private final Turns turns = new Turns(CAPACITY);
   private final AtomicLong bytes = new AtomicLong();
 
+  private final List<UploadPaths> uploads;
+
+  Admission(@All List<UploadPaths> uploads) {
+    this.uploads = uploads;
+  }
+
   @ServerRequestFilter(preMatching = true)
   Uni<Void> admit(ResteasyReactiveContainerRequestContext rest, RoutingContext http) {
     return Uni.createFrom()
@@ -68,9 +76,9 @@ final class Admission {
    * The largest body for a path. Pages get 4 MB, because a form may hold 1 MB of JSON that grows
    * when it is percent-encoded.
    */
-  private static int limitFor(String path) {
+  private int limitFor(String path) {
     return MB
-        * (path.matches("/(api/invoices|console/approvals)/import")
+        * (uploads.stream().anyMatch(upload -> upload.paths().contains(path))
             ? 10
             : path.matches("/(api|hooks)/.*") ? 1 : 4);
   }

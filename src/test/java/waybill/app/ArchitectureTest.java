@@ -44,8 +44,8 @@ class ArchitectureTest {
           "api",
           "web",
           "approval",
-          "invoice",
           "console",
+          "invoice",
           "app",
           "rehearsal",
           "cli",
@@ -72,6 +72,17 @@ class ArchitectureTest {
           .resideInAPackage("waybill." + ORDER.get(i))
           .check(CODE);
     }
+  }
+
+  @Test
+  void nothingRefersToTheInvoices() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("waybill.invoice")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("waybill.invoice")
+        .check(CODE);
   }
 
   @Test

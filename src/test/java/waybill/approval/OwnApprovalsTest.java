@@ -9,7 +9,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import waybill.history.OwnFlows;
 import waybill.testing.InProcess;
 import waybill.testing.OwnRoutes;
 
@@ -193,7 +192,7 @@ class OwnApprovalsTest {
     handToBob(askAnd("- to: approval:await"));
     world.settle();
 
-    assertThat(world.runs(OwnFlows.HAND_OVER).get(0).cause()).contains("needs the body");
+    assertThat(world.runs(HandOvers.FLOW).get(0).cause()).contains("needs the body");
   }
 
   @ParameterizedTest

@@ -22,7 +22,7 @@ class NodesMigrateTogetherTest {
   void nodeStartsWhereverAnotherOvertakesIt() {
     Postgres alone = TestDatabase.postgres();
     List<String> statements = new ArrayList<>();
-    Schema.WAYBILL.migrate(watched(alone, statements::add), alone);
+    Schema.whole().migrate(watched(alone, statements::add), alone);
     long beforeLock = statements.stream().takeWhile(sql -> !sql.contains("advisory")).count();
     assertThat(beforeLock).isBetween(2L, statements.size() - 1L);
 
@@ -41,11 +41,11 @@ class NodesMigrateTogetherTest {
             sql -> {
               statements.add(sql);
               if (statements.size() == number) {
-                madeTables.add(Schema.WAYBILL.migrate(watched(server, other -> {}), server));
+                madeTables.add(Schema.whole().migrate(watched(server, other -> {}), server));
               }
             });
 
-    madeTables.add(Schema.WAYBILL.migrate(slow, server));
+    madeTables.add(Schema.whole().migrate(slow, server));
 
     assertThat(madeTables).as("before statement %d", number).containsExactly(true, false);
   }

@@ -158,7 +158,7 @@ class StoredDatabaseTest {
               files
                   .filter(Files::isRegularFile)
                   .map(file -> resources.relativize(file).toString().replace('\\', '/')))
-          .containsExactlyInAnyOrderElementsOf(Schema.SCRIPTS);
+          .containsExactlyInAnyOrderElementsOf(Schema.whole().scripts());
     }
   }
 }

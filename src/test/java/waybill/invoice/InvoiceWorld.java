@@ -26,7 +26,7 @@ abstract class InvoiceWorld {
   final Vendor vendor = world.own(new Vendor(world.clock, 20, Duration.ofMinutes(1)));
 
   Ledger ledger() {
-    return world.waybill().ledger();
+    return world.waybill().features().get(InvoiceFeature.class).ledger();
   }
 
   void start() {

@@ -17,6 +17,7 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
+import waybill.alert.Reporter;
 import waybill.app.Purpose;
 import waybill.app.RouteFolder;
 import waybill.app.Waybill;
@@ -28,7 +29,6 @@ import waybill.queue.NewStep;
 import waybill.queue.Origin;
 import waybill.queue.Payload;
 import waybill.queue.Pending;
-import waybill.queue.Problems;
 import waybill.queue.Restarts;
 import waybill.queue.Retries;
 import waybill.queue.Store;
@@ -199,7 +199,7 @@ public final class InProcess extends World {
   public List<Long> found(String text) {
     eventually(() -> assertThat(waybill.api().words().catchUp()).isTrue());
     RunSearch search =
-        new RunSearch(null, null, null, text, null, null, null, null, Set.of(Problems.ALERT_FLOW));
+        new RunSearch(null, null, null, text, null, null, null, null, Set.of(Reporter.FLOW));
     return store().db().read(sql -> search.page(sql, Long.MAX_VALUE, 100_000)).runs().stream()
         .map(History.Run::id)
         .toList();

@@ -1,4 +1,4 @@
-package waybill.console;
+package waybill.invoice;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,9 +14,7 @@ import jakarta.ws.rs.core.MultivaluedMap;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
 import waybill.auth.Access;
-import waybill.invoice.Amounts;
-import waybill.invoice.Ledger;
-import waybill.invoice.RuleChanges;
+import waybill.console.Visit;
 import waybill.support.HttpProblem;
 import waybill.support.Json;
 import waybill.support.Plural;
@@ -39,7 +37,8 @@ public final class RulesPage {
   @GET
   public Response show() {
     ArrayNode rules = ledger.rules();
-    return visit.page("rules", "approvals", view(editable(rules), RuleChanges.version(rules)));
+    return visit.page(
+        "invoice/rules", "approvals", view(editable(rules), RuleChanges.version(rules)));
   }
 
   /** Saves the rules. The form has one row of inputs for each rule, and empty rows are skipped. */
@@ -84,7 +83,7 @@ public final class RulesPage {
                   .put("conflict", true)
                   .set("current", editable(current))
               : view(typed, seen);
-      return visit.refused(problem, PATH, "rules", "approvals", view);
+      return visit.refused(problem, PATH, "invoice/rules", "approvals", view);
     }
   }
 

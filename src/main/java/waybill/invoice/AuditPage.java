@@ -1,4 +1,4 @@
-package waybill.console;
+package waybill.invoice;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,9 +14,8 @@ import java.time.Instant;
 import java.util.List;
 import waybill.api.Query;
 import waybill.auth.Access;
-import waybill.invoice.InvoiceFilter;
-import waybill.invoice.InvoicesResource;
-import waybill.invoice.Ledger;
+import waybill.console.ApprovalsPage;
+import waybill.console.Visit;
 import waybill.support.Json;
 
 /** The audit of the invoice approvals. */
@@ -61,7 +60,7 @@ public final class AuditPage {
     view.put("filter", Visit.filter(query, InvoicesPage.FILTERS, view))
         .set("states", Json.of(EVENTS));
     return visit.page(
-        "audit",
+        "invoice/audit",
         "approvals",
         view.set("audit", rows(page.subList(0, Math.min(PAGE, page.size())), visit)));
   }

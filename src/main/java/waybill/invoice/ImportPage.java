@@ -1,4 +1,4 @@
-package waybill.console;
+package waybill.invoice;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.annotation.security.RolesAllowed;
@@ -15,10 +15,8 @@ import java.util.List;
 import org.jboss.resteasy.reactive.multipart.FileUpload;
 import org.jspecify.annotations.Nullable;
 import waybill.auth.Access;
-import waybill.invoice.Amounts;
-import waybill.invoice.Corrections;
-import waybill.invoice.Imports;
-import waybill.invoice.Ledger;
+import waybill.console.ApprovalsPage;
+import waybill.console.Visit;
 import waybill.support.HttpProblem;
 import waybill.support.Json;
 import waybill.support.Plural;
@@ -42,7 +40,7 @@ public final class ImportPage {
 
   @GET
   public Response form() {
-    return visit.page("import", "approvals", view());
+    return visit.page("invoice/import", "approvals", view());
   }
 
   @POST
@@ -71,9 +69,9 @@ public final class ImportPage {
               .put("more", Math.max(0, imported.again().size() - MOST_OFFERED));
       view.putArray("again")
           .addAll(imported.again().stream().limit(MOST_OFFERED).map(ImportPage::row).toList());
-      return visit.page("import", "approvals", view);
+      return visit.page("invoice/import", "approvals", view);
     } catch (HttpProblem problem) {
-      return visit.refused(problem, address, "import", "approvals", view());
+      return visit.refused(problem, address, "invoice/import", "approvals", view());
     }
   }
 

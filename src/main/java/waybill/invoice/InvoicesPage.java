@@ -1,4 +1,4 @@
-package waybill.console;
+package waybill.invoice;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -21,12 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import waybill.api.Query;
 import waybill.auth.Access;
-import waybill.invoice.Amounts;
-import waybill.invoice.Corrections;
-import waybill.invoice.Invoice;
-import waybill.invoice.InvoiceFilter;
-import waybill.invoice.InvoiceRuns;
-import waybill.invoice.Ledger;
+import waybill.console.Visit;
 import waybill.support.HttpProblem;
 import waybill.support.Json;
 import waybill.support.Plural;
@@ -74,7 +69,7 @@ public final class InvoicesPage {
                     .collect(joining(", ")));
     view.put("filter", Visit.filter(query, FILTERS, view)).set("states", Json.of(Invoice.STATUSES));
     view.putArray("invoices").addAll(page.stream().limit(PAGE).map(InvoicesPage::row).toList());
-    return visit.page("invoices", "approvals", view);
+    return visit.page("invoice/invoices", "approvals", view);
   }
 
   static ObjectNode row(Invoice invoice) {
@@ -94,7 +89,7 @@ public final class InvoicesPage {
   @GET
   @Path("{id}")
   public Response show(@PathParam("id") long id) {
-    return visit.page("invoice", "approvals", view(id));
+    return visit.page("invoice/invoice", "approvals", view(id));
   }
 
   @POST
@@ -120,7 +115,7 @@ public final class InvoicesPage {
       return visit.refused(
           problem,
           page,
-          "invoice",
+          "invoice/invoice",
           "approvals",
           view(id).put("typed", true).put("typedAmount", amount).put("typedCurrency", currency));
     }

@@ -1,0 +1,79 @@
+package waybill.invoice;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import waybill.account.Probe;
+import waybill.api.Feature;
+import waybill.db.RouteConnections;
+import waybill.durable.DeclaredComponent;
+import waybill.queue.FlowTraits;
+
+/** Plugs invoice approval into Waybill. */
+public final class InvoiceFeature implements Feature {
+  private static final String RULES_FILE = "invoice-rules.camel.yaml";
+
+  private @Nullable Ledger ledger;
+
+  @Override
+  public void install(Host host) {
+    Ledger tables = new Ledger(host);
+    ledger = tables;
+    host.context()
+        .getRegistry()
+        .bind("invoices", DataSource.class, RouteConnections.to(tables::db));
+    host.context()
+        .addComponent(
+            "invoice",
+            DeclaredComponent.of(() -> new InvoiceEndpoint(tables, host.store().clock())));
+    host.store().flows().declare("approval-notice", FlowTraits.Trait.HOUSEKEEPING);
+    host.chores()
+        .every(
+            Duration.ofMinutes(10),
+            "approval-rules",
+            () ->
+                host.dispatcher()
+                    .step(InvoiceRuns.FLOW)
+                    .ifPresent(on -> tables.ruleChanges().follow()));
+  }
+
+  Ledger ledger() {
+    return requireNonNull(ledger, "the feature is not installed yet");
+  }
+
+  @Override
+  public List<String> routeFiles() {
+    return List.of("invoice-approval.camel.yaml", RULES_FILE, "invoice-approval.test.yaml");
+  }
+
+  @Override
+  public List<String> neededRouteFiles(Set<String> inputs) {
+    return inputs.contains("durable:" + InvoiceRuns.FLOW) ? List.of(RULES_FILE) : List.of();
+  }
+
+  @Override
+  public List<Probe> probes() {
+    return ledger()
+        .apart()
+        .map(own -> new Probe("invoice database", "waybill.invoices.db.*", own::probe))
+        .stream()
+        .toList();
+  }
+
+  @Override
+  public Map<String, BiConsumer<JsonNode, String>> caseSteps() {
+    return Map.of("rules", (rules, who) -> ledger().ruleChanges().replace(rules, null, who));
+  }
+
+  @Override
+  public void close() {
+    ledger().close();
+  }
+}

@@ -1,0 +1,69 @@
+package waybill.invoice;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.net.URI;
+import java.util.Optional;
+import org.apache.camel.Exchange;
+import waybill.account.Addresses;
+import waybill.api.Feature;
+import waybill.approval.Ask;
+import waybill.durable.Payloads;
+import waybill.history.History;
+import waybill.queue.Payload;
+import waybill.queue.Store;
+import waybill.support.Causes;
+import waybill.support.HttpProblem;
+import waybill.support.Json;
+
+/** Asks the routes what becomes of an open request after a change of the rules. */
+record SuccessorRoute(Feature.Host host) {
+  private static final String URI = "direct:invoice-successor";
+
+  /**
+   * Gives the person who is asked instead, if any. The route has the variables of the step that
+   * asked, and the body names the approver and the rules before and after the change.
+   */
+  Optional<String> of(Ask ask, JsonNode before, JsonNode after) {
+    Store store = host.store();
+    Optional<History.Run> run =
+        store
+            .db()
+            .read(sql -> History.run(sql, ask.runId()))
+            .filter(its -> its.flow().equals(InvoiceRuns.FLOW));
+    Optional<Payload> step =
+        run.flatMap(any -> store.db().read(sql -> store.steps().find(sql, ask.stepId())));
+    if (step.isEmpty() || host.dispatcher().step(InvoiceRuns.FLOW).isEmpty()) {
+      return Optional.empty();
+    }
+    ObjectNode change = Json.object().put("asked", ask.approver());
+    change.set("before", before);
+    change.set("after", after);
+    Exchange answer =
+        host.context()
+            .createProducerTemplate(-1)
+            .send(
+                URI,
+                exchange -> {
+                  Payloads.restore(
+                      exchange,
+                      Payload.json("{}").withVariables(step.get().variables()),
+                      run.orElseThrow().origin());
+                  exchange.getMessage().setBody(change);
+                });
+    JsonNode successor = Json.of(answer.getMessage().getBody());
+    if (answer.isFailed() || !(successor.isNull() || Addresses.isMail(successor.asText()))) {
+      String cause =
+          "the open requests cannot follow the new rules, because "
+              + URI
+              + (answer.isFailed()
+                  ? " has failed: " + Causes.describe(answer.getException())
+                  : " gave neither a mail address nor null");
+      store
+          .db()
+          .change(sql -> store.problems().raiseOnce(sql, "approval rules", Causes.line(cause)));
+      throw new HttpProblem(503, "The rules are saved, but " + cause);
+    }
+    return Optional.ofNullable(successor.textValue());
+  }
+}
