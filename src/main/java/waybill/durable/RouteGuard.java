@@ -70,7 +70,7 @@ public final class RouteGuard implements InterceptStrategy {
 
   /** A Simple expression that only passes a value on. */
   private static final Pattern ONE_VALUE =
-      Pattern.compile("\\s*\\$\\{(jq\\(|variables?[.\\[])[^{}]*}\\s*");
+      Pattern.compile("\\s*\\$\\{(jq\\(|(variables?|headers?|exchangeProperty)[.\\[])[^{}]*}\\s*");
 
   // Camel does not pass a doTry to interceptors. Wrapping it in another processor makes Camel pass
   // that one.
@@ -135,7 +135,7 @@ public final class RouteGuard implements InterceptStrategy {
   /** A constant or a template is text that the route's author may well mean as JSON. */
   private static boolean isTyped(ExpressionDefinition value) {
     return switch (String.valueOf(value.getLanguage())) {
-      case "jq", "variable" -> true;
+      case "jq", "variable", "header", "exchangeProperty" -> true;
       case "simple" -> ONE_VALUE.matcher(String.valueOf(value.getExpression())).matches();
       default -> false;
     };

@@ -82,7 +82,8 @@ final class Conversions {
     byte[] bytes = Payloads.bytes(value);
     String type = typeOf(exchange, value);
     String given = exchange.getProperty(ExchangePropertyKey.CHARSET_NAME, String.class);
-    if (given != null && BodyText.charsetName(type).isEmpty()) {
+    // Camel's http leaves that property behind, so it counts only if the type settles nothing.
+    if (given != null && BodyText.charsetName(type).isEmpty() && !BodyText.namesJson(type)) {
       type = "text/plain; charset=" + given; // as by convertBodyTo
     } else if (type != null && type.startsWith("message/")) {
       return new String(bytes, UTF_8); // each part of a raw mail has its own charset

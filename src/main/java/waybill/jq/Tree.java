@@ -6,6 +6,8 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import net.thisptr.jackson.jq.Expression;
 import net.thisptr.jackson.jq.Versions;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tree {
   private static final String NODES = "net.thisptr.jackson.jq.internal.tree.";
+  private static final Map<Class<?>, List<Field>> FIELDS = new ConcurrentHashMap<>();
 
   private Tree() {}
 
@@ -82,7 +85,6 @@ final class Tree {
 
   private static @Nullable Object read(Object node, Field field) {
     try {
-      field.setAccessible(true);
       return field.get(node);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
@@ -90,21 +92,25 @@ final class Tree {
   }
 
   private static Field field(Object node, String name) {
-    Field field =
-        fieldsOf(node).stream()
-            .filter(each -> each.getName().equals(name))
-            .findFirst()
-            .orElseThrow(() -> new IllegalStateException(node.getClass() + " has no " + name));
-    field.setAccessible(true);
-    return field;
+    for (Field field : fieldsOf(node)) {
+      if (field.getName().equals(name)) {
+        return field;
+      }
+    }
+    throw new IllegalStateException(node.getClass() + " has no " + name);
   }
 
   private static List<Field> fieldsOf(Object node) {
+    return FIELDS.computeIfAbsent(node.getClass(), Tree::open);
+  }
+
+  private static List<Field> open(Class<?> own) {
     List<Field> fields = new ArrayList<>();
-    for (Class<?> type = node.getClass(); type != Object.class; type = type.getSuperclass()) {
+    for (Class<?> type = own; type != Object.class; type = type.getSuperclass()) {
       fields.addAll(List.of(type.getDeclaredFields()));
     }
     fields.removeIf(field -> Modifier.isStatic(field.getModifiers()));
+    fields.forEach(field -> field.setAccessible(true));
     return fields;
   }
 }

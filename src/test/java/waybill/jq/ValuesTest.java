@@ -149,7 +149,7 @@ class ValuesTest {
     String show =
         """
         - setHeader: {name: Rate, variable: rate}
-        - setBody: {simple: '${variable.rate} ${variable.time} ${variable.id} ${variable.list[0]}'}
+        - setBody: {simple: '${variable.rate} ${variable.time} ${variable.id} ${jq([1e-7])}'}
         - to: destination:crm?path=/{rate}
         """;
     own.start(
@@ -157,7 +157,6 @@ class ValuesTest {
         - setVariable: {name: rate, jq: 25 / 100000000}
         - setVariable: {name: time, jq: 1.798685695e9 | floor}
         - setVariable: {name: id, jq: 12345678901234567890123 + 1}
-        - setVariable: {name: list, jq: '[1e-7]'}
         - setBody: {constant: '[2.5e-7, 0.1234567890123456789, 1e10]'}
         - unmarshal: {json: {library: Jackson}}
         - marshal: {json: {library: Jackson}}
@@ -167,7 +166,7 @@ class ValuesTest {
             + "- to: durable:next",
         route("durable:next", show));
 
-    String text = "0.00000025 1798685695 12345678901234567890124 0.0000001";
+    String text = "0.00000025 1798685695 12345678901234567890124 [ 0.0000001 ]";
     assertThat(own.bodies())
         .containsExactly("[0.00000025,0.1234567890123456789,10000000000]", text, text);
     assertThat(own.crm.calls().subList(1, 3))
