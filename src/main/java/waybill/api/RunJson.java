@@ -74,7 +74,8 @@ public final class RunJson {
                 .put("id", call.id())
                 .put("run", call.runId())
                 .put("step", call.step())
-                .put("call", call.description()));
+                .put("call", call.description())
+                .put("arrived", call.arrived()));
   }
 
   private static @Nullable String time(@Nullable Instant time) {

@@ -69,6 +69,7 @@ record Reply(int status, Map<String, String> headers, byte[] body) {
     message.setHeader(Exchange.HTTP_RESPONSE_CODE, status);
     header("Content-Type").ifPresent(type -> message.setHeader(Exchange.CONTENT_TYPE, type));
     message.setBody(body);
+    exchange.removeProperty(Exchange.CHARSET_NAME); // Camel's own http leaves that of its reply
     exchange.setProperty("replyHeaders", headers);
   }
 

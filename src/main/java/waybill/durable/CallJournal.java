@@ -55,6 +55,7 @@ public final class CallJournal {
   private boolean lookAgain;
   private final BitSet forgotten = new BitSet();
   private boolean forgetsAll;
+  private @Nullable Integer replyWanted;
   private @Nullable DeadEnd deadEnd;
 
   private record DeadEnd(Exception failure, String call) {}
@@ -240,6 +241,11 @@ public final class CallJournal {
     forgotten.set(ordinal);
   }
 
+  /** If the step is held, a person may type this call's reply once more. */
+  synchronized void askForReply(int ordinal) {
+    replyWanted = ordinal;
+  }
+
   /** Notes that the route has failed on a stored reply, which every later attempt gets too. */
   synchronized void noteDeadEnd(Exception failure, String call) {
     if (deadEnd == null) {
@@ -282,6 +288,10 @@ public final class CallJournal {
     }
     if (earlier == 0 && !writer.hasWritten() && !writer.hasEffects()) {
       return sql -> {};
+    }
+    if (outcome instanceof Outcome.Held && replyWanted != null) {
+      int ordinal = replyWanted;
+      return writer.rest().andThen(sql -> rows.askAgain(sql, ordinal));
     }
     int[] ordinals = forgotten.stream().toArray();
     return writer

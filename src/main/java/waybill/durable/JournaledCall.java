@@ -210,7 +210,13 @@ public final class JournaledCall {
   private Call.Answer seen(Call.Answer answer, boolean replayed) {
     Branch branch = position.branch();
     if (state == State.DONE) {
-      branch.setLastChange(new LastChange(journal, ordinal, call, replayed));
+      branch.setLastChange(
+          new LastChange(
+              journal,
+              ordinal,
+              call,
+              replayed,
+              known != null && known.decision() == JournalEntry.Decision.ARRIVED));
       if (replayed) {
         journal.attempt().replayed();
       }

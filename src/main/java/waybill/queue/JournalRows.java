@@ -151,6 +151,15 @@ public record JournalRows(long stepId) {
     }
   }
 
+  /** Asks about the call once more. The decision that it has arrived stays. */
+  public void askAgain(Sql sql, int ordinal) {
+    sql.later(
+        stepId,
+        "update journal set state = 'asked' where step_id = ? and ordinal = ?",
+        stepId,
+        ordinal);
+  }
+
   /** Marks all entries as written by the version of the routes that has this digest. */
   public void adoptBy(Sql sql, String routes) {
     sql.update(

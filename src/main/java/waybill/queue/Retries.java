@@ -18,7 +18,14 @@ public record Retries(Store store) {
   public boolean retry(Sql sql, long id) {
     store.runs().lock(sql, id);
     UnknownCall.of(sql, id)
-        .forEach(call -> call.decide(sql, JournalEntry.Decision.SEND_AGAIN, new byte[0]));
+        .forEach(
+            call ->
+                call.decide(
+                    sql,
+                    call.arrived()
+                        ? JournalEntry.Decision.ARRIVED
+                        : JournalEntry.Decision.SEND_AGAIN,
+                    new byte[0]));
     return !retryNow(sql, stuck(sql, List.of(id), sql::locking)).isEmpty();
   }
 

@@ -10,8 +10,13 @@ import java.util.stream.Stream;
 import waybill.db.Row;
 import waybill.db.Sql;
 
-/** A call that may or may not have arrived. Its step is held until a person says which. */
-public record UnknownCall(long runId, long stepId, String step, int ordinal, String description) {
+/**
+ * A call that may or may not have arrived. Its step is held until a person says which.
+ *
+ * @param arrived a person has said so, but the route cannot go on with the reply that they gave
+ */
+public record UnknownCall(
+    long runId, long stepId, String step, int ordinal, String description, boolean arrived) {
   private static final Pattern AT_DESTINATION = Pattern.compile("[A-Z]+ \\S+ at (\\S+)");
 
   /** How the journal describes a call to a destination. */
@@ -22,7 +27,7 @@ public record UnknownCall(long runId, long stepId, String step, int ordinal, Str
   /** The calls that the run's steps ask about. A step asks about one at a time. */
   public static List<UnknownCall> of(Sql sql, long runId) {
     return sql.list(
-        "select step.run_id, step.id, step.name, ordinal, description from step left join pending on pending.step_id = step.id"
+        "select step.run_id, step.id, step.name, ordinal, description, decision from step left join pending on pending.step_id = step.id"
             + " left join journal on journal.step_id = step.id"
             + " where step.run_id = ? and pending.state = 'held' and journal.state = 'asked' order by step.id, ordinal",
         UnknownCall::from,
@@ -34,7 +39,7 @@ public record UnknownCall(long runId, long stepId, String step, int ordinal, Str
    */
   public static Map<String, List<UnknownCall>> byDestination(Sql sql) {
     return held(sql, "true").stream()
-        .filter(call -> !call.destination().isEmpty())
+        .filter(call -> !call.arrived && !call.destination().isEmpty())
         .collect(groupingBy(UnknownCall::destination));
   }
 
@@ -45,7 +50,7 @@ public record UnknownCall(long runId, long stepId, String step, int ordinal, Str
 
   private static List<UnknownCall> held(Sql sql, String condition, Object... values) {
     return sql.list(
-        "select step.run_id, step.id, step.name, ordinal, description from pending left join step on step.id = pending.step_id"
+        "select step.run_id, step.id, step.name, ordinal, description, decision from pending left join step on step.id = pending.step_id"
             + " left join journal on journal.step_id = pending.step_id"
             + " where pending.state = 'held' and journal.state in ('asked', 'unknown') and "
             + condition
@@ -60,7 +65,8 @@ public record UnknownCall(long runId, long stepId, String step, int ordinal, Str
         row.number("id"),
         row.text("name"),
         row.count("ordinal"),
-        row.text("description"));
+        row.text("description"),
+        JournalEntry.Decision.ARRIVED.name().equals(row.textOrNull("decision")));
   }
 
   private String destination() {

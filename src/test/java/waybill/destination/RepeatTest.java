@@ -13,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import waybill.queue.JournalEntry;
+import waybill.queue.UnknownCall;
 import waybill.testing.InProcess;
 import waybill.testing.Mails;
 import waybill.testing.OwnRoutes;
@@ -64,6 +65,24 @@ class RepeatTest {
     world.decide(run, JournalEntry.Decision.ARRIVED, "{\"id\":7}");
     world.awaitState(run, "done");
 
+    assertThat(own.calls()).containsExactly("/orders", "/orders/7/ship");
+  }
+
+  @Test
+  void aPersonWhoLeftOutAReplyThatIsNeededIsAskedAgainAndARetrySendsNothing() {
+    own.crm.answerFirst(Answer.HANG_UP);
+    long run =
+        own.start(
+            "- to: destination:crm?path=/orders\n- setVariable: {name: id, jq: .id}\n- to: destination:crm?path=/orders/{id}/ship");
+    world.decide(run, JournalEntry.Decision.ARRIVED, "");
+    world.settle();
+    world.retry(run);
+    world.settle();
+    assertThat(world.run(run).cause()).contains("the body is empty");
+    assertThat(world.store().db().read(UnknownCall::byDestination)).isEmpty();
+
+    world.decide(run, JournalEntry.Decision.ARRIVED, "{\"id\":7}");
+    world.awaitState(run, "done");
     assertThat(own.calls()).containsExactly("/orders", "/orders/7/ship");
   }
 
