@@ -23,6 +23,7 @@ import waybill.db.Sql;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.Attempt;
 import waybill.durable.Hold;
+import waybill.durable.Sets;
 import waybill.queue.Claim;
 import waybill.queue.Outcome;
 import waybill.queue.Store;
@@ -36,6 +37,29 @@ import waybill.support.Json;
     title = "Approval",
     syntax = "approval:ACTION",
     producerOnly = true)
+@Sets(
+    name = "approvalId",
+    by = {"open"},
+    description = "The question's id, so that each branch of a run awaits its own question.")
+@Sets(
+    name = "link",
+    kind = Sets.Kind.SECRET_PROPERTY,
+    by = {"open", "link"},
+    description = "The approver's personal link.")
+@Sets(
+    name = "approver",
+    kind = Sets.Kind.PROPERTY,
+    by = {"link"},
+    description = "The person who has the question now.")
+@Sets(
+    name = "code",
+    kind = Sets.Kind.SECRET_PROPERTY,
+    by = {"code"},
+    description = "The code by which the approver signs in.")
+@Sets(
+    name = "approver",
+    by = {"code"},
+    description = "The person to whom the code goes.")
 public final class ApprovalEndpoint extends ActionEndpoint {
   /** The variable with the question's id, so that each branch of a run awaits its own question. */
   private static final String VARIABLE = "approvalId";

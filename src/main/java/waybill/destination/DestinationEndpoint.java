@@ -10,6 +10,8 @@ import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.ActionEndpoint;
+import waybill.durable.Sets;
+import waybill.durable.StepOptions;
 
 /** One {@code destination:} URI. */
 @RegisterForReflection
@@ -18,6 +20,15 @@ import waybill.durable.ActionEndpoint;
     title = "Destination",
     syntax = "destination:NAME",
     producerOnly = true)
+@Sets(name = "replyHeaders", kind = Sets.Kind.PROPERTY, description = "The reply's headers.")
+@Sets(
+    name = "nextLink",
+    kind = Sets.Kind.PROPERTY,
+    description = "The link to the next page, from the reply's Link header.")
+@Sets(
+    name = StepOptions.LINK_TRAIL,
+    kind = Sets.Kind.RESERVED_VARIABLE,
+    description = "What Waybill needs to notice that the links to follow go in a circle.")
 final class DestinationEndpoint extends ActionEndpoint {
   private final DestinationComponent destinations;
 

@@ -1,5 +1,6 @@
 package waybill.durable;
 
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.camel.Endpoint;
@@ -33,6 +34,11 @@ public abstract class DeclaredComponent extends DefaultComponent {
     declared.bind(path, options);
     endpoint.validate();
     return endpoint;
+  }
+
+  /** The values that its endpoints set. */
+  public final List<Sets> sets() {
+    return List.of(newEndpoint().getClass().getAnnotationsByType(Sets.class));
   }
 
   /** Options are taken as written: a + in a mail address stays a +. */

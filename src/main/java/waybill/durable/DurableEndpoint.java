@@ -25,6 +25,33 @@ import waybill.support.Causes;
 /** One {@code durable:} URI. */
 @RegisterForReflection
 @UriEndpoint(scheme = "durable", title = "Durable step", syntax = "durable:NAME")
+@Sets(name = "runId", kind = Sets.Kind.RESERVED_VARIABLE, description = "The run's number.")
+@Sets(
+    name = Payloads.RUN_KEY,
+    kind = Sets.Kind.RESERVED_VARIABLE,
+    description =
+        "The run's key. Only a route that takes work in, or checks a request, may set it.")
+@Sets(
+    name = "attempt",
+    kind = Sets.Kind.RESERVED_VARIABLE,
+    description = "The number of this attempt of the step, from 1.")
+@Sets(
+    name = "unclearAt",
+    kind = Sets.Kind.RESERVED_VARIABLE,
+    description = "The last time that the step sent a change without learning whether it arrived.")
+@Sets(name = "receivedAt", description = "The time at which the work arrived.")
+@Sets(name = "caller", description = "The name of the API's caller, in a flow that has a check.")
+@Sets(name = "headers", description = "A webhook's headers, without its credentials.")
+@Sets(name = "previous", description = "In a scheduled flow, the final body of the last done run.")
+@Sets(
+    name = "heldRun",
+    kind = Sets.Kind.RESERVED_VARIABLE,
+    description = "In a flow on event=held, the key of the run that is held.")
+@Sets(
+    name = "triedAt",
+    kind = Sets.Kind.RESERVED_VARIABLE,
+    description = "In an undo, the time at which its step was last tried.")
+@Sets(name = "cancelledBy", description = "In an undo, the person who cancelled the run.")
 final class DurableEndpoint extends DeclaredEndpoint {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
 

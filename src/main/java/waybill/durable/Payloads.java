@@ -34,7 +34,7 @@ public final class Payloads {
   public static final String RUN_KEY = "runKey";
 
   /** The variables that Waybill sets anew on each attempt, whatever a route did with them. */
-  public static final Set<String> RESERVED = Set.of("runId", RUN_KEY, "attempt", "unclearAt");
+  private static final Set<String> SET_ANEW = Set.of("runId", RUN_KEY, "attempt", "unclearAt");
 
   private static final String ORIGIN = "WaybillOrigin";
 
@@ -156,7 +156,7 @@ public final class Payloads {
     all.forEach(
         (name, value) -> {
           try {
-            if (RESERVED.contains(name) || name.contains(":")) {
+            if (SET_ANEW.contains(name) || name.contains(":")) {
               return;
             } else if (value instanceof byte[] || value instanceof StreamCache) {
               variables.put(BYTES + name, bytes(value));

@@ -21,6 +21,7 @@ import waybill.durable.Attempt;
 import waybill.durable.GiveUp;
 import waybill.durable.Hold;
 import waybill.durable.Payloads;
+import waybill.durable.Sets;
 import waybill.queue.Claim;
 import waybill.support.Digest;
 import waybill.support.Json;
@@ -31,6 +32,10 @@ import waybill.support.Json;
  */
 @RegisterForReflection
 @UriEndpoint(scheme = "invoice", title = "Invoice", syntax = "invoice:ACTION", producerOnly = true)
+@Sets(
+    name = "id",
+    by = {"add"},
+    description = "The id of the request's row.")
 public final class InvoiceEndpoint extends ActionEndpoint {
   private final Ledger ledger;
   private final Clock clock;

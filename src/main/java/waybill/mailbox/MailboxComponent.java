@@ -17,6 +17,7 @@ import waybill.account.Probe;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Dispatcher;
+import waybill.durable.Sets;
 import waybill.queue.Store;
 import waybill.settings.Secrets;
 import waybill.settings.Settings;
@@ -77,6 +78,14 @@ public final class MailboxComponent extends DeclaredComponent {
 
   @RegisterForReflection
   @UriEndpoint(scheme = "mailbox", title = "Mailbox", syntax = "mailbox:NAME", consumerOnly = true)
+  @Sets(name = "messageId", description = "The mail's key.")
+  @Sets(name = "sender", description = "The sender's address.")
+  @Sets(name = "replyTo", description = "The address to which a reply goes.")
+  @Sets(name = "subject", description = "The mail's subject.")
+  @Sets(
+      name = "mailThread",
+      kind = Sets.Kind.RESERVED_VARIABLE,
+      description = "What a reply needs to join the mail's thread.")
   private final class MailboxEndpoint extends DeclaredEndpoint {
     @UriPath(
         description = "The name of the mailbox. The settings waybill.NAME.* describe its account.")

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Payloads;
 import waybill.durable.RunKeys;
-import waybill.durable.StepOptions;
 import waybill.durable.StockCall;
 
 /**
@@ -67,6 +66,7 @@ final class Placement {
   }
 
   private final RouteGraph graph;
+  private final DeclaredValues values;
   private final Function<EndpointUri, Optional<DeclaredEndpoint>> declared;
   private final Refusals refusals;
   private final Set<String> startRuns = new HashSet<>();
@@ -81,8 +81,10 @@ final class Placement {
   Placement(
       RouteGraph graph,
       Function<EndpointUri, Optional<DeclaredEndpoint>> declared,
+      DeclaredValues values,
       Refusals refusals) {
     this.graph = graph;
+    this.values = values;
     this.declared = declared;
     this.refusals = refusals;
   }
@@ -178,8 +180,7 @@ final class Placement {
       refusals.add(
           node,
           "a step cannot change runKey. To start a run with another key, use an idempotentConsumer on FLOW-runs.");
-    } else if (Payloads.RESERVED.contains(name)
-        || Set.of("triedAt", "mailThread", "heldRun", StepOptions.LINK_TRAIL).contains(name)) {
+    } else if (values.isReserved(name)) {
       refusals.add(
           node, "the variable name " + name + " is taken: Waybill sets it. Choose another.");
     } else if (name.contains(":") && !name.contains("{")) {

@@ -43,12 +43,13 @@ public final class RouteRules {
   public static void check(CamelContext context, RouteGraph graph, List<LoadedRoute> on) {
     RouteRules rules = new RouteRules(context, graph);
     graph.routes().forEach(rules::check);
-    Placement placement = new Placement(graph, rules::declared, rules.refusals);
+    DeclaredValues values = new DeclaredValues(context);
+    Placement placement = new Placement(graph, rules::declared, values, rules.refusals);
     placement.check();
     graph.routes().stream()
         .filter(LoadedRoute::isStep)
         .forEach(step -> rules.checkStep(step, placement));
-    on.forEach(new Slips(context, graph, rules.refusals)::check);
+    on.forEach(new Slips(context, graph, values, rules.refusals)::check);
     rules.refusals.requireNone();
   }
 

@@ -1,10 +1,9 @@
 package waybill.patterns;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -17,29 +16,7 @@ import waybill.support.Causes;
 
 /** Refuses the typing mistakes that Camel would let through, to show only when a run comes by. */
 final class Slips {
-  /** The variables that Waybill and its endpoints set. */
-  private static final Set<String> GIVEN =
-      Set.of(
-          "runId",
-          "runKey",
-          "attempt",
-          "unclearAt",
-          "receivedAt",
-          "sender",
-          "replyTo",
-          "subject",
-          "messageId",
-          "mailThread",
-          "triedAt",
-          "cancelledBy",
-          "heldRun",
-          "previous",
-          "headers",
-          "caller",
-          "approvalId");
 
-  private static final Map<String, String> SET_BY_ENDPOINT =
-      Map.of("invoice:add", "id", "approval:code", "approver");
   private static final Pattern IN_JQ =
       Pattern.compile("\\bvariable\\(\\s*\"(\\w+)\"\\s*\\)(\\s*(?:[!=]=\\s*null|//))?");
   private static final Pattern IN_SIMPLE =
@@ -52,14 +29,16 @@ final class Slips {
       Pattern.compile("\\bheader\\(\"(Camel\\w+)\"\\)\\s*(?:[!=]=|[<>]=?)\\s*\\d");
 
   private final RouteGraph graph;
+  private final DeclaredValues declared;
   private final Refusals refusals;
   private final Jq jq;
-  private final Set<String> variables = new TreeSet<>(GIVEN);
+  private final Set<String> variables = new TreeSet<>();
 
   /** Java code, or a name that is itself an expression, may set any variable. */
   private boolean setsOthers;
 
-  Slips(CamelContext context, RouteGraph graph, Refusals refusals) {
+  Slips(CamelContext context, RouteGraph graph, DeclaredValues declared, Refusals refusals) {
+    this.declared = declared;
     this.graph = graph;
     this.refusals = refusals;
     jq = (Jq) context.resolveLanguage("jq");
@@ -70,9 +49,8 @@ final class Slips {
           .flatMap(RouteNode::variablesSet)
           .map(route::resolve)
           .forEach(variables::add);
-      route.targets().stream()
-          .map(uri -> SET_BY_ENDPOINT.get(uri.name()))
-          .filter(Objects::nonNull)
+      declared
+          .variables(route.targets().stream().map(EndpointUri::name).collect(toSet()))
           .forEach(variables::add);
       setsOthers |=
           route.tree().all().anyMatch(node -> node.name().matches("bean|process|method"))
@@ -96,6 +74,17 @@ final class Slips {
       checkVariable(pattern, route.resolve(node.text()).strip(), false);
     } else if (node.name().equals("to")) {
       checkTarget(node, route.uriOf(node));
+    }
+    if (node.name().equals("log") || node.option("uri").startsWith("run:")) {
+      node.texts()
+          .flatMap(text -> declared.secretIn(text, route.targets()).stream())
+          .forEach(
+              name ->
+                  refusals.add(
+                      node,
+                      "the property "
+                          + name
+                          + " is a secret, and this would show it to others. Put it only into the mail to its owner."));
     }
     checkVariable(pattern, route.resolve(node.option("variableSend")), false);
     if (!node.name().matches("constant|jq")) {

@@ -12,10 +12,11 @@ import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
+import waybill.durable.Sets;
 import waybill.settings.Settings;
 
 /** One of Waybill's endpoints, as Camel's annotations on its class describe it. */
-record Endpoint(UriEndpoint declared, UriPath path, List<Option> options) {
+record Endpoint(UriEndpoint declared, UriPath path, List<Option> options, List<Sets> sets) {
   /** The side of a route on which an endpoint stands. */
   enum Side {
     FROM("consumer"),
@@ -80,7 +81,8 @@ record Endpoint(UriEndpoint declared, UriPath path, List<Option> options) {
             .filter(field -> field.isAnnotationPresent(UriParam.class))
             .map(Option::of)
             .sorted(Comparator.comparing(Option::name))
-            .toList());
+            .toList(),
+        List.of(type.getAnnotationsByType(Sets.class)));
   }
 
   String scheme() {

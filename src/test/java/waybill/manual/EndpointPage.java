@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import waybill.durable.Sets;
 
 /** Writes docs/endpoints.md. */
 final class EndpointPage {
@@ -15,6 +17,9 @@ final class EndpointPage {
       These are the endpoints that Waybill adds to Camel, with all their options. [Writing routes](routes.md#endpoints)
       explains how to use them. Options follow a `?` with `&` between them, or stand under `parameters:`. A time has a unit,
       as in `30s`, `10m`, `2h` or `5d`.
+
+      Each endpoint also lists the values that it sets. A hand-off passes variables on, but no properties. A route may not set
+      a reserved variable, nor put a secret property into a log, a title or a cause.
       """;
 
   private EndpointPage() {}
@@ -33,7 +38,11 @@ final class EndpointPage {
                       ? ""
                       : "\nIt is one of " + code(endpoint.actions()) + ".")
               .append('\n')
-              .append(table(endpoint.optionsOn(side)));
+              .append(table(endpoint.optionsOn(side)))
+              .append(
+                  side == Endpoint.Side.FROM || !endpoint.worksAs(Endpoint.Side.FROM)
+                      ? values(endpoint.sets())
+                      : "");
         }
       }
     }
@@ -50,6 +59,23 @@ final class EndpointPage {
                     "",
                     "\n| Option | Value | Default | Meaning |\n| --- | --- | --- | --- |\n",
                     ""));
+  }
+
+  private static String values(List<Sets> sets) {
+    return sets.isEmpty()
+        ? ""
+        : sets.stream()
+            .map(
+                value ->
+                    "| `%s` | %s | %s%s |\n"
+                        .formatted(
+                            value.name(),
+                            value.kind().name().toLowerCase(Locale.ROOT).replace('_', ' '),
+                            value.description(),
+                            value.by().length == 0
+                                ? ""
+                                : " It is set by " + code(List.of(value.by())) + "."))
+            .collect(joining("", "\n| Sets | Kind | Meaning |\n| --- | --- | --- |\n", ""));
   }
 
   private static String row(Endpoint.Option option) {
