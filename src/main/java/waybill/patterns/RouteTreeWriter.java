@@ -8,10 +8,12 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.camel.model.OptionalIdentifiedDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.TryDefinition;
 import org.apache.camel.xml.out.ModelWriter;
 
 /**
@@ -92,8 +94,24 @@ final class RouteTreeWriter extends ModelWriter {
       super.doWriteProcessorDefinitionRef(name, definition);
       if (open.element().children.size() == before) {
         doWriteProcessorDefinition(definition.getShortName(), definition);
+      } else if (definition instanceof TryDefinition block) {
+        addClauses(block, open.element().children.get(before));
       }
     }
+  }
+
+  /**
+   * The clauses that YAML gives as keys of a doTry, and not among its steps, are not its outputs.
+   */
+  private void addClauses(TryDefinition block, RouteNode written) throws IOException {
+    List<ProcessorDefinition<?>> clauses = new ArrayList<>(block.getCatchClauses());
+    Optional.ofNullable(block.getFinallyClause()).ifPresent(clauses::add);
+    clauses.removeAll(block.getOutputs());
+    open.push(new Draft("", written.file(), written.line()));
+    for (ProcessorDefinition<?> clause : clauses) {
+      doWriteProcessorDefinitionRef(clause.getShortName(), clause);
+    }
+    written.children().addAll(open.pop().children);
   }
 
   @Override

@@ -65,6 +65,26 @@ class SlipsTest {
   }
 
   @Test
+  void theClausesOfATryAreCheckedAlsoWhenTheyAreItsKeys() {
+    assertThat(
+            refusals(
+                """
+        - doTry:
+            steps: [log: x]
+            doCatch:
+              - exception: [java.lang.Exception]
+                steps:
+                  - wireTap: {uri: "durable:ticket-post"}
+            doFinally:
+              steps:
+                - to: durable:nowhere
+        """))
+        .satisfiesExactly(
+            line -> assertThat(line).startsWith("line 9: wireTap"),
+            line -> assertThat(line).startsWith("line 12: no route starts from durable:nowhere"));
+  }
+
+  @Test
   void aMissingCommaTakesOneLine() {
     assertThat(
             refusals(
