@@ -1,5 +1,6 @@
 package waybill.settings;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -65,7 +66,9 @@ public final class Secrets {
     return List.of(
         secret,
         new String(JsonStringEncoder.getInstance().quoteAsString(secret)),
-        URLEncoder.encode(secret, UTF_8));
+        URLEncoder.encode(secret, UTF_8),
+        URLEncoder.encode(secret, UTF_8).replace("+", "%20"),
+        URLEncoder.encode(secret, ISO_8859_1).replace("+", "%20"));
   }
 
   /** Adds a short-lived secret. The oldest are forgotten. */
