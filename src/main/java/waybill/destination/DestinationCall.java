@@ -67,7 +67,7 @@ record DestinationCall(
             repeat(attempt, request, ownKey.isPresent()),
             inherited,
             new Call.Terms(
-                ownKey.map(key -> Digest.of(request.url().toString(), key)).orElse(null),
+                ownKey.map(Digest::of).orElse(null),
                 options.repeatable() && !request.method().equals("GET"),
                 !options.redeliver(),
                 request.digestApartFromSession(),
@@ -102,9 +102,14 @@ record DestinationCall(
     } else if (options.repeatable() || !request.mayDouble()) {
       return Call.Repeat.IDEMPOTENT;
     } else if (hasOwnKey) {
-      // A key in the step's stored input cannot change, so it need not be stored again.
+      // A key in the step's stored input cannot change. So the call needs no commit before it,
+      // unless
+      // a handler must be kept from taking a repeat's failure for that of a call which never
+      // arrived.
       Payload input = attempt.claim().payload();
-      return input != null && Arrays.equals(input.body(), request.body())
+      return input != null
+              && !attempt.catchesFailures()
+              && Arrays.equals(input.body(), request.body())
           ? Call.Repeat.IDEMPOTENT
           : Call.Repeat.KEYED;
     }

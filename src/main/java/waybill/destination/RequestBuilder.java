@@ -33,7 +33,7 @@ record RequestBuilder(Dialect dialect, URI base, CallOptions options) {
     byte[] body = new byte[0];
     if (options.method().startsWith("P")
         || (options.method().equals("DELETE")
-            && BodyOrigin.isRequest(exchange, options.url().hasVariables()))) {
+            && BodyOrigin.isRequest(exchange, options.url()::uses))) {
       Payload payload;
       try {
         payload = encoded(Payloads.bodyOf(exchange), type);

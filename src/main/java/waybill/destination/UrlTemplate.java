@@ -45,8 +45,8 @@ record UrlTemplate(String path, String query, String follow) {
     return String.join("&", NEXT_PARAMETER.split(option.strip()));
   }
 
-  boolean hasVariables() {
-    return (path + query + follow).contains("{");
+  boolean uses(String variable) {
+    return (path + query + follow).contains("{" + variable + "}");
   }
 
   URI below(URI base, Exchange exchange) {

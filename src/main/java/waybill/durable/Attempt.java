@@ -118,6 +118,11 @@ public final class Attempt {
     return redaction;
   }
 
+  /** Whether the step's routes have a handler that may go on after a failure. */
+  public boolean catchesFailures() {
+    return routes.catchFailures();
+  }
+
   /** Whether the step is surely still this attempt's. Ask right before a call to the outside. */
   public boolean isLeased() {
     return dispatcher.leases().isCurrent(claim);
@@ -338,6 +343,14 @@ public final class Attempt {
         && Boolean.TRUE.equals(exchange.getExchangeExtension().getErrorHandlerHandled())) {
       // An alert whose failure a global error handler has swallowed must not count as delivered.
       failure = exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, Throwable.class);
+    }
+    if (failure == null) {
+      failure =
+          RoutePosition.of(exchange)
+              .branch()
+              .unsettled()
+              .map(Branch.FailedCall::failure)
+              .orElse(null);
     }
     if (failure == null) {
       failure = whyNotHandOn();

@@ -1,13 +1,19 @@
 package waybill.durable;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.node.NullNode;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.NamedNode;
 import org.apache.camel.model.SetHeaderDefinition;
 import org.apache.camel.model.SetHeadersDefinition;
+import org.apache.camel.model.SetVariableDefinition;
+import org.apache.camel.model.SetVariablesDefinition;
 import org.jspecify.annotations.Nullable;
 import waybill.support.Json;
 
@@ -22,12 +28,18 @@ public final class BodyOrigin {
   private static final String BUILT_IN = "WaybillBodyBuiltIn";
   private static final String DECLARED_TYPE = "WaybillDeclaredType";
 
-  /** Stands for the route of a body that one route has built, and another has taken values from. */
-  private static final String READ = "read";
+  /**
+   * A body that a route has built, or a split has made an item.
+   *
+   * @param route empty for an item, or for the input of a step
+   * @param readInto the variables that another route than that has set since
+   */
+  private record Built(String route, Set<String> readInto) {}
 
   private final String route;
   private final String pattern;
   private final boolean declaresType;
+  private final List<String> variables;
 
   /** Follows one pattern of a route. */
   BodyOrigin(String route, NamedNode definition) {
@@ -37,33 +49,41 @@ public final class BodyOrigin {
         definition instanceof SetHeadersDefinition many
             ? many.getHeaders()
             : definition instanceof SetHeaderDefinition one ? List.of(one) : List.of();
+    variables =
+        definition instanceof SetVariablesDefinition many
+            ? many.getVariables().stream().map(SetVariableDefinition::getName).toList()
+            : definition instanceof SetVariableDefinition one ? List.of(one.getName()) : List.of();
     declaresType =
         headers.stream()
             .anyMatch(header -> Exchange.CONTENT_TYPE.equalsIgnoreCase(header.getName()));
   }
 
   /**
-   * Whether a route has built the body as the request, and it is not the run's input, a reply or an
-   * item of a split.
-   *
-   * @param urlHasVariables if so, a body from another route may only have supplied their values
+   * Whether the body is meant as a request. The run's input and a reply are not. Nor is an item, or
+   * what another route has built, if it has only supplied a variable of the URL.
    */
-  public static boolean isRequest(Exchange exchange, boolean urlHasVariables) {
-    Object builtIn = exchange.getProperty(BUILT_IN);
+  public static boolean isRequest(Exchange exchange, Predicate<String> isInUrl) {
+    Built built = exchange.getProperty(BUILT_IN, Built.class);
     Object body = exchange.getMessage().getBody();
-    return builtIn != null
+    return built != null
         && body != null
         && !(body instanceof NullNode)
-        && !(urlHasVariables && builtIn.equals(READ));
+        && built.readInto().stream().noneMatch(isInUrl);
+  }
+
+  /** Whether one of the step's own routes has built the body as a request. */
+  static boolean isBuiltHere(Exchange exchange) {
+    return isRequest(exchange, any -> true)
+        && !exchange.getProperty(BUILT_IN, Built.class).route().isEmpty();
   }
 
   static void builtElsewhere(Exchange exchange) {
-    exchange.setProperty(BUILT_IN, "");
+    exchange.setProperty(BUILT_IN, new Built("", Set.of()));
   }
 
   /** Notes that the body has become an item of a split. */
   static void replaced(Exchange exchange) {
-    exchange.removeProperty(BUILT_IN);
+    builtElsewhere(exchange);
     dropType(exchange);
   }
 
@@ -74,9 +94,14 @@ public final class BodyOrigin {
     return () -> {
       if (declaresType) {
         exchange.setProperty(DECLARED_TYPE, typeOf(exchange));
-      } else if (pattern.startsWith("setVariable")) {
-        if (!route.equals(exchange.getProperty(BUILT_IN, route, String.class))) {
-          exchange.setProperty(BUILT_IN, READ);
+      } else if (!variables.isEmpty()) {
+        Built built = exchange.getProperty(BUILT_IN, Built.class);
+        if (built != null && !built.route().equals(route)) {
+          exchange.setProperty(
+              BUILT_IN,
+              new Built(
+                  built.route(),
+                  Stream.concat(built.readInto().stream(), variables.stream()).collect(toSet())));
         }
       } else if (!position.wasEntered() || position.fanOut() != null) {
         after(exchange, body, type);
@@ -88,7 +113,7 @@ public final class BodyOrigin {
   private void after(Exchange exchange, @Nullable Object body, @Nullable Object type) {
     boolean replaced = exchange.getMessage().getBody() != body && !pattern.equals("convertBodyTo");
     if (BUILDERS.contains(pattern)) {
-      exchange.setProperty(BUILT_IN, route);
+      exchange.setProperty(BUILT_IN, new Built(route, Set.of()));
     } else if (replaced) {
       exchange.removeProperty(BUILT_IN);
     }

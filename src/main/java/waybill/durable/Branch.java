@@ -16,6 +16,7 @@ final class Branch {
   private @Nullable FailedCall failed;
   private volatile @Nullable LastChange lastChange;
   private volatile boolean called;
+  private volatile @Nullable FailedCall unsettled;
 
   /** A call that has just failed, at that path of the routes and with that content. */
   record FailedCall(JournaledCall call, String path, String content, Exception failure) {}
@@ -45,6 +46,7 @@ final class Branch {
   synchronized void join(Branch fork) {
     seen += fork.seen();
     looked |= fork.hasLooked();
+    unsettled = fork.unsettled().orElse(unsettled);
     if (fork.called) {
       setLastChange(fork.lastChange);
     }
@@ -86,8 +88,14 @@ final class Branch {
     return looked;
   }
 
-  synchronized void fail(FailedCall call) {
+  synchronized void fail(FailedCall call, boolean mayHaveArrived) {
     failed = call;
+    unsettled = mayHaveArrived ? call : null;
+  }
+
+  /** The failure of a call that may have arrived, and must be repeated before the route goes on. */
+  Optional<FailedCall> unsettled() {
+    return Optional.ofNullable(unsettled);
   }
 
   /** Takes the call that has just failed, if it has this path and content, as in a redelivery. */
@@ -96,6 +104,7 @@ final class Branch {
     if (last == null || !last.path().equals(path) || !last.content().equals(content)) {
       return Optional.empty();
     }
+    unsettled = null;
     failed = null;
     return Optional.of(last);
   }

@@ -80,7 +80,8 @@ public final class CallJournal {
     position.branch().setLastChange(null);
     Optional<Branch.FailedCall> failed =
         position.branch().takeFailed(position.path(), call.content());
-    String key = call.terms().ownKey();
+    String key =
+        call.terms().ownKey() == null ? null : Digest.of(call.description(), call.terms().ownKey());
     if (key != null
         && !contentByOwnKey.computeIfAbsent(key, any -> call.content()).equals(call.content())) {
       throw new Hold(

@@ -121,6 +121,14 @@ public final class JournaledCall {
     if (own != null) {
       if (state == State.UNCLEAR && key.text() != null && !own.equals(key.text())) {
         doubt = "it had another key then, so a repeat would not be recognised";
+      } else if (state == State.UNCLEAR
+          && known != null
+          && identity.differsFrom(known.identity())
+          && (call.terms().apartFromSession() == null
+              || !call.terms()
+                  .apartFromSession()
+                  .equals(StoredCall.of(known).apartFromSession()))) {
+        doubt = "it had other values then, which the service would keep";
       }
       key = new IdempotencyKey(own, false, key.kept());
     }
@@ -203,7 +211,9 @@ public final class JournaledCall {
   private Exception failed(Exception thrown) {
     position
         .branch()
-        .fail(new Branch.FailedCall(this, position.path(), identity.content(), thrown));
+        .fail(
+            new Branch.FailedCall(this, position.path(), identity.content(), thrown),
+            state == State.UNCLEAR && thrown instanceof TryAgain);
     return thrown;
   }
 

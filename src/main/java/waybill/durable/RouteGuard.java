@@ -168,6 +168,11 @@ public final class RouteGuard implements InterceptStrategy {
       }
       Runnable restore = keepOwnState(exchange, attempt);
       RoutePosition position = RoutePosition.enter(exchange, node);
+      if (attempt != null && position.haltIfUnsettled(exchange, attempt)) {
+        position.leave(exchange);
+        callback.done(true);
+        return true;
+      }
       Runnable followBody = body.around(exchange, position);
 
       // The flag may still be set from an earlier failure, as in a doFinally.

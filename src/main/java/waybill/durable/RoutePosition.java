@@ -1,5 +1,6 @@
 package waybill.durable;
 
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
@@ -92,6 +93,18 @@ final class RoutePosition {
     if (failure != null && !entered) {
       branch.lastChange().ifPresent(change -> change.routeFailed(failure));
     }
+  }
+
+  /**
+   * Halts the attempt if the route is going on past a call that may have arrived, as a handler
+   * does. That could make up for a call which has had its effect. Only the call's redelivery may
+   * follow.
+   */
+  boolean haltIfUnsettled(Exchange exchange, Attempt attempt) {
+    Optional<Branch.FailedCall> call =
+        branch.unsettled().filter(failed -> !failed.path().equals(path()));
+    call.ifPresent(failed -> attempt.halt(exchange, failed.failure()));
+    return call.isPresent();
   }
 
   /** Whether a doCatch may yet take a failure here. */

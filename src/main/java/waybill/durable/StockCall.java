@@ -139,7 +139,7 @@ public final class StockCall extends DelegateAsyncProcessor {
     if (endpoint instanceof HttpEndpoint http
         && !http.isDeleteWithBody()
         && HttpMethodHelper.createMethod(exchange, http) == HttpMethods.DELETE
-        && BodyOrigin.isRequest(exchange, true)) {
+        && BodyOrigin.isBuiltHere(exchange)) {
       throw new Hold(
           "Camel's http would drop the body of this DELETE. Add deleteWithBody=true, or set the body to null.");
     }

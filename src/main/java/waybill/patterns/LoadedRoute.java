@@ -88,17 +88,32 @@ public final class LoadedRoute {
   /** Whether the last thing that changes the body before each hand-off to the step builds one. */
   boolean buildsBodyFor(LoadedRoute step) {
     boolean built = false;
+    boolean isItem = false;
     for (RouteNode node : tree.all().toList()) {
       if (node.name().equals("to") && uriOf(node).name().equals(step.input.name()) && !built) {
         return false;
       } else if (BodyOrigin.BUILDERS.contains(node.name())) {
         built = true;
-      } else if (node.name().equals("split")
+        isItem = false;
+      } else if (node.name().equals("split")) {
+        built = true;
+        isItem = true;
+      } else if ((isItem && node.name().matches("setVariables?|idempotentConsumer"))
           || (node.name().equals("to") && !uriOf(node).scheme().matches("durable|run|log"))) {
         built = false;
       }
     }
     return true;
+  }
+
+  /** Whether it has a handler that does more than redeliver. */
+  boolean catchesFailures() {
+    return tree.all()
+        .anyMatch(
+            node ->
+                node.name().matches("doCatch|handled|continued")
+                    || (node.name().equals("onException")
+                        && node.children().stream().anyMatch(RouteNode::isPattern)));
   }
 
   /** Everything that its author wrote, piece by piece. */

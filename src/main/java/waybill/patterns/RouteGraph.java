@@ -41,7 +41,8 @@ public final class RouteGraph {
         Digest.of(
             reach(List.of(step), calls).stream().map(LoadedRoute::source).toArray(String[]::new)),
         !before.isEmpty()
-            && before.stream().allMatch(route -> route.sendsTo(step) && route.buildsBodyFor(step)));
+            && before.stream().allMatch(route -> route.sendsTo(step) && route.buildsBodyFor(step)),
+        reach(List.of(step), calls).stream().anyMatch(LoadedRoute::catchesFailures));
   }
 
   /** Whether the step is an undo, or one that an undo hands off to. */

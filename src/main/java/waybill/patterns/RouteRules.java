@@ -59,6 +59,7 @@ public final class RouteRules {
         .all()
         .forEach(
             node -> {
+              LoopHeaders.check(node, refusals);
               if (node.isPattern()) {
                 PatternTable.refusals(node)
                     .forEach(why -> refusals.add(node, node.name() + " " + why));

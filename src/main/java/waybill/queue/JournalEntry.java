@@ -64,7 +64,14 @@ public record JournalEntry(
    *     it
    * @param routes the digest of the step's routes
    */
-  public record Identity(String content, String place, String site, String routes) {}
+  public record Identity(String content, String place, String site, String routes) {
+    /** Whether the call sends something else than the other, because its step got other answers. */
+    public boolean differsFrom(Identity other) {
+      return !content.equals(other.content)
+          && !place.equals(other.place)
+          && routes.equals(other.routes);
+    }
+  }
 
   /**
    * Whether the effect could happen twice if a later attempt failed to match its call to this

@@ -7,6 +7,7 @@ import static waybill.testing.Patience.eventually;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -189,6 +190,56 @@ class RepeatTest {
 
     assertThat(world.run(run).cause()).contains("it had another key then");
     assertThat(own.calls()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "- doTry: {steps: [PAY], doCatch: [{exception: [java.lang.Exception], steps: [CHEQUE]}]}",
+        "- doTry: {steps: [split: {jq: '[.]', steps: [PAY]}], doCatch: [{exception: [java.lang.Exception], steps: [CHEQUE]}]}",
+        "- doTry: {steps: [PAY], doCatch: [{exception: [java.lang.Exception], steps: []}]}",
+        "- onException: {exception: [waybill.durable.TryAgain], handled: {constant: true}, steps: [CHEQUE]}\n- PAY",
+      })
+  void noHandlerMakesUpForAKeyedCallThatMayHaveArrived(String steps) throws IOException {
+    world.set("crm.idempotency-field", "id");
+    own.crm.answerFirst(Answer.status(502), Answer.HANG_UP, Answer.status(503), Answer.status(502));
+    own.write(
+        steps
+            .replace("PAY", "to: 'destination:crm?path=/pay&redeliver=false'")
+            .replace("CHEQUE", "to: 'destination:crm?path=/cheque'"));
+    world.start();
+    own.finish(own.submit("{\"id\": 7}"));
+
+    assertThat(own.calls()).hasSize(5).containsOnly("/pay");
+  }
+
+  @Test
+  void aHandlerStillGetsTheRefusalOfAKeyedCall() {
+    world.set("crm.idempotency-field", "id");
+    own.crm.answerFirst(Answer.status(503));
+    own.write(
+        "- doTry: {steps: [to: 'destination:crm?path=/pay'], doCatch: [{exception: [java.lang.Exception], steps: [to: 'destination:crm?path=/cheque']}]}");
+    world.start();
+    own.finish(own.submit("{\"id\": 7}"));
+
+    assertThat(own.calls()).containsExactly("/pay", "/cheque");
+  }
+
+  @Test
+  void otherValuesAreNotSentUnderAKeyThatMayHaveArrived() {
+    world.set("crm.idempotency-field", "id");
+    own.crm.answer(
+        call ->
+            call.method().equals("GET")
+                ? Answer.json(200, Map.of("rate", own.calls().size()))
+                : Answer.status(502));
+    long run =
+        own.start(
+            "- to: destination:crm?method=GET\n- setBody: {jq: '{id: 6, rate}'}\n- to: destination:crm");
+    world.advanceUntil(run, "held", Duration.ofMinutes(1));
+
+    assertThat(world.run(run).cause()).contains("it had other values then");
+    assertThat(own.bodies()).containsOnly("", "{\"id\":6,\"rate\":1}");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package waybill.destination;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static waybill.testing.OwnRoutes.route;
 
 import java.util.List;
@@ -42,7 +43,11 @@ class RequestTest {
       false | - to: DELETE
       false | IDS ;; - to: destination:crm ;; - to: DELETE
       false | IDS ;; - to: destination:crm ;; - to: durable:later
-      false | IDS ;; - split: {jq: .ids, steps: [to: 'DELETE']}
+      false | IDS ;; - split: {jq: .ids, steps: [setVariable: {name: id, jq: .}, to: 'DELETE&path=/{id}']}
+      false | IDS ;; - split: {jq: .ids, steps: [setVariable: {name: id, jq: .}, to: 'durable:later']}
+      true  | - split: {jq: '[{ids: [4, 5]}]', steps: [to: 'DELETE&path=/{runKey}']}
+      true  | - split: {jq: '[{ids: [4, 5]}]', steps: [to: 'durable:later']}
+      true  | - to: direct:build ;; - setVariable: {name: n, jq: '.ids[0]'} ;; - to: DELETE&path=/{runKey}
       false | IDS ;; - setBody: {jq: 'null'} ;; - to: DELETE
       false | - to: direct:build ;; - setVariable: {name: id, jq: '.ids[0]'} ;; - to: DELETE&path=/{id}
       """)
@@ -154,6 +159,33 @@ class RequestTest {
     assertThat(own.state(run)).isEqualTo("held");
     assertThat(own.world.run(run).cause()).contains(cause);
     assertThat(own.calls()).isEmpty();
+  }
+
+  @Test
+  void aHeaderThatOnlyTheFirstRoundOfALoopWouldHaveIsRefused() {
+    own.write(
+        "- setHeader: {name: X-Tenant, constant: a}\n- loop: {constant: 2, steps: [to: 'destination:crm']}");
+
+    assertThatThrownBy(own.world::start)
+        .hasMessageContaining("line 5: the header X-Tenant goes with one call only");
+  }
+
+  @Test
+  void aSecretIsHiddenInTheHistoryOfAFormAndAQuery() {
+    own.world.set("crm.password", "p&ss wörd+0123456789", "crm.username", "u");
+    long run =
+        own.start(
+            """
+        - setVariable: {name: pw, constant: "{{waybill.crm.password}}"}
+        - setBody: {jq: '{pw: variable("pw")}'}
+        - setHeader: {name: Content-Type, constant: application/x-www-form-urlencoded}
+        - to: destination:crm?query=pw={pw}
+        """);
+
+    assertThat(own.bodies()).singleElement().asString().contains("0123456789");
+    assertThat(own.world.attempts(run).get(0).calls())
+        .contains("pw=***")
+        .doesNotContain("0123456789");
   }
 
   @Test

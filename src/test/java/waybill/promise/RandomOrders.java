@@ -9,6 +9,7 @@ import static waybill.promise.Dsl.variable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -88,7 +89,10 @@ final class RandomOrders {
     return charset.isEmpty()
         ? Receiver.Answer.json(200, "\uFEFF" + json)
         : new Receiver.Answer(
-            200, Map.of("Content-Type", "application/json;charset=" + charset), json);
+            200,
+            Map.of("Content-Type", "application/json;charset=" + charset),
+            json,
+            Charset.forName(charset));
   }
 
   /** The orders that the steps must post. */

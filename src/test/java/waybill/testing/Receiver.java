@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URLDecoder;
+import java.nio.charset.Charset;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
@@ -60,7 +61,11 @@ public class Receiver implements AutoCloseable {
   }
 
   /** What to answer. Each line of a header's value is sent as a header of its own. */
-  public record Answer(int status, Map<String, String> headers, String body) {
+  public record Answer(int status, Map<String, String> headers, String body, Charset charset) {
+    public Answer(int status, Map<String, String> headers, String body) {
+      this(status, headers, body, UTF_8);
+    }
+
     /** Closes the connection without a reply. */
     public static final Answer HANG_UP = status(0);
 
@@ -144,8 +149,7 @@ public class Receiver implements AutoCloseable {
       throw new IOException("hanging up");
     }
     try (exchange) {
-      String[] type = answer.headers().getOrDefault("Content-Type", "").split("charset=");
-      byte[] body = answer.body().getBytes(type.length > 1 ? type[1] : "UTF-8");
+      byte[] body = answer.body().getBytes(answer.charset());
       if (answer.headers().containsKey("Content-Encoding")) {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         try (GZIPOutputStream gzip = new GZIPOutputStream(packed)) {
