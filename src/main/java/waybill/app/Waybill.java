@@ -216,8 +216,7 @@ public final class Waybill implements AutoCloseable {
     context.addComponent("destination", destinations);
     context.addComponent("outbox", outbox);
     context.addComponent("webhook", webhook);
-    context.addComponent(
-        "approval", DeclaredComponent.of(() -> new ApprovalEndpoint(store, links)));
+    context.addComponent("approval", ApprovalEndpoint.plugInto(store, links));
     context.addComponent("invoice", DeclaredComponent.of(() -> new InvoiceEndpoint(ledger, clock)));
   }
 

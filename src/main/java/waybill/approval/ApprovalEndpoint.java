@@ -2,14 +2,12 @@ package waybill.approval;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.apache.camel.Exchange;
 import org.apache.camel.InvalidPayloadException;
 import org.apache.camel.Processor;
@@ -22,12 +20,15 @@ import waybill.account.Addresses;
 import waybill.db.Sql;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.Attempt;
+import waybill.durable.DeclaredComponent;
 import waybill.durable.Hold;
+import waybill.durable.JournaledWaits;
+import waybill.durable.WaitState;
 import waybill.history.OwnFlows;
 import waybill.queue.Claim;
-import waybill.queue.Outcome;
 import waybill.queue.Store;
 import waybill.support.Causes;
+import waybill.support.Digest;
 import waybill.support.Json;
 
 /** {@code approval:open}, {@code await}, {@code withdraw}, {@code code} and {@code link}. */
@@ -73,9 +74,15 @@ public final class ApprovalEndpoint extends ActionEndpoint {
   @Metadata(applicableFor = "await")
   private boolean retire;
 
-  public ApprovalEndpoint(Store store, String base) {
+  ApprovalEndpoint(Store store, String base) {
     this.store = store;
     this.base = base;
+  }
+
+  /** Makes the component {@code approval:}, and has a run's questions purged with the run. */
+  public static DeclaredComponent plugInto(Store store, String base) {
+    store.purgeListeners().add(Asks::purge);
+    return DeclaredComponent.of(() -> new ApprovalEndpoint(store, base));
   }
 
   @Override
@@ -88,15 +95,15 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     return switch (action) {
       case "open" -> open(simple(approver), simple(title));
       case "await" -> this::await;
-      case "withdraw" -> exchange -> answer(exchange, retired(exchange));
+      case "withdraw" -> this::withdraw;
       case "link" -> this::link;
       default -> this::code;
     };
   }
 
   /**
-   * Opens the step's question. Its link goes into an exchange property, because a variable would be
-   * stored with the next step.
+   * Opens a question, or finds the one that an earlier attempt opened here. Its link goes into an
+   * exchange property, because a variable would be stored with the next step.
    */
   private Processor open(Function<Exchange, String> approver, Function<Exchange, String> title) {
     return exchange -> {
@@ -106,14 +113,18 @@ public final class ApprovalEndpoint extends ActionEndpoint {
       if (!Addresses.isMail(who)) {
         throw new Hold("the approver '" + who + "' is not a mail address");
       }
-      if (!Attempt.of(exchange).isFirst("approval:open")) {
-        throw new Hold("a step asks one question. Put each approval:open into a step of its own.");
-      }
       String heading = Causes.line(title.apply(exchange));
       String details = Json.text(exchange.getMessage().getMandatoryBody(JsonNode.class));
-      Ask ask = store.db().write(sql -> asks().open(sql, claim, who, heading, details));
-
-      exchange.setVariable(VARIABLE, ask.id());
+      long id =
+          Attempt.of(exchange)
+              .journal()
+              .idOnce(
+                  exchange,
+                  "approval:open",
+                  Digest.of(who, heading, details),
+                  sql -> asks().open(sql, claim, who, heading, details));
+      Ask ask = byId(id).orElseThrow();
+      exchange.setVariable(VARIABLE, id);
       setLink(exchange, store.db().read(sql -> new HandOvers(store).firstToken(sql, ask)));
     };
   }
@@ -121,36 +132,38 @@ public final class ApprovalEndpoint extends ActionEndpoint {
   private void await(Exchange exchange) {
     Attempt attempt = Attempt.of(exchange);
     Ask ask = requiredQuestion(exchange);
-    int earlier = countWait(attempt);
     if (ask.isOpen()) {
       requireDecidable(attempt.claim());
     }
-    Instant until =
-        patience == null || !ask.isOpen()
-            ? null
-            : Collections.max(List.of(waitingSince(attempt, earlier), ask.askedAt()))
-                .plus(patience); // a hand-over starts the time anew
-    if (ask.isOpen() && (until == null || store.now().isBefore(until))) {
-      attempt.await(
-          exchange, ask.signal(), until, sql -> !asks().byId(sql, ask.id()).orElseThrow().isOpen());
-    } else {
-      Optional<Ask> now =
-          retire && ask.isOpen()
-              ? store
-                  .db()
-                  .write(
-                      sql -> {
-                        asks().retire(sql, ask);
-                        return asks().byId(sql, ask.id());
-                      })
-              : Optional.of(ask);
-      if (retire
-          && now.filter(Ask::isOpen)
-              .isPresent()) { // it was handed over just now, which starts the time anew
-        attempt.suspend(exchange, Outcome.Wait.until(store.now()));
-      } else {
-        answer(exchange, now);
+    JournaledWaits.Terms terms =
+        patience == null
+            ? JournaledWaits.Terms.NONE
+            : new DecisionTerms(asks(), ask, patience, retire);
+    WaitState state = attempt.waits().await(exchange, ask.signalKey(), patience, terms);
+    if (state instanceof WaitState.Signalled) {
+      exchange.getMessage().setBody(answer(byId(ask.id()).orElseThrow()));
+    } else if (state instanceof WaitState.TimedOut silence) {
+      // A wait that ended under schema 13 has no remark.
+      String asked = silence.remark().isEmpty() ? ask.approver() : silence.remark();
+      exchange.getMessage().setBody(undecided().put("asked", asked));
+    }
+  }
+
+  /** A hand-over starts the time of an open wait anew. A timeout notes who had the question. */
+  private record DecisionTerms(Asks asks, Ask ask, Duration patience, boolean retire)
+      implements JournaledWaits.Terms {
+    @Override
+    public Instant deadline(Sql sql, Instant stored) {
+      Instant anew = asks.lock(sql, ask.id()).askedAt().plus(patience);
+      return anew.isAfter(stored) ? anew : stored;
+    }
+
+    @Override
+    public String timeIsUp(Sql sql) {
+      if (retire) {
+        asks.retire(sql, ask);
       }
+      return asks.lock(sql, ask.id()).approver();
     }
   }
 
@@ -162,82 +175,64 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     }
   }
 
-  /** Counts this wait, and gives the number of the attempt's earlier waits of the same length. */
-  private int countWait(Attempt attempt) {
-    int earlier = 0;
-    while (!attempt.isFirst(waitName(earlier))) {
-      earlier++;
-    }
-    return earlier;
-  }
-
-  /** Stored steps have the start of their waits under these names, so they must not change. */
-  private String waitName(int earlier) {
-    return "approval:await " + patience + (earlier == 0 ? "" : " #" + earlier);
-  }
-
-  private Instant waitingSince(Attempt attempt, int earlier) {
-    JsonNode since =
-        attempt
-            .journal()
-            .memo()
-            .filter(memo -> earlier == 0)
-            .flatMap(memo -> memo.get("waiting since"))
-            .orElse(TextNode.valueOf(store.now().toString()));
-    return Instant.parse(attempt.journal().note(waitName(earlier), since, sql -> {}).asText());
-  }
-
   private Ask requiredQuestion(Exchange exchange) {
-    return store
-        .db()
-        .read(sql -> question(sql, exchange))
+    long run = Attempt.of(exchange).claim().runId();
+    return openedByBranch(exchange)
+        .or(() -> store.db().read(sql -> asks().latest(sql, run)).flatMap(any -> newest(exchange)))
         .orElseThrow(
             () -> new Hold("approval:" + action + " needs an approval:open earlier in its run"));
   }
 
-  /**
-   * Finds the question that this branch opened last. A branch that knows of none, such as the undo
-   * of an earlier step, gets the run's newest question.
-   */
-  private Optional<Ask> question(Sql sql, Exchange exchange) {
-    long run = Attempt.of(exchange).claim().runId();
+  /** The question that this branch opened last. */
+  private Optional<Ask> openedByBranch(Exchange exchange) {
     return Optional.ofNullable(exchange.getVariable(VARIABLE))
-        .flatMap(id -> asks().byId(sql, Json.of(id).asLong()))
-        .filter(ask -> ask.runId() == run)
-        .or(() -> asks().latest(sql, run));
+        .flatMap(id -> byId(Json.of(id).asLong()))
+        .filter(ask -> ask.runId() == Attempt.of(exchange).claim().runId());
   }
 
-  /** Retires the question unless it has been decided, and returns its state after that. */
-  private Optional<Ask> retired(Exchange exchange) {
-    return store
-        .db()
-        .write(
-            sql -> {
-              store
-                  .runs()
-                  .lockIfActive(
-                      sql, Attempt.of(exchange).claim().runId()); // a hand-over takes the same lock
-              question(sql, exchange).ifPresent(ask -> asks().retire(sql, ask));
-              return question(sql, exchange);
-            });
+  /**
+   * The run's newest question, for a branch that knows of none, such as the undo of an earlier
+   * step. The choice is journaled, because the step may go on to open a newer one.
+   */
+  private Optional<Ask> newest(Exchange exchange) {
+    Attempt attempt = Attempt.of(exchange);
+    ToLongFunction<Sql> choose =
+        sql -> asks().latest(sql, attempt.claim().runId()).map(Ask::id).orElse(0L);
+    return byId(attempt.journal().idOnce(exchange, "approval:" + action, "newest", choose));
   }
 
-  private static void answer(Exchange exchange, Optional<Ask> question) {
-    ObjectNode answer = Json.object().putNull("decision");
+  private Optional<Ask> byId(long id) {
+    return store.db().read(sql -> asks().byId(sql, id));
+  }
+
+  /** Retires the question unless it has been decided, and answers with its state after that. */
+  private void withdraw(Exchange exchange) {
+    Optional<Ask> question = openedByBranch(exchange).or(() -> newest(exchange));
     question
-        .filter(ask -> ask.decidedAt() == null)
-        .ifPresent(ask -> answer.put("asked", ask.approver()));
-    question
-        .filter(ask -> ask.decidedAt() != null)
-        .ifPresent(
-            ask ->
-                answer
-                    .put("decision", ask.state())
-                    .put("who", ask.approver())
-                    .put("at", String.valueOf(ask.decidedAt()))
-                    .put("proof", ask.proof())
-                    .put("comment", ask.comment()));
-    exchange.getMessage().setBody(answer);
+        .filter(Ask::isOpen)
+        .ifPresent(ask -> store.db().change(sql -> asks().retire(sql, ask)));
+    exchange
+        .getMessage()
+        .setBody(
+            question
+                .flatMap(ask -> byId(ask.id()))
+                .map(ApprovalEndpoint::answer)
+                .orElse(undecided()));
+  }
+
+  private static ObjectNode undecided() {
+    return Json.object().putNull("decision");
+  }
+
+  private static ObjectNode answer(Ask closed) {
+    return closed.decidedAt() == null
+        ? undecided().put("asked", closed.approver())
+        : Json.object()
+            .put("decision", closed.state())
+            .put("who", closed.approver())
+            .put("at", closed.decidedAt().toString())
+            .put("proof", closed.proof())
+            .put("comment", closed.comment());
   }
 
   /**
@@ -251,8 +246,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
       sendNothing(exchange, "the code can no longer be used");
     }
     exchange.setProperty("code", code.orElse(null));
-    exchange.setVariable(
-        "approver", store.db().read(sql -> asks().byId(sql, id)).map(Ask::approver).orElse(null));
+    exchange.setVariable("approver", byId(id).map(Ask::approver).orElse(null));
   }
 
   /** Gives the question's present link and approver, whatever has become of the question. */
@@ -272,9 +266,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
    */
   private void linkAfterHandOver(Exchange exchange) throws InvalidPayloadException {
     JsonNode event = event(exchange, OwnFlows.HAND_OVER);
-    store
-        .db()
-        .read(sql -> asks().byId(sql, event.path("ask").asLong()))
+    byId(event.path("ask").asLong())
         .filter(ask -> ask.isOpen() && ask.approver().equals(event.path("to").asText()))
         .ifPresentOrElse(
             ask -> setLink(exchange, ask.token()),

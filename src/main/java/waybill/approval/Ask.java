@@ -55,16 +55,16 @@ public record Ask(
     return state.equals("open");
   }
 
-  /** The key of the signal that wakes the steps which await this question's answer. */
-  String signal() {
-    return Awaited.DECISION.signal(id);
+  /** The key of the signal that is sent when the question is decided or retired. */
+  String signalKey() {
+    return Awaited.DECISION.reservedKey(id);
   }
 
   static Ask from(Row row) {
     return new Ask(
         row.number("id"),
         row.number("run_id"),
-        row.number("step_id"),
+        row.number("asked_in"),
         row.text("token"),
         row.text("approver"),
         row.text("title"),

@@ -25,22 +25,23 @@ public record Asks(Store store) {
   private static final String UNANSWERED =
       "state = 'open' and (select run.state from run where run.id = run_id) = 'active'";
 
-  /** Creates the step's question, or returns the one that an earlier attempt created. */
-  Ask open(Sql sql, Claim claim, String approver, String title, String details) {
-    String query = "select * from ask where step_id = ?";
-    if (!sql.exists(query, claim.stepId())) {
-      sql.update(
-          "insert into ask (run_id, step_id, token, approver, title, details, asked_at, state)"
-              + " values (?, ?, ?, ?, ?, ?, ?, 'open')",
-          claim.runId(),
-          claim.stepId(),
-          Tokens.next(),
-          approver,
-          title,
-          details,
-          store.now());
-    }
-    return sql.first(query, Ask::from, claim.stepId()).orElseThrow();
+  /** Creates a question, and gives its id. */
+  long open(Sql sql, Claim claim, String approver, String title, String details) {
+    return sql.insert(
+        "insert into ask (run_id, asked_in, token, approver, title, details, asked_at, state)"
+            + " values (?, ?, ?, ?, ?, ?, ?, 'open')",
+        claim.runId(),
+        claim.stepId(),
+        Tokens.next(),
+        approver,
+        title,
+        details,
+        store.now());
+  }
+
+  /** Reads the question, and keeps it from being decided or handed over until the commit. */
+  Ask lock(Sql sql, long id) {
+    return sql.first(sql.locking("select * from ask where id = ?"), Ask::from, id).orElseThrow();
   }
 
   public Optional<Ask> byToken(Sql sql, String token) {
@@ -89,8 +90,8 @@ public record Asks(Store store) {
   }
 
   /**
-   * Records the decision and wakes the steps that await it. Returns false if the question was
-   * closed or handed over meanwhile, or if its run is no longer active.
+   * Records the decision and sends its signal. Returns false if the question was closed or handed
+   * over meanwhile, or if its run is no longer active.
    */
   public boolean decide(Sql sql, Ask ask, boolean approved, String proof, String comment) {
     if (!store.runs().lockIfActive(sql, ask.runId())) {
@@ -104,16 +105,31 @@ public record Asks(Store store) {
             proof,
             comment,
             ask.token());
-    store.signals().give(sql, ask.signal(), Integer.MAX_VALUE);
+    return signalIfClosed(sql, ask, changed);
+  }
+
+  /** Closes the question without a decision, whoever has it by now, and sends its signal. */
+  void retire(Sql sql, Ask ask) {
+    signalIfClosed(
+        sql,
+        ask,
+        sql.update(
+            "update ask set state = 'retired', code = null where id = ? and state = 'open'",
+            ask.id()));
+  }
+
+  private boolean signalIfClosed(Sql sql, Ask ask, int changed) {
+    if (changed > 0) {
+      store.sentSignals().sendReserved(sql, ask.signalKey(), ask.runId());
+    }
     return changed > 0;
   }
 
-  /** Closes the question without a decision, and wakes the steps that await one. */
-  void retire(Sql sql, Ask ask) {
-    store.runs().lockIfActive(sql, ask.runId()); // a step that begins to wait holds the same lock
+  /** Removes the questions of runs that are being emptied. */
+  static void purge(Sql sql, List<Long> runIds) {
+    Object ids = Sql.ids(runIds.stream());
     sql.update(
-        "update ask set state = 'retired', code = null where token = ? and state = 'open'",
-        ask.token());
-    store.signals().give(sql, ask.signal(), Integer.MAX_VALUE);
+        "delete from retired_link where ask_id in (select id from ask where run_id = any(?))", ids);
+    sql.update("delete from ask where run_id = any(?)", ids);
   }
 }

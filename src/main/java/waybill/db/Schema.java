@@ -40,7 +40,8 @@ public enum Schema {
           "db/migration/V10__sent_replies.sql",
           "db/migration/V11__names_and_words.sql",
           "db/migration/V12__retired_links.sql",
-          "db/invoices/V13__rule_changes.sql");
+          "db/invoices/V13__rule_changes.sql",
+          "db/migration/V14__waits_in_the_journal.sql");
 
   private final String history;
   private final String prefix;

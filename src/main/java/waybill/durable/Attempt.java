@@ -48,7 +48,7 @@ public final class Attempt {
   private final StepRoutes routes;
   private final CallJournal journal;
   private final Redaction redaction;
-  private final SignalAwaits awaits;
+  private final JournaledWaits waits;
   private final List<NewStep> handOffs = new ArrayList<>();
   private final List<NewRun> newRuns = new ArrayList<>();
   private final List<NewSignal> signals = new ArrayList<>();
@@ -71,7 +71,7 @@ public final class Attempt {
     this.redaction = dispatcher.redactionFor(claim.runId());
     this.unclearAt = claim.unclearAt();
     this.journal = new CallJournal(this, claim, dispatcher.store(), routes);
-    this.awaits = new SignalAwaits(this, dispatcher.store(), routes);
+    this.waits = new JournaledWaits(this, journal, dispatcher.store());
   }
 
   void attachTo(Exchange exchange) {
@@ -110,8 +110,8 @@ public final class Attempt {
     return journal;
   }
 
-  SignalAwaits awaits() {
-    return awaits;
+  public JournaledWaits waits() {
+    return waits;
   }
 
   public Redaction redaction() {
@@ -266,6 +266,7 @@ public final class Attempt {
                   claim.runId());
       writes.add(sql -> dispatcher.store().runs().startAll(sql, events));
     }
+    writes.add(waits.passOn());
     return report(outcome, writes);
   }
 

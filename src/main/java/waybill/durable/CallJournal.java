@@ -3,19 +3,24 @@ package waybill.durable;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.EnumSet;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 import waybill.db.Sql;
+import waybill.queue.Awaited;
 import waybill.queue.Claim;
 import waybill.queue.JournalEntry;
 import waybill.queue.JournalRows;
@@ -23,12 +28,11 @@ import waybill.queue.KeptKey;
 import waybill.queue.Outcome;
 import waybill.queue.Store;
 import waybill.support.Digest;
-import waybill.support.Json;
 
 /**
- * The journal of a step's calls to the outside. A step starts from its top after each wait, failure
- * or crash, and the journal recognises the calls that it has made before. The entries stay in the
- * database, and memory holds only a bit for each.
+ * The journal of a step's calls to the outside, and of its waits. A step starts from its top after
+ * each wait, failure or crash, and the journal recognises what it has done before. The calls stay
+ * in the database, and memory holds only a bit for each.
  */
 public final class CallJournal {
   private final Attempt attempt;
@@ -45,7 +49,8 @@ public final class CallJournal {
   private final BitSet unmetBeforeEdit = new BitSet();
 
   private final Set<JournalEntry.Decision> decisions = EnumSet.noneOf(JournalEntry.Decision.class);
-  private final Map<String, JsonNode> notes = new HashMap<>();
+  private final PlacedEntries placed = new PlacedEntries();
+  private final Set<String> noted = new HashSet<>();
   private final Map<String, String> contentByOwnKey = new ConcurrentHashMap<>();
   private @Nullable List<KeptKey> keptKeys;
   private @Nullable Schema5Memo memo;
@@ -186,6 +191,10 @@ public final class CallJournal {
         unmetBeforeEdit.or(store.db().read(sql -> rows.ofOtherRoutes(sql, routes.digest())));
         memo = store.db().read(sql -> Schema5Memo.of(sql, rows)).orElse(null);
         unmet.set(memo == null ? 0 : 1, earlier);
+        for (JournalEntry entry : store.db().read(rows::placed)) {
+          placed.add(entry);
+          unmet.clear(entry.ordinal());
+        }
       }
       size = earlier;
     }
@@ -198,31 +207,74 @@ public final class CallJournal {
     return Optional.ofNullable(memo);
   }
 
-  /**
-   * Gives the value that the step first noted under this name. If there is none yet, commits {@code
-   * value} at once, together with {@code write}.
-   */
-  public synchronized JsonNode note(String name, JsonNode value, Consumer<Sql> write) {
+  /** Commits the write at once, unless the step has already made one under this name. */
+  synchronized void writeOnce(String name, Consumer<Sql> write) {
     open();
     String content = Digest.of("note", name);
-    JsonNode known = notes.get(content);
-    if (known == null && earlier > 0) {
-      for (JournalEntry entry : store.db().read(sql -> rows.withContent(sql, content))) {
-        unmet.clear(entry.ordinal());
-        known = Json.parse(requireNonNull(entry.answer()));
-      }
-    }
-    if (known == null) {
-      known = value;
+    if (!noted.contains(content)
+        && (earlier == 0 || store.db().read(sql -> rows.withContent(sql, content)).isEmpty())) {
       JournalEntry.Identity identity = new JournalEntry.Identity(content, "", "", routes.digest());
-      writer.add(
-          new JournalEntry(
-              size++, JournalEntry.State.NOTE, identity, "", null, null, 0, Json.text(value), 0),
-          new byte[0]);
+      writer.add(JournalEntry.blank(size++, JournalEntry.State.NOTE, identity), new byte[0]);
       writer.flush(write);
     }
-    notes.put(content, known);
-    return known;
+    noted.add(content);
+  }
+
+  /**
+   * Gives the id that the step got when it first came here. If this is the first time, the write
+   * makes or chooses a row, and commits with the entry.
+   *
+   * @param kind names the action. An entry from schema 13 has only this for its content.
+   * @param content a digest of what the row is to hold
+   */
+  public synchronized long idOnce(
+      Exchange exchange, String kind, String content, ToLongFunction<Sql> write) {
+    open();
+    RoutePosition position = RoutePosition.of(exchange);
+    JournalEntry.Identity identity =
+        PlacedEntries.identify(position, kind + " " + content, routes.digest());
+    return placed
+        .takeSame(identity, position.branch())
+        .or(() -> placed.takeAt(identity.place()))
+        .or(() -> placed.takeOldest(kind))
+        .map(JournalEntry::json)
+        .orElseGet(
+            () ->
+                commit(
+                    JournalEntry.blank(size++, JournalEntry.State.ID, identity),
+                    sql -> LongNode.valueOf(write.applyAsLong(sql))))
+        .asLong();
+  }
+
+  /**
+   * Gives the entry of this wait, which has no answer if the wait is new. A key that a route has
+   * made from a time or a random value stays the first one, because that may have been given out.
+   */
+  synchronized JournalEntry findWait(RoutePosition position, String key) {
+    open();
+    JournalEntry.Identity identity = PlacedEntries.identify(position, key, routes.digest());
+    return placed
+        .takeSame(identity, position.branch())
+        .or(() -> Awaited.isReserved(key) ? Optional.empty() : placed.takeAt(identity.place()))
+        .orElseGet(() -> JournalEntry.blank(size++, JournalEntry.State.WAIT, identity));
+  }
+
+  /** The waits of earlier attempts that this one has not come to. */
+  synchronized List<JournalEntry> unmetWaits() {
+    open();
+    return placed.rest().stream().filter(each -> each.state() == JournalEntry.State.WAIT).toList();
+  }
+
+  /** Commits the entry with the answer that the write gives, and gives that answer. */
+  JsonNode commit(JournalEntry entry, Function<Sql, JsonNode> write) {
+    AtomicReference<JsonNode> answer = new AtomicReference<>();
+    writer.flush(
+        sql -> {
+          JsonNode json = write.apply(sql);
+          rows.save(sql, List.of(new JournalRows.Answered(entry.with(json), new byte[0])));
+          answer.set(json);
+        });
+    return requireNonNull(answer.get());
   }
 
   /** Has the step make its reads again after this attempt's wait, instead of replaying them. */

@@ -2,7 +2,6 @@ package waybill.durable;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.BooleanNode;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Duration;
 import java.time.Instant;
@@ -143,9 +142,8 @@ public final class RunEndpoint extends ActionEndpoint {
       String text = Causes.line(attempt.redaction().inText(cause.apply(exchange)));
       attempt
           .journal()
-          .note(
+          .writeOnce(
               "alert " + text,
-              BooleanNode.TRUE,
               sql -> store.problems().raiseForRun(sql, attempt.claim().runId(), text));
     };
   }
@@ -171,11 +169,6 @@ public final class RunEndpoint extends ActionEndpoint {
     };
   }
 
-  /**
-   * Pauses the step until {@code time} has passed since the given start. The end is compared with
-   * the attempt's start and not with now, so that everything the step has read is from after the
-   * wait.
-   */
   /** A call that has had its effect may have no reply. That is no reason to hold it for a label. */
   private static String unlessEmptyBody(Function<Exchange, String> text, Exchange exchange) {
     try {
@@ -188,6 +181,11 @@ public final class RunEndpoint extends ActionEndpoint {
     }
   }
 
+  /**
+   * Pauses the step until {@code time} has passed since the given start. The end is compared with
+   * the attempt's start and not with now, so that everything the step has read is from after the
+   * wait.
+   */
   private Processor waiting(Function<Exchange, String> since, Duration time) {
     return exchange -> {
       Attempt attempt = Attempt.of(exchange);
@@ -225,7 +223,16 @@ public final class RunEndpoint extends ActionEndpoint {
   }
 
   private Processor await(Function<Exchange, String> key) {
-    return exchange -> Attempt.of(exchange).awaits().await(exchange, key.apply(exchange), time);
+    return exchange -> {
+      JournaledWaits waits = Attempt.of(exchange).waits();
+      WaitState state = waits.await(exchange, key.apply(exchange), time, JournaledWaits.Terms.NONE);
+      if (state instanceof WaitState.Signalled signal) {
+        Payloads.restoreBody(exchange, waits.body(signal));
+      } else if (state instanceof WaitState.TimedOut) {
+        exchange.getMessage().removeHeader(Exchange.CONTENT_TYPE);
+        exchange.getMessage().setBody(null);
+      }
+    };
   }
 
   private static Processor signal(Function<Exchange, String> key) {

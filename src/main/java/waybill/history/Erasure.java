@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import waybill.db.Database;
 import waybill.db.Sql;
+import waybill.queue.Awaited;
 import waybill.queue.Payload;
 import waybill.queue.Problems;
 import waybill.queue.SentSignals;
@@ -179,6 +180,7 @@ public record Erasure(RunTexts texts, WordIndex index) {
                     "select signal_key from sent_signal where id = ?",
                     row -> row.text("signal_key"),
                     id))
+        .filter(key -> !Awaited.isReserved(key))
         .ifPresent(key -> Words.in(key, lacking::remove));
     db().read(sql -> SentSignals.body(sql, id))
         .map(texts.readable())

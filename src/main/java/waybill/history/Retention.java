@@ -87,6 +87,7 @@ public record Retention(Store store) {
         .change(
             sql -> {
               Object ids = Sql.ids(runs.stream());
+              store.purgeListeners().tell(sql, runs);
               runs.forEach(run -> StaleWords.add(sql, run));
               for (String table : List.of("step_part", "hand_off")) {
                 sql.update(
@@ -95,9 +96,6 @@ public record Retention(Store store) {
                         + " where step_id in (select id from step where run_id = any(?))",
                     ids);
               }
-              sql.update(
-                  "delete from retired_link where ask_id in (select id from ask where run_id = any(?))",
-                  ids);
               // A run that was stopped leaves rows in these two tables.
               for (String table : List.of("branch", "branch_result")) {
                 sql.update(
@@ -109,10 +107,9 @@ public record Retention(Store store) {
               for (String table :
                   List.of(
                       "attempt",
-                      "ask",
                       "kept_key",
                       "problem",
-                      "signal_wait",
+                      "signal_cursor",
                       "run_title",
                       "run_outcome",
                       "step")) {

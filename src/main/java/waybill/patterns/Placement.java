@@ -272,10 +272,6 @@ final class Placement {
               .formatted(uri.name()));
     } else if (uri.name().equals("run:signal")) {
       scope.noteHandOff();
-    } else if (uri.name().equals("approval:open") && scope.repeated) {
-      refusals.add(
-          node,
-          "a step asks one question, and this approval:open is in a split or loop. Hand each item off to durable:NAME, and ask there.");
     }
   }
 

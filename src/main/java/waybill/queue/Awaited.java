@@ -25,6 +25,23 @@ public enum Awaited {
     return prefix + subject;
   }
 
+  /**
+   * The key of a signal that only Waybill sends, and that ends every wait for it. It begins with a
+   * space, which no key of a route or a caller does.
+   */
+  public String reservedKey(Object subject) {
+    return " " + signal(subject);
+  }
+
+  public static boolean isReserved(String key) {
+    return key.startsWith(" ");
+  }
+
+  /** What a step waits for when it awaits a sent signal with that key. */
+  public static String ofKey(String key) {
+    return isReserved(key) ? key.substring(1) : SIGNAL.signal(key);
+  }
+
   /** Whether the text is one that {@link #describe} gives for a signal of this kind. */
   public boolean isDescribedAs(@Nullable String text) {
     return text != null && text.startsWith(words.replaceFirst("%s.*", ""));

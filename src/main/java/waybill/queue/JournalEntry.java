@@ -1,11 +1,14 @@
 package waybill.queue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import waybill.db.Row;
+import waybill.support.Json;
 
 /**
- * One call of a step, and what became of it.
+ * One call or wait of a step, and what became of it.
  *
  * @param description names the call for a person
  * @param key its idempotency key or Message-ID
@@ -40,6 +43,10 @@ public record JournalEntry(
     DONE,
     /** The entry is not a call, but a value that the step must remember. */
     NOTE,
+    /** The entry is a wait. Its content is the signal's key, and its answer the deadline or end. */
+    WAIT,
+    /** The entry is the id of a row that the step has made or chosen, such as a question. */
+    ID,
     /** The entry is not a call, but what the step had remembered under schema version 5. */
     MEMO;
 
@@ -74,13 +81,28 @@ public record JournalEntry(
     return switch (state) {
       case UNKNOWN, ASKED, POLLING, DONE -> true;
       case UNCLEAR -> key != null;
-      case NO_EFFECT, NOTE, MEMO -> false;
+      case NO_EFFECT, NOTE, WAIT, ID, MEMO -> false;
     };
   }
 
   /** Whether the call is to be made anew although it has succeeded, if its route allows that. */
   public boolean isForgotten() {
     return attempt < 0;
+  }
+
+  /** An entry that is not a call, before it has an answer. */
+  public static JournalEntry blank(int ordinal, State state, Identity identity) {
+    return new JournalEntry(ordinal, state, identity, "", null, null, 0, null, 0);
+  }
+
+  public JournalEntry with(JsonNode json) {
+    return new JournalEntry(
+        ordinal, state, identity, description, key, decision, attempt, Json.text(json), bodySize);
+  }
+
+  /** The answer, or a missing node if there is none. */
+  public JsonNode json() {
+    return answer == null ? MissingNode.getInstance() : Json.parse(answer);
   }
 
   static JournalEntry from(Row row) {

@@ -42,6 +42,14 @@ public record JournalRows(long stepId) {
     return found;
   }
 
+  /** The waits and ids, oldest first. */
+  public List<JournalEntry> placed(Sql sql) {
+    return sql.list(
+        "select * from journal where step_id = ? and state in ('wait', 'id') order by step_id, ordinal",
+        JournalEntry::from,
+        stepId);
+  }
+
   public List<JournalEntry> withContent(Sql sql, String content) {
     return with(sql, "content", content);
   }

@@ -11,8 +11,12 @@ import org.jspecify.annotations.Nullable;
 public record NewSignal(String key, Payload body, @Nullable Set<String> flows) {
   public static final int LONGEST_KEY = 255;
 
-  /** An empty body becomes an empty object, because null tells a wait that its time is up. */
+  /**
+   * An empty body becomes an empty object, because null tells a wait that its time is up. The key
+   * is stripped, so that it is never {@link Awaited#reservedKey reserved}.
+   */
   public NewSignal {
+    key = key.strip();
     if (body.body().length == 0 || body.asJson().isNull()) {
       body = Payload.json("{}");
     }

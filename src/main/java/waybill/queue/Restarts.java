@@ -86,7 +86,7 @@ public record Restarts(Store store) {
       throw new DatabaseException("another node began an attempt just now");
     }
     store.problems().clearSteps(sql, id);
-    SignalWait.forgetAll(sql, id);
+    SentSignals.rewind(sql, id);
     Payload input =
         corrected == null ? original.get() : corrected.withVariables(original.get().variables());
     store.steps().add(sql, id, new NewStep(flow, input), false);

@@ -69,11 +69,7 @@ public final class Signals {
 
   /** The steps that wait for the signal, oldest first, from after the given step. */
   public List<Long> awaiting(Sql sql, String signal, long after, int most) {
-    return awaitingSoon(sql, signal, after, most).get();
-  }
-
-  static Supplier<List<Long>> awaitingSoon(Sql sql, String signal, long after, int most) {
-    return sql.soon(
+    return sql.list(
         "select step_id from waiter where wake_on = ? and step_id > ?"
             + " order by wake_on, step_id limit ?",
         row -> row.number("step_id"),

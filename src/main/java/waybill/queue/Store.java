@@ -16,7 +16,8 @@ public record Store(
     Completions completions,
     Pauses pauses,
     Problems problems,
-    UndoStack undos) {
+    UndoStack undos,
+    PurgeListeners purgeListeners) {
 
   public static Store on(Database db, Clock clock) {
     Problems problems = new Problems();
@@ -38,7 +39,8 @@ public record Store(
         new Completions(new Attempts(clock, signals, problems, undos), steps, runs, signals, sent),
         pauses,
         problems,
-        undos);
+        undos,
+        new PurgeListeners());
   }
 
   public Instant now() {

@@ -70,15 +70,6 @@ class OwnApprovalsTest {
   }
 
   @Test
-  void aSecondQuestionInOneStepHoldsIt() {
-    long run =
-        own.start(
-            "- multicast: {steps: [to: 'approval:open?approver=a@example.com&title=A', to: 'approval:open?approver=b@example.com&title=B']}");
-
-    assertThat(world.run(run).cause()).startsWith("a step asks one question");
-  }
-
-  @Test
   void aQuestionIsHandedOverWithoutItsRouteKnowing() {
     long run =
         own.start(

@@ -36,7 +36,7 @@ final class Triggers {
               "ship",
               "insert into pending (step_id, run_id, name, state, due_at) select x, x, 'ship', 'waiting', dateadd(day, 3, now())",
               "insert into waiter select x, 'signal:paid-' || x",
-              "insert into signal_wait select x, x, 0, 'paid-' || x, '', dateadd(day, 3, now()), false, null");
+              "insert into signal_cursor select x, 'paid-' || x, 0");
         }
         Process process = world.start("-Xmx128m");
         List<Double> millis = new ArrayList<>();

@@ -193,6 +193,6 @@ class SignalTest {
     world.advance(Duration.ofDays(91));
 
     assertThat(own.bodies()).containsExactly("[\"Okonkwo\"]", "[\"Okonkwo\"]");
-    assertThat(world.count("sent_signal") + world.count("signal_wait")).isZero();
+    assertThat(world.count("sent_signal") + world.count("signal_cursor")).isZero();
   }
 }

@@ -118,7 +118,6 @@ class RouteRulesTest {
         pipeline: {steps: [setHeader: {name: Cc, constant: a}, to: "outbox:a?reply=true"]} => the header Cc does not reach this mail
         to: approval:await?retire=true => retire does nothing without for
         to: mailbox:imap => it works only as from: mailbox:NAME
-        split: {jq: ., steps: [to: "approval:open?approver=a&title=b"]} => a step asks one question
         setVariable: {name: runKey, constant: a} => use an idempotentConsumer
         setVariable: {name: attempt, constant: a} => attempt is taken
         setVariables: {variables: [{name: "global:seen", constant: a}]} => lives in memory
