@@ -1,11 +1,13 @@
 package waybill.db;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static waybill.testing.Patience.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,9 +18,11 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import waybill.history.History;
 import waybill.queue.NewSignal;
 import waybill.queue.Payload;
+import waybill.queue.Signals;
 import waybill.testing.InProcess;
 import waybill.testing.Mails;
 import waybill.testing.Receiver;
@@ -32,7 +36,7 @@ import waybill.testing.TestDatabase;
 class StoredDatabaseTest {
   @AutoClose private final InProcess world = new InProcess();
 
-  private void unpack(String file) throws IOException, SQLException {
+  private H2 extract(String file) throws IOException {
     Path data = Files.createDirectory(world.folder.resolve("data"));
     try (ZipInputStream zip =
         new ZipInputStream(getClass().getResourceAsStream("/databases/" + file))) {
@@ -40,9 +44,28 @@ class StoredDatabaseTest {
         Files.copy(zip, data.resolve(entry.getName()));
       }
     }
+    return new H2(data);
+  }
+
+  /** On PostgreSQL, gives it the stored rows to migrate by itself. */
+  private void takeUnmigrated(H2 stored) throws IOException, SQLException {
     if (TestDatabase.isPostgres()) {
       Postgres target = TestDatabase.postgres();
-      Transfer.move(new H2(data), target);
+      UnmigratedCopy.make(stored, target);
+      stored.retire();
+      TestDatabase.settings("db", target).forEach(world::set);
+    }
+  }
+
+  private void moveTo(Instant time) {
+    world.advance(Duration.between(world.clock.instant(), time));
+  }
+
+  private void unpack(String file) throws IOException, SQLException {
+    H2 stored = extract(file);
+    if (TestDatabase.isPostgres()) {
+      Postgres target = TestDatabase.postgres();
+      Transfer.move(stored, target);
       TestDatabase.settings("db", target).forEach(world::set);
     }
   }
@@ -148,6 +171,83 @@ class StoredDatabaseTest {
     assertThat(world.runs("count"))
         .extracting(run -> world.result(run.id()))
         .containsExactlyInAnyOrder("{\"ticks\":1}", "{\"ticks\":2}");
+  }
+
+  @Test
+  void anApprovalOfReleaseOneEscalatesAtItsDeadline() throws IOException, SQLException {
+    H2 stored = extract("1.0.0.zip");
+    Instant deadline;
+    try (Connection old = stored.connectFirst()) {
+      deadline =
+          new Sql(old, false)
+              .list(
+                  "select due_at from pending where name = 'invoice-wait'",
+                  row -> row.time("due_at"))
+              .get(0);
+    }
+    takeUnmigrated(stored);
+    Services.of(world, world.clock, Duration.ZERO);
+    world.set("vendor.url", world.own(new Receiver(world.clock)).url());
+    world.clock.advance(Duration.between(world.clock.instant(), deadline.minusSeconds(60)));
+    world.start();
+    wakeAll();
+    assertThat(world.mail.sentTo("owner@example.com")).isEmpty();
+
+    moveTo(deadline);
+    assertThat(world.mail.sentTo("owner@example.com")).hasSize(1);
+  }
+
+  /** Has the steps that await something work their deadlines out from their journals. */
+  private void wakeAll() {
+    Signals signals = world.store().signals();
+    world
+        .store()
+        .db()
+        .change(
+            sql ->
+                Stream.of("signal:", "decided:")
+                    .flatMap(kind -> signals.awaited(sql, kind).stream())
+                    .forEach(signal -> signals.give(sql, signal, 10)));
+    world.settle();
+  }
+
+  /** H2 may have run any number of the migration's statements before a crash. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 4, 11, 13, 14, 15, 16})
+  void waitsOfSchema13KeepTheirEndsAndDeadlines(int alreadyRun) throws IOException, SQLException {
+    assumeTrue(alreadyRun == 0 || !TestDatabase.isPostgres());
+    H2 stored = extract("deadlines-schema-13.zip");
+    String script = Files.readString(Path.of("src/main/resources", Schema.SCRIPTS.get(13)));
+    try (Connection old = stored.connectFirst()) {
+      Stream.of(script.split(";\n")).limit(alreadyRun).forEach(new Sql(old, false)::update);
+    }
+    takeUnmigrated(stored);
+    world.route(
+        "deadlines.camel.yaml",
+        Files.readString(Path.of("src/test/resources/databases/deadlines.camel.yaml")));
+    Instant began = Instant.parse("2027-02-01T00:00:00Z");
+    world.clock.advance(Duration.between(world.clock.instant(), began.plus(Duration.ofHours(80))));
+    world.start();
+    wakeAll();
+
+    assertEndsAt("signals", began.plus(Duration.ofDays(5)), "[1,null,null]");
+    assertEndsAt("reminded", began.plus(Duration.ofDays(6)), "[null,null,\"ann@example.com\"]");
+    assertEndsAt(
+        "handed",
+        began.plus(Duration.ofDays(7)),
+        "{\"decision\":null,\"asked\":\"dan@example.com\"}");
+    assertEndsAt(
+        "decided",
+        began.plus(Duration.ofDays(200)),
+        "{\"decision\":\"approved\",\"comment\":\"fine\"}");
+  }
+
+  private void assertEndsAt(String flow, Instant time, String result) {
+    long run = world.runs(flow).get(0).id();
+    moveTo(time.minusSeconds(1));
+    assertThat(world.run(run).state()).as(flow).isEqualTo("pending");
+    moveTo(time);
+    assertThat(world.result(run)).isEqualTo(result);
   }
 
   @Test

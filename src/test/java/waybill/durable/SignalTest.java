@@ -6,7 +6,10 @@ import jakarta.ws.rs.POST;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.camel.spi.CamelEvent;
+import org.apache.camel.support.EventNotifierSupport;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import waybill.history.Erasure;
@@ -147,6 +150,97 @@ class SignalTest {
     assertThat(own.state(run)).isEqualTo("done");
     assertThat(own.bodies())
         .containsExactlyInAnyOrder("[\"b\",0]", "[\"a\",1]", "[\"b\",2]", "[\"a\",3]");
+  }
+
+  @Test
+  void aStepThatAwaitsOneKeyManyTimesGetsItsSignalsInOrder() {
+    own.write(
+        """
+        - setVariable: {name: got, jq: '[]'}
+        - loop:
+            constant: 400
+            steps:
+              - to: run:await?key=many
+              - setVariable: {name: got, jq: 'variable("got") + [.]'}
+        - setBody: {jq: 'variable("got") == [range(400)]'}
+        """,
+        OwnRoutes.route(
+            "durable:burst?api=true",
+            "- split: {jq: '[range(.from; .from + 100)]', steps: [to: 'run:signal?key=many']}"));
+    world.start();
+    long run = own.submit("{}");
+    for (int from = 0; from < 400; from += 100) {
+      world.submit("burst", "{\"from\": " + from + "}", "from-" + from);
+      world.settle();
+    }
+
+    assertThat(world.result(run)).isEqualTo("true");
+  }
+
+  @Test
+  void aSignalWakesOneOfTheStepsOfARunThatAwaitIt() {
+    AtomicInteger attempts = new AtomicInteger();
+    long run =
+        own.start(
+            "- split: {jq: '[range(20)]', steps: [to: 'durable:part']}",
+            OwnRoutes.route("durable:part", "- to: run:await?key=job\n" + POST),
+            SENDER);
+    world
+        .camel()
+        .getManagementStrategy()
+        .addEventNotifier(
+            new EventNotifierSupport() {
+              @Override
+              public void notify(CamelEvent event) {
+                if (event instanceof CamelEvent.ExchangeSendingEvent sending
+                    && sending.getEndpoint().getEndpointUri().contains("await")) {
+                  attempts.incrementAndGet();
+                }
+              }
+            });
+    IntStream.range(0, 20).forEach(n -> send("job", String.valueOf(n)));
+
+    assertThat(own.state(run)).isEqualTo("done");
+    assertThat(own.bodies())
+        .isEqualTo(IntStream.range(0, 20).mapToObj(n -> "[" + n + "]").toList());
+    assertThat(attempts).hasValue(20);
+  }
+
+  @Test
+  void aWokenStepThatDoesNotComeToItsWaitLeavesTheSignalToAnother() {
+    own.write(
+        "- to: durable:first\n- to: durable:second",
+        OwnRoutes.route("durable:first", "- to: run:await?key=job"),
+        OwnRoutes.route("durable:second", "- to: run:await?key=job\n" + POST),
+        SENDER);
+    world.start();
+    own.submit("{}");
+    own.write(
+        "- to: durable:first\n- to: durable:second",
+        OwnRoutes.route("durable:first", "- to: run:hold?cause=edited"),
+        OwnRoutes.route("durable:second", "- to: run:await?key=job\n" + POST),
+        SENDER);
+    world.restart();
+    send("job", "1");
+
+    assertThat(own.bodies()).containsExactly("[1]");
+  }
+
+  @Test
+  void parallelBranchesThatAwaitOneKeyEachKeepTheirSignal() {
+    long run =
+        own.start(
+            """
+            - split:
+                jq: '[range(8)]'
+                parallelProcessing: true
+                steps: [to: "run:await?key=job", setBody: {jq: '[.]'}, to: "destination:crm"]
+            """,
+            SENDER);
+    IntStream.range(0, 8).forEach(n -> send("job", String.valueOf(n)));
+
+    assertThat(own.state(run)).isEqualTo("done");
+    assertThat(own.bodies()).hasSize(8).doesNotHaveDuplicates();
   }
 
   @Test
