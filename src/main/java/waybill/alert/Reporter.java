@@ -45,7 +45,7 @@ public final class Reporter {
     this.interval = alert.duration("interval", Duration.ofMinutes(10));
     // If one alert route could fail the run, that would drop the steps of the others too.
     store.flows().declare(FLOW, Trait.HOUSEKEEPING, Trait.REPORTS, Trait.MUST_SUCCEED);
-    store.flows().onEnd(FLOW, store.problems()::alertEnded);
+    store.listeners().onEnd(FLOW, store.problems()::alertEnded);
   }
 
   public Optional<Instant> tend(Instant now) {

@@ -27,7 +27,6 @@ import waybill.api.Feature;
 import waybill.api.Features;
 import waybill.api.RequestCheck;
 import waybill.approval.ApprovalEndpoint;
-import waybill.approval.Asks;
 import waybill.auth.Access;
 import waybill.auth.Sso;
 import waybill.callback.WebhookComponent;
@@ -211,9 +210,7 @@ public final class Waybill implements AutoCloseable {
     context.addComponent("destination", destinations);
     context.addComponent("outbox", outbox);
     context.addComponent("webhook", webhook);
-    new Asks(store).declareFlows();
-    context.addComponent(
-        "approval", DeclaredComponent.of(() -> new ApprovalEndpoint(store, links)));
+    context.addComponent("approval", ApprovalEndpoint.plugInto(store, links));
     Feature.Host host =
         new Feature.Host(context, settings, store, dispatcher, chores, !purpose.rehearses());
     features.all().forEach(feature -> feature.install(host));

@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.ObjLongConsumer;
-import waybill.db.Sql;
 
 /** How some flows differ from the others. Whoever starts such a flow's runs declares that here. */
 public final class FlowTraits {
@@ -28,7 +26,6 @@ public final class FlowTraits {
   }
 
   private final Map<String, Set<Trait>> traits = new ConcurrentHashMap<>();
-  private final Map<String, ObjLongConsumer<Sql>> endListeners = new ConcurrentHashMap<>();
 
   FlowTraits() {}
 
@@ -42,14 +39,5 @@ public final class FlowTraits {
 
   public Set<String> with(Trait trait) {
     return traits.keySet().stream().filter(flow -> has(flow, trait)).collect(toSet());
-  }
-
-  /** The listener gets the id of each of the flow's runs, in the transaction that ends it. */
-  public void onEnd(String flow, ObjLongConsumer<Sql> listener) {
-    endListeners.put(flow, listener);
-  }
-
-  void ended(Sql sql, String flow, long runId) {
-    endListeners.getOrDefault(flow, (any, run) -> {}).accept(sql, runId);
   }
 }

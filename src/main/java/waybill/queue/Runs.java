@@ -23,7 +23,7 @@ public final class Runs {
   private final Signals signals;
   private final Problems problems;
   private final UndoStack undos;
-  private final FlowTraits flows;
+  private final RunListeners listeners;
 
   Runs(
       Clock clock,
@@ -31,8 +31,8 @@ public final class Runs {
       Signals signals,
       Problems problems,
       UndoStack undos,
-      FlowTraits flows) {
-    this.flows = flows;
+      RunListeners listeners) {
+    this.listeners = listeners;
     this.clock = clock;
     this.steps = steps;
     this.signals = signals;
@@ -281,7 +281,7 @@ public final class Runs {
 
   private void ended(Sql sql, Locked run, RunState state) {
     RunCounts.add(sql, run.flow(), clock.instant(), state.stored());
-    flows.ended(sql, run.flow(), run.id());
+    listeners.ended(sql, run.flow(), run.id());
     if (Signals.isWatched(sql, run)) {
       signals.give(sql, Awaited.END_OF_RUN.signal(run.id()), Integer.MAX_VALUE);
     }

@@ -17,7 +17,8 @@ public record Store(
     Pauses pauses,
     Problems problems,
     UndoStack undos,
-    FlowTraits flows) {
+    FlowTraits flows,
+    RunListeners listeners) {
 
   public static Store on(Database db, Clock clock) {
     FlowTraits flows = new FlowTraits();
@@ -27,7 +28,8 @@ public record Store(
     SentSignals sent = new SentSignals(clock, signals);
     Steps steps = new Steps(clock, undos, signals);
     Pauses pauses = new Pauses(signals);
-    Runs runs = new Runs(clock, steps, signals, problems, undos, flows);
+    RunListeners listeners = new RunListeners();
+    Runs runs = new Runs(clock, steps, signals, problems, undos, listeners);
 
     return new Store(
         db,
@@ -41,7 +43,8 @@ public record Store(
         pauses,
         problems,
         undos,
-        flows);
+        flows,
+        listeners);
   }
 
   public Instant now() {
