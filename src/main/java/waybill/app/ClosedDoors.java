@@ -12,7 +12,7 @@ import org.apache.camel.spi.InterceptStrategy;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Hold;
-import waybill.durable.StockCall;
+import waybill.patterns.StockEndpoints;
 
 /**
  * In a rehearsal, stops each call through Camel's own components, because nothing can stand in for
@@ -30,7 +30,7 @@ final class ClosedDoors implements InterceptStrategy {
     boolean inMemory =
         send.getEndpoint() instanceof SqlEndpoint sql
             && Objects.equals(sql.getDataSource(), context.getRegistry().lookupByName("invoices"));
-    if (inMemory || !StockCall.reachesOutside(scheme)) {
+    if (inMemory || !StockEndpoints.reachesOutside(scheme)) {
       return target;
     }
     return exchange -> {

@@ -48,6 +48,7 @@ import waybill.durable.DurableComponent;
 import waybill.durable.RouteGuard;
 import waybill.durable.RunEndpoint;
 import waybill.durable.RunKeys;
+import waybill.durable.StockCall;
 import waybill.history.Erasure;
 import waybill.history.Retention;
 import waybill.history.RunTexts;
@@ -281,7 +282,8 @@ public final class Waybill implements AutoCloseable {
     EndpointUri input = route.input();
     route
         .definition()
-        .addInterceptStrategy(new RouteGuard(input.name(), new FailurePlaces(context)));
+        .addInterceptStrategy(
+            new RouteGuard(input.name(), new FailurePlaces(context), StockCall::around));
     if (purpose.rehearses()) {
       route.definition().addInterceptStrategy(new ClosedDoors());
     }

@@ -25,6 +25,10 @@ import waybill.db.OrderedFiles;
       OrderedFiles.class
     },
     classNames = {
+      // Their options are set by reflection.
+      "waybill.durable.DurableEndpoint",
+      "waybill.durable.RunEndpoint",
+
       // jq's built-in functions are read from a JSON file into these.
       "net.thisptr.jackson.jq.internal.JqJson",
       "net.thisptr.jackson.jq.internal.JqJson$JqFuncDef",

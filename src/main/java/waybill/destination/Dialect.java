@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.content.UrlEncodedForm;
-import waybill.durable.Call;
 import waybill.durable.JournaledCall;
 import waybill.settings.Settings;
 import waybill.support.BodyText;
@@ -88,7 +87,7 @@ record Dialect(
 
   /** Whether a call that failed with this status may still have had its effect. */
   boolean leavesDoubt(int status) {
-    return Call.leavesDoubt(status) && !noEffect.contains(status);
+    return HttpStatuses.leavesDoubt(status) && !noEffect.contains(status);
   }
 
   Optional<Boolean> saysRetry(Reply reply) {

@@ -198,7 +198,7 @@ final class ServiceClient {
     } else if (status >= 500) {
       entry.ifPresent(JournaledCall::failedInside);
     }
-    if (Call.refusesSession(status)) {
+    if (HttpStatuses.refusesSession(status)) {
       entry.ifPresent(JournaledCall::sessionRefused);
     }
     noteIfUnclear(attempt, request, doubt && status >= 500);

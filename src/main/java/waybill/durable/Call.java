@@ -2,7 +2,6 @@ package waybill.durable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import waybill.support.Json;
@@ -15,25 +14,9 @@ import waybill.support.Json;
  */
 public record Call(
     String description, String content, Repeat repeat, Inherited inherited, Terms terms) {
-  /**
-   * A redirect may point to the result. The errors are those that a service or a gateway before it
-   * may give after the work is done; 520 and 524 are Cloudflare's.
-   */
-  private static final Set<Integer> MAY_FOLLOW_AN_EFFECT =
-      Set.of(302, 303, 500, 502, 504, 520, 524);
 
   public Call(String description, String content, Repeat repeat, Inherited inherited) {
     this(description, content, repeat, inherited, Terms.NONE);
-  }
-
-  /** Whether a call that counts as failed with this HTTP status may still have had its effect. */
-  public static boolean leavesDoubt(int status) {
-    return status < 300 || MAY_FOLLOW_AN_EFFECT.contains(status);
-  }
-
-  /** Whether the HTTP status refuses who the caller is, as it does once a session has expired. */
-  public static boolean refusesSession(int status) {
-    return status == 401 || status == 403;
   }
 
   /**

@@ -2,7 +2,6 @@ package waybill.durable;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +22,6 @@ import waybill.queue.Undo;
 import waybill.support.Causes;
 
 /** One {@code durable:} URI. */
-@RegisterForReflection
 @UriEndpoint(scheme = "durable", title = "Durable step", syntax = "durable:NAME")
 @Sets(name = "runId", kind = Sets.Kind.RESERVED_VARIABLE, description = "The run's number.")
 @Sets(

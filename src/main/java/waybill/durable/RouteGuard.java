@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelContext;
@@ -90,9 +91,15 @@ public final class RouteGuard implements InterceptStrategy {
 
   private final String route;
   private final Places places;
+  private final BinaryOperator<Processor> calls;
   private int nodes;
 
-  public RouteGuard(String route, Places places) {
+  /**
+   * @param calls given a step and the processor that runs it, gives the one that also journals its
+   *     call
+   */
+  public RouteGuard(String route, Places places, BinaryOperator<Processor> calls) {
+    this.calls = calls;
     this.route = route;
     this.places = places;
   }
@@ -113,7 +120,7 @@ public final class RouteGuard implements InterceptStrategy {
         definition,
         places,
         new BodyOrigin(route, definition),
-        StockCall.around(requireNonNullElse(next, target), target));
+        calls.apply(requireNonNullElse(next, target), target));
   }
 
   private static Kind kindOf(NamedNode definition) {

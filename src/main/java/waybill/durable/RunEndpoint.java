@@ -2,7 +2,6 @@ package waybill.durable;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -29,7 +28,6 @@ import waybill.support.Causes;
 import waybill.support.Digest;
 
 /** {@code run:}, with which a route steers its own run. */
-@RegisterForReflection
 @UriEndpoint(scheme = "run", title = "Run", syntax = "run:ACTION", producerOnly = true)
 public final class RunEndpoint extends ActionEndpoint {
   private static final Duration LOCK_POLL = Duration.ofSeconds(5);

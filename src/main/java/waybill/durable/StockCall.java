@@ -18,7 +18,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLHandshakeException;
 import org.apache.camel.AsyncCallback;
@@ -37,6 +36,8 @@ import org.apache.camel.support.processor.DelegateAsyncProcessor;
 import org.apache.camel.util.URISupport;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.eclipse.angus.mail.util.MailConnectException;
+import waybill.destination.HttpStatuses;
+import waybill.patterns.StockEndpoints;
 import waybill.queue.Payload;
 import waybill.support.Causes;
 import waybill.support.Digest;
@@ -48,10 +49,6 @@ import waybill.support.Json;
  * blindly.
  */
 public final class StockCall extends DelegateAsyncProcessor {
-  private static final Set<String> WITHOUT_EFFECT = Set.of("direct", "bean", "log");
-  private static final Pattern QUERY =
-      Pattern.compile(
-          "(?is)\\s*(select|with|values)\\b(?!.*(?<!for )\\b(insert|update|delete|merge|into)\\b).*");
 
   private final SendProcessor send;
 
@@ -63,17 +60,13 @@ public final class StockCall extends DelegateAsyncProcessor {
   /**
    * Wraps the target for the journal if the route's step is such a call, or else gives it as it is.
    */
-  static Processor around(Processor step, Processor target) {
+  public static Processor around(Processor step, Processor target) {
     return step instanceof SendProcessor send
             && !(send.getEndpoint() instanceof DeclaredEndpoint)
-            && reachesOutside(send.getEndpoint().getEndpointUri().replaceFirst("(?s):.*", ""))
+            && StockEndpoints.reachesOutside(
+                send.getEndpoint().getEndpointUri().replaceFirst("(?s):.*", ""))
         ? new StockCall(send, target)
         : target;
-  }
-
-  /** Whether one of Camel's own components, by its scheme, may have an effect outside Waybill. */
-  public static boolean reachesOutside(String scheme) {
-    return !WITHOUT_EFFECT.contains(scheme);
   }
 
   @Override
@@ -103,7 +96,7 @@ public final class StockCall extends DelegateAsyncProcessor {
     }
     HttpOperationFailedException refusal =
         exchange.getException(HttpOperationFailedException.class);
-    if (refusal != null && Call.refusesSession(refusal.getStatusCode())) {
+    if (refusal != null && HttpStatuses.refusesSession(refusal.getStatusCode())) {
       attempt.get().journal().forgetReplies();
     }
     callback.done(true);
@@ -126,12 +119,7 @@ public final class StockCall extends DelegateAsyncProcessor {
     return send.getEndpoint() instanceof SqlEndpoint sql
         && !sql.isUseMessageBodyForSql()
         && exchange.getMessage().getHeader(SqlConstants.SQL_QUERY) == null
-        && isQuery(sql.getQuery());
-  }
-
-  /** Whether the SQL statement changes nothing. */
-  public static boolean isQuery(String statement) {
-    return QUERY.matcher(statement).matches();
+        && StockEndpoints.isQuery(sql.getQuery());
   }
 
   private void change(Exchange exchange, Attempt attempt) throws Exception {
@@ -253,7 +241,7 @@ public final class StockCall extends DelegateAsyncProcessor {
   private static boolean hadNoEffect(Exchange exchange) {
     HttpOperationFailedException http = exchange.getException(HttpOperationFailedException.class);
     if (http != null) {
-      return !Call.leavesDoubt(http.getStatusCode());
+      return !HttpStatuses.leavesDoubt(http.getStatusCode());
     }
     SQLException sql = exchange.getException(SQLException.class);
     if (sql != null) {

@@ -1,6 +1,5 @@
 package waybill.patterns;
 
-import io.quarkus.runtime.ImageMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,7 @@ public final class NamedClasses {
 
   /** Checks a pattern and its parts, such as expressions, but not the patterns nested in it. */
   static Stream<String> refusals(ClassResolver classes, RouteNode node) {
-    boolean binary = ImageMode.current().isNativeImage();
+    boolean binary = System.getProperty("org.graalvm.nativeimage.imagecode") != null;
     List<String> refusals = new ArrayList<>();
     Map<String, String> texts = new TreeMap<>(node.options());
     texts.put(node.name(), node.text());

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Payloads;
 import waybill.durable.RunKeys;
-import waybill.durable.StockCall;
 
 /**
  * Follows each path through the routes, {@code direct:} calls included, and refuses patterns and
@@ -248,9 +247,9 @@ final class Placement {
     if (uri.scheme().equals("sql")) {
       return scope.step == null
           ? BLIND_INSERT.matcher(uri.path()).matches()
-          : !StockCall.isQuery(uri.path());
+          : !StockEndpoints.isQuery(uri.path());
     }
-    return StockCall.reachesOutside(uri.scheme())
+    return StockEndpoints.reachesOutside(uri.scheme())
         && !uri.option("httpMethod").equalsIgnoreCase("GET");
   }
 

@@ -8,7 +8,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.camel.CamelContext;
 import waybill.durable.DeclaredComponent;
-import waybill.durable.StockCall;
 
 /** Finds the calls that wait for a person when their outcome is unknown. */
 public final class UnsafeCalls {
@@ -72,10 +71,10 @@ public final class UnsafeCalls {
             "If the service recognises a repeat, set waybill.%s.idempotency-header or .idempotency-field. If a repeat does no harm, add repeatable=true."
                 .formatted(uri.path()));
       }
-    } else if (StockCall.reachesOutside(uri.scheme())
+    } else if (StockEndpoints.reachesOutside(uri.scheme())
         && !(source.context().hasComponent(uri.scheme()) instanceof DeclaredComponent)) {
       if (uri.scheme().equals("sql")
-          ? StockCall.isQuery(uri.path())
+          ? StockEndpoints.isQuery(uri.path())
           : uri.option("httpMethod").equalsIgnoreCase("GET")) {
         looked = true;
       } else {

@@ -61,7 +61,9 @@ public final class Json {
     @Override
     public List<BeanPropertyWriter> changeProperties(
         SerializationConfig config, BeanDescription bean, List<BeanPropertyWriter> properties) {
-      if (bean.getBeanClass().getName().matches("(org\\.apache\\.camel|waybill\\.durable)\\..*")) {
+      if (bean.getBeanClass()
+          .getName()
+          .matches("(org\\.apache\\.camel|waybill\\.durable(?!\\.(queue|history)))\\..*")) {
         throw new IllegalArgumentException(
             "an object of the type " + bean.getBeanClass().getName() + " cannot be stored or sent");
       }
