@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import jakarta.ws.rs.core.MediaType;
 import org.jspecify.annotations.Nullable;
 import waybill.content.LenientJson;
-import waybill.content.UrlEncodedForm;
 import waybill.durable.Hold;
 import waybill.queue.Payload;
 import waybill.support.Digest;
 import waybill.support.HttpProblem;
 import waybill.support.Json;
+import waybill.support.UrlEncodedForm;
 
 /**
  * A request's body, as JSON.

@@ -6,11 +6,10 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import waybill.content.UrlEncodedForm;
-import waybill.durable.Hold;
 import waybill.support.BodyText;
 import waybill.support.Json;
 import waybill.support.Percent;
+import waybill.support.UrlEncodedForm;
 
 /**
  * A call in the words of a test case: {@code to}, {@code method}, {@code path}, {@code headers} and
@@ -47,7 +46,7 @@ public final class CallShape {
           : UrlEncodedForm.in(body, contentType)
               .map(JsonNode.class::cast)
               .orElse(TextNode.valueOf(text));
-    } catch (Hold | IllegalArgumentException noPlainForm) {
+    } catch (IllegalArgumentException noPlainForm) {
       return TextNode.valueOf(text);
     }
   }

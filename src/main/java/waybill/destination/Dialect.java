@@ -12,12 +12,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import waybill.content.UrlEncodedForm;
 import waybill.durable.Call;
 import waybill.durable.JournaledCall;
 import waybill.settings.Settings;
 import waybill.support.BodyText;
 import waybill.support.Json;
+import waybill.support.UrlEncodedForm;
 
 /**
  * What a service expects of every call.

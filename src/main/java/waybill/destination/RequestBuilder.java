@@ -13,13 +13,13 @@ import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
-import waybill.content.UrlEncodedForm;
 import waybill.durable.BodyOrigin;
 import waybill.durable.Hold;
 import waybill.durable.Payloads;
 import waybill.queue.Payload;
 import waybill.support.BodyText;
 import waybill.support.Json;
+import waybill.support.UrlEncodedForm;
 
 /** Makes the request that a message stands for. */
 record RequestBuilder(Dialect dialect, URI base, CallOptions options) {

@@ -5,11 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import waybill.content.UrlEncodedForm;
-import waybill.durable.Hold;
 import waybill.queue.Payload;
 import waybill.support.HttpProblem;
 import waybill.support.Json;
+import waybill.support.UrlEncodedForm;
 
 /**
  * A webhook's request, as it came.
@@ -46,7 +45,7 @@ public record Delivery(Map<String, String> headers, byte[] body) {
       return UrlEncodedForm.in(body, type)
           .map(Delivery::json)
           .orElseGet(() -> asItCame("application/json"));
-    } catch (Hold | IllegalArgumentException unreadable) {
+    } catch (IllegalArgumentException unreadable) {
       return asItCame("text/plain");
     }
   }

@@ -15,9 +15,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import waybill.account.Addresses;
+import waybill.content.MailThread;
 import waybill.content.Mime;
-import waybill.outbox.MailThread;
-import waybill.outbox.OutboxComponent;
 import waybill.support.Causes;
 import waybill.support.Digest;
 
@@ -60,7 +60,7 @@ record Mail(
           replyTo.isEmpty() ? sender : replyTo,
           failsDmarc(mail),
           isAutomatic(mail, sender),
-          MailThread.of(mail, sender));
+          MailThread.of(mail, Addresses.isMail(sender) ? sender : ""));
     } catch (MessagingException | RuntimeException e) {
       return new Mail("", Digest.of(raw), "", "", false, false, MailThread.NONE);
     }
@@ -117,7 +117,7 @@ record Mail(
         || Mime.typeOf(mail).equals("multipart/report")
         || mail.getMatchingHeaders(
                 new String[] {
-                  OutboxComponent.MARK, "X-Autoreply", "X-Autorespond", "X-Failed-Recipients"
+                  MailThread.OWN_MARK, "X-Autoreply", "X-Autorespond", "X-Failed-Recipients"
                 })
             .hasMoreElements()
         || Mime.header(mail, "Precedence").equalsIgnoreCase("auto_reply")

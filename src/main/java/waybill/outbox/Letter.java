@@ -30,6 +30,7 @@ import org.apache.camel.Exchange;
 import org.jsoup.nodes.Entities;
 import org.jspecify.annotations.Nullable;
 import waybill.account.Addresses;
+import waybill.content.MailThread;
 import waybill.durable.Hold;
 import waybill.support.Causes;
 import waybill.support.Digest;
@@ -169,7 +170,7 @@ record Letter(
     message.setSentDate(Date.from(now));
     message.setHeader("Auto-Submitted", answers == null ? "auto-generated" : "auto-replied");
     message.setHeader("X-Auto-Response-Suppress", "All");
-    message.setHeader(OutboxComponent.MARK, name);
+    message.setHeader(MailThread.OWN_MARK, name);
     if (answers != null && !answers.id().isEmpty()) {
       message.setHeader("In-Reply-To", answers.id());
       message.setHeader(

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.account.Addresses;
 import waybill.account.MailAccount;
 import waybill.account.Probe;
+import waybill.content.MailThread;
 import waybill.destination.Outbound;
 import waybill.destination.Rehearsal;
 import waybill.durable.ActionEndpoint;
@@ -46,9 +47,6 @@ import waybill.support.Json;
  * and no header of the exchange reaches the mail.
  */
 public final class OutboxComponent extends DeclaredComponent {
-  /** Marks Waybill's own mail, which a mailbox route never takes. */
-  public static final String MARK = "X-Waybill";
-
   private final MailAccount account;
   private final InternetAddress from;
   private final Gate gate;

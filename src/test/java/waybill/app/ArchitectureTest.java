@@ -15,6 +15,8 @@ import java.util.Random;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import waybill.testing.OneDatabase;
 
 @OneDatabase
@@ -72,6 +74,18 @@ class ArchitectureTest {
           .resideInAPackage("waybill." + ORDER.get(i))
           .check(CODE);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"mailbox, outbox", "destination, content"})
+  void aConnectorNeedsNothingOfAnotherKindOfMessage(String connector, String other) {
+    noClasses()
+        .that()
+        .resideInAPackage("waybill." + connector)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("waybill." + other)
+        .check(CODE);
   }
 
   @Test

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import waybill.content.UrlEncodedForm;
+import waybill.support.UrlEncodedForm;
 import waybill.testing.OwnRoutes;
 import waybill.testing.Receiver;
 import waybill.testing.Receiver.Answer;

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.regex.Pattern;
-import waybill.content.UrlEncodedForm;
+import waybill.support.UrlEncodedForm;
 import waybill.testing.Receiver;
 
 /**

@@ -1,4 +1,4 @@
-package waybill.content;
+package waybill.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,8 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.net.URLDecoder;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import waybill.durable.Hold;
-import waybill.support.Json;
 
 /** Reads a request's body of the type {@code application/x-www-form-urlencoded}. */
 public final class UrlEncodedForm {
@@ -22,7 +20,8 @@ public final class UrlEncodedForm {
 
   /**
    * The body's fields, if it is a form. A body that begins like JSON is not one, since curl and
-   * some HTTP actions label JSON as a form by default.
+   * some HTTP actions label JSON as a form by default. Throws {@link IllegalArgumentException} for
+   * a form that cannot be read.
    */
   public static Optional<ObjectNode> in(byte[] body, @Nullable String contentType) {
     String text = isType(contentType) ? new String(body, UTF_8) : null;
@@ -34,7 +33,7 @@ public final class UrlEncodedForm {
       String[] parts = pair.split("=", 2);
       String name = URLDecoder.decode(parts[0], UTF_8);
       if (fields.has(name)) {
-        throw new Hold("the form has the field " + name + " more than once");
+        throw new IllegalArgumentException("the form has the field " + name + " more than once");
       }
       if (!name.isEmpty()) {
         fields.put(name, parts.length < 2 ? "" : URLDecoder.decode(parts[1], UTF_8));

@@ -1,4 +1,4 @@
-package waybill.outbox;
+package waybill.content;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,8 +10,6 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
-import waybill.account.Addresses;
-import waybill.content.Mime;
 import waybill.support.Json;
 
 /**
@@ -23,6 +21,9 @@ import waybill.support.Json;
  * @param refusal why the mail must not be answered (RFC 3834), or null if it may be
  */
 public record MailThread(String id, String references, boolean followUp, @Nullable String refusal) {
+  /** The header that marks Waybill's own mail, which a mailbox route never takes. */
+  public static final String OWN_MARK = "X-Waybill";
+
   public static final String VARIABLE = "mailThread";
   public static final MailThread NONE =
       new MailThread("", "", false, "the run did not come by a mail that can be answered");
@@ -37,6 +38,7 @@ public record MailThread(String id, String references, boolean followUp, @Nullab
     "List-Id", "List-Post", "List-Help", "List-Unsubscribe", "Mailing-List"
   };
 
+  /** The sender is empty if the mail has no valid address for one. */
   public static MailThread of(MimeMessage mail, String sender) throws MessagingException {
     List<String> earlier =
         ids(mail, mail.getHeader("References") == null ? "In-Reply-To" : "References");
@@ -58,7 +60,7 @@ public record MailThread(String id, String references, boolean followUp, @Nullab
 
   private static @Nullable String refusal(MimeMessage mail, String sender)
       throws MessagingException {
-    if (!Addresses.isMail(sender) || Mime.header(mail, "Return-Path").matches("<\\s*>")) {
+    if (sender.isEmpty() || Mime.header(mail, "Return-Path").matches("<\\s*>")) {
       return "it has no address to answer";
     }
     if (mail.getMatchingHeaders(LIST_HEADERS).hasMoreElements()
@@ -86,7 +88,7 @@ public record MailThread(String id, String references, boolean followUp, @Nullab
     return refusal == null ? json : json.put("refusal", refusal);
   }
 
-  static MailThread in(Exchange exchange) {
+  public static MailThread in(Exchange exchange) {
     return exchange.getVariable(VARIABLE) instanceof ObjectNode json
         ? new MailThread(
             json.path("id").asText(),
