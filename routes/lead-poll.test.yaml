@@ -1,4 +1,4 @@
-# Test cases for lead-poll.camel.yaml. A schedule does not tick in a test, so "start" stands for a tick.
+# Test cases for lead-poll.camel.yaml. "start" stands for one tick, and "schedules" lets the clock tick.
 cases:
   - name: Each contact of each page becomes one record, and a bad one is held alone
     replies:
@@ -24,11 +24,11 @@ cases:
         - {state: held, cause: "*are all empty"}
 
   - name: The next tick asks from the cursor on, and a contact that is listed again starts nothing
+    schedules: [lead-poll]
     replies:
       - {to: contacts, body: {contacts: [{id: 3, created: "2026-01-03T00:00:00Z", lastName: Lee}]}}
     steps:
-      - start: {flow: lead-poll}
-      - start: {flow: lead-poll, variables: {previous: {newest: "2026-01-03T00:00:00Z"}}}
+      - wait: 20m
     expect:
       calls:
         - {to: contacts}

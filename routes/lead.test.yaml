@@ -47,6 +47,16 @@ cases:
       runs: [{state: done}]
       alerts: "*flowfinity answered 500: Database is in maintenance*all is well again*"
 
+  - name: A failure that is over in a moment alerts nobody
+    replies:
+      - {to: flowfinity, times: 1, blip: true, status: 503}
+    steps:
+      - request: {flow: lead, body: {Last: Smith}}
+    expect:
+      calls: [{to: flowfinity}, {to: flowfinity}]
+      runs: [{state: done}]
+      alerts: ""
+
   - name: A mail without JSON is held for a person
     steps:
       - mail: {subject: Flowfinity Actions operation, text: Please call me.}

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,11 +17,9 @@ import org.apache.camel.quarkus.main.CamelMain;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 import waybill.account.Network;
 import waybill.db.Database;
 import waybill.db.H2;
-import waybill.destination.Rehearsal;
 import waybill.settings.Misconfigured;
 import waybill.settings.Settings;
 import waybill.settings.SettingsFile;
@@ -45,33 +42,34 @@ public final class Installation {
     this.config = config;
   }
 
-  /** Throws {@link Misconfigured} with all that the operator needs to know. */
-  public Waybill start(Purpose purpose) {
-    return start(
-        purpose,
-        settings(),
-        SettingsFile.ownNames(SettingsFile.read(SETTINGS_FILE)),
-        Clock.systemUTC(),
-        null);
+  /** Starts the service. Throws {@link Misconfigured} with all that the operator needs to know. */
+  Waybill serve() {
+    Waybill waybill =
+        start(
+            settings(),
+            Surroundings.real(Clock.systemUTC(), true),
+            (service, routes) -> service.openAsService(routes, writtenNames()));
+    warnOfLosableData(waybill);
+    waybill.chores().start();
+    return waybill;
+  }
+
+  /** The names in the settings file. */
+  public static List<String> writtenNames() {
+    return SettingsFile.ownNames(SettingsFile.read(SETTINGS_FILE));
   }
 
   /**
-   * Starts Waybill with other settings, another clock, or a stand-in for all that is outside.
+   * Loads the routes and starts a Waybill on them, without its chores.
    *
-   * @param written the names of the settings that must each be in use
+   * @param open opens it, and may change the routes before Camel builds them
    */
   public Waybill start(
-      Purpose purpose,
-      Settings settings,
-      Collection<String> written,
-      Clock clock,
-      @Nullable Rehearsal rehearsal) {
+      Settings settings, Surroundings around, BiConsumer<Waybill, LoadedRoutes> open) {
     RouteFolder routes = RouteFolder.inUse();
     LOG.infof("Using %s", routes);
     CamelContext context = camel.getCamelContext();
-    Waybill waybill =
-        new Waybill(
-            context, settings, new Waybill.Place(routes, localUrl(), clock, rehearsal), purpose);
+    Waybill waybill = new Waybill(context, settings, new Waybill.Place(routes, localUrl()), around);
     camel.configure().setRoutesIncludePattern(routes.pattern());
     camel.configure().setRoutesExcludePattern("**/*.test.yaml,**/*.test.yml");
     List<RouteDefinition> loaded = new ArrayList<>();
@@ -79,7 +77,7 @@ public final class Installation {
       camel.init();
       loaded.addAll(
           context.getCamelContextExtension().getContextPlugin(Model.class).getRouteDefinitions());
-      waybill.open(written);
+      open.accept(waybill, waybill.loadedRoutes());
       // Not CamelRuntime.start: its thread gives Quarkus exit status 0 when Camel stops, and
       // Quarkus keeps the first status that it gets.
       camel.startEngine();
@@ -88,9 +86,6 @@ public final class Installation {
     } catch (Exception e) {
       waybill.close();
       throw new Misconfigured(waybill.secrets().hide(RouteErrors.describe(e, loaded)));
-    }
-    if (purpose == Purpose.SERVE) {
-      warnOfLosableData(waybill);
     }
     waybill.start();
     return waybill;

@@ -42,7 +42,7 @@ final class Lifecycle {
   synchronized Waybill waybill() {
     if (started == null) {
       try {
-        started = installation.start(Purpose.SERVE);
+        started = installation.serve();
       } catch (Misconfigured e) {
         throw new ConfigurationException(e.getMessage()); // Quarkus prints this without a trace
       }

@@ -3,8 +3,6 @@ package waybill.app;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
 
-import java.time.Duration;
-import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,10 +23,12 @@ import waybill.settings.Settings;
  * Which of the loaded routes are on, and what they ask for. A route is on if its precondition holds
  * or a route that is on passes work to it, so only a flow's first route states what the flow needs.
  */
-final class LoadedRoutes {
+public final class LoadedRoutes {
   private static final Pattern NEEDS = Pattern.compile("\\{\\{needs:([^}]+)}}");
   private static final Pattern SETTING = Pattern.compile("\\{\\{(\\??)waybill\\.([\\w.-]+)(:?)");
 
+  private final RouteGraph graph;
+  private final Set<LoadedRoute> onBySettings;
   private final List<LoadedRoute> all;
   private final Set<LoadedRoute> on = new LinkedHashSet<>();
 
@@ -36,6 +36,7 @@ final class LoadedRoutes {
   private final Set<LoadedRoute> unwanted = new HashSet<>();
 
   LoadedRoutes(CamelContext context, RouteGraph graph) {
+    this.graph = graph;
     all = graph.routes();
     for (LoadedRoute route : all) {
       String precondition = route.definition().getPrecondition();
@@ -47,6 +48,7 @@ final class LoadedRoutes {
         unwanted.add(route);
       }
     }
+    onBySettings = Set.copyOf(on);
   }
 
   private static boolean holds(String precondition, CamelContext context) {
@@ -73,11 +75,13 @@ final class LoadedRoutes {
     }
   }
 
-  /**
-   * For a rehearsal: switches on the flows that only lack their settings, and switches off the
-   * routes that poll for work.
-   */
-  void rehearse() {
+  /** Whether the route is on by the settings alone. */
+  public boolean isOnBySettings(LoadedRoute route) {
+    return onBySettings.contains(route);
+  }
+
+  /** Switches on the flows that only lack their settings, and off the routes that poll for work. */
+  public void switchOnAllButPollers() {
     all.stream()
         .filter(
             route ->
@@ -98,7 +102,11 @@ final class LoadedRoutes {
         .collect(toCollection(TreeSet::new));
   }
 
-  List<LoadedRoute> on() {
+  RouteGraph graph() {
+    return graph;
+  }
+
+  public List<LoadedRoute> on() {
     return all.stream().filter(on::contains).toList();
   }
 
@@ -112,7 +120,7 @@ final class LoadedRoutes {
   }
 
   /** The names after {@code SCHEME:} in the routes that are on. */
-  List<String> names(String scheme) {
+  public List<String> names(String scheme) {
     return uris(scheme).map(EndpointUri::path).distinct().toList();
   }
 
@@ -138,42 +146,28 @@ final class LoadedRoutes {
         .toList();
   }
 
-  /** Notes each placeholder whose setting is missing, or is not what its name says. */
-  void checkPlaceholders(Settings settings, boolean standIns) {
-    for (LoadedRoute route : all) {
-      for (MatchResult use : placeholders(route, SETTING).toList()) {
-        String key = use.group(2);
-        settings.optional(key);
-        if (on.contains(route) && use.group(1).isEmpty() && use.group(3).isEmpty()) {
-          if (standIns && settings.optional(key).isEmpty()) {
-            settings.addDefaults(
-                Map.of(settings.name(key), key)); // in a rehearsal, its name stands in for it
-          }
-          settings.required(key);
-        }
-        if (key.endsWith("time-zone")) {
-          settings.parsed(key, "a time zone such as Europe/Berlin or UTC", ZoneId::of);
-        } else if (key.endsWith(".replies")) {
-          settings.choice(key, "none", "problems", "all");
-        } else if (key.matches(".*[.-](delay|deadline|after|every)")) {
-          settings.duration(key, Duration.ZERO);
-        }
-      }
-    }
+  /** The settings without which the routes that are on cannot be built. */
+  public List<String> requiredSettings() {
+    return on.stream()
+        .flatMap(route -> placeholders(route, SETTING))
+        .filter(use -> use.group(1).isEmpty() && use.group(3).isEmpty())
+        .map(use -> use.group(2))
+        .toList();
+  }
+
+  /** Notes each placeholder whose setting is missing, or has a value that cannot be used. */
+  void checkPlaceholders(Settings settings, SettingTypes types) {
+    requiredSettings().forEach(settings::required);
+    all.forEach(
+        route -> placeholders(route, SETTING).forEach(use -> types.check(use.group(2), route)));
   }
 
   private static Stream<MatchResult> placeholders(LoadedRoute route, Pattern kind) {
     return route.texts().flatMap(text -> kind.matcher(text.replace("%3A", ":")).results());
   }
 
-  /** Tells Camel which routes to build, and whether to start them. */
-  void apply(boolean start) {
-    for (LoadedRoute route : all) {
-      if (!start) {
-        route.definition().setAutoStartup("false");
-      }
-
-      route.definition().setPrecondition(on.contains(route) ? null : "false");
-    }
+  /** Tells Camel which routes to build. */
+  void apply() {
+    all.forEach(route -> route.definition().setPrecondition(on.contains(route) ? null : "false"));
   }
 }

@@ -77,9 +77,12 @@ public record RouteFolder(String location) {
 
   /** The entries of the folder's {@code defaults.properties}. */
   Map<String, String> defaults(CamelContext context) {
-    // Where a service looks for its key is a fact about that service, so it holds for any folder.
+    // Where a service looks for its key, and what a shipped setting may be, holds for any folder.
     Map<String, String> defaults = new LinkedHashMap<>(defaults(context, "classpath:routes"));
-    defaults.keySet().removeIf(name -> !name.endsWith(".idempotency-field"));
+    defaults
+        .keySet()
+        .removeIf(
+            name -> !name.endsWith(".idempotency-field") && !name.startsWith(SettingTypes.PREFIX));
     defaults.putAll(defaults(context, location));
     return defaults;
   }

@@ -11,11 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.sql.RowMapperFactory;
-import org.jspecify.annotations.Nullable;
 import waybill.account.AccessTokens;
 import waybill.account.Addresses;
 import waybill.account.Network;
@@ -41,7 +39,6 @@ import waybill.db.InMemory;
 import waybill.db.RouteConnections;
 import waybill.destination.DestinationComponent;
 import waybill.destination.Outbound;
-import waybill.destination.Rehearsal;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.Dispatcher;
 import waybill.durable.DurableComponent;
@@ -81,17 +78,16 @@ import waybill.support.ClockWatch;
  */
 public final class Waybill implements AutoCloseable {
   /**
-   * What Waybill takes from its surroundings.
+   * Where Waybill is installed.
    *
-   * @param rehearsal stands in for all that is outside, if the purpose is to try or to test
    * @param localUrl the base of links while {@code public-url} is not set
    */
-  public record Place(
-      RouteFolder routes, URI localUrl, Clock clock, @Nullable Rehearsal rehearsal) {}
+  public record Place(RouteFolder routes, URI localUrl) {}
 
   private final CamelContext context;
   private final Settings settings;
-  private final Purpose purpose;
+  private final SettingTypes settingTypes;
+  private final Network network;
   private final Clock clock;
   private final Engine engine;
   private final Store store;
@@ -112,44 +108,36 @@ public final class Waybill implements AutoCloseable {
   private Map<String, String> caseSettings = Map.of();
   private Supplier<List<String>> unsafeCalls = List::of;
 
-  public Waybill(CamelContext context, Settings settings, Place place, Purpose purpose) {
+  public Waybill(CamelContext context, Settings settings, Place place, Surroundings around) {
     Mime.beLenient();
-    settings.addDefaults(place.routes().defaults(context));
-    if (purpose.rehearses()) {
-      settings.addDefaults(
-          Map.of(
-              "waybill.smtp.from",
-              "waybill@example.test",
-              "waybill.alert.to",
-              "operator@example.test"));
-    }
+    Map<String, String> defaults = place.routes().defaults(context);
+    settings.addDefaults(defaults);
     this.context = context;
     this.settings = settings;
-    this.purpose = purpose;
-    clock = place.clock();
+    settingTypes = new SettingTypes(context, settings, defaults);
+    clock = around.clock();
     engine = Engine.from(settings);
-    store = Store.on(new Database(purpose == Purpose.SERVE ? engine : new InMemory()), clock);
+    store = Store.on(new Database(around.lasting() ? engine : new InMemory()), clock);
     secrets = settings.secrets();
     chores = new Chores(clock);
     Backoff backoff = Backoff.from(settings.group("retry"));
-    Network network = new Network(settings.group("network"), secrets);
-    AccessTokens tokens = new AccessTokens(network, secrets, store, purpose == Purpose.SERVE);
+    network = new Network(settings.group("network"), secrets);
+    AccessTokens tokens = new AccessTokens(network, secrets, store, around.lasting());
     dispatcher = new Dispatcher(store, backoff, secrets, MailView::textOf, chores);
     gatekeeper = new Gatekeeper(store, backoff, chores);
     mailboxes = new Mailboxes(store, secrets, chores);
     reporter = new Reporter(settings.group("alert"), store, dispatcher);
     intakeFailures = new IntakeFailures(store, secrets, chores);
-    ledger = new Ledger(settings.group("invoices"), store, !purpose.rehearses());
-    Outbound outbound =
-        new Outbound(gatekeeper, network, tokens, secrets, clock, place.rehearsal());
+    ledger = new Ledger(settings.group("invoices"), store, around.otherDatabases());
+    Outbound outbound = new Outbound(gatekeeper, network, tokens, secrets, clock, around.calls());
     mailbox =
         new MailboxComponent(
             settings,
             new MailboxComponent.Parts(
-                store, dispatcher, network, tokens, secrets, purpose == Purpose.SERVE),
+                store, dispatcher, network, tokens, secrets, around.lasting()),
             mailboxes);
     destinations = new DestinationComponent(settings, outbound);
-    outbox = new OutboxComponent(settings.group("smtp"), store, outbound);
+    outbox = new OutboxComponent(settings.group("smtp"), store, outbound, around.mails());
     WebhookComponent webhook = new WebhookComponent(settings.group("callback"), store, outbound);
     URI publicUrl =
         settings.parsed("public-url", "a full http or https URL", Addresses::web).orElse(null);
@@ -158,10 +146,6 @@ public final class Waybill implements AutoCloseable {
     WordIndex words =
         new WordIndex(
             texts, () -> dispatcher.attempts().values().stream().mapToLong(LongAdder::sum).sum());
-    if (!purpose.rehearses()) {
-      chores.add("words", words::tend);
-      chores.add("schedules", dispatcher.scheduler()::tend);
-    }
     api =
         new Api(
             store,
@@ -176,18 +160,14 @@ public final class Waybill implements AutoCloseable {
             secrets,
             publicUrl);
     clockWatch = new ClockWatch(List.of(mailboxes::follow, gatekeeper::follow, dispatcher::follow));
-    addChores(network);
+    addChores();
     addToCamel(
         webhook, requireNonNullElse(publicUrl, place.localUrl()).toString().replaceAll("/+$", ""));
   }
 
-  private void addChores(Network network) {
+  private void addChores() {
     settings.parsed("alert.to", "mail addresses, separated by commas", Addresses::mail);
     chores.add("alerts", reporter::tend);
-    chores.add("clock", clockWatch::tend);
-    if (!purpose.rehearses()) {
-      Heartbeat.schedule(settings.group("heartbeat"), network, secrets, chores, this::isWell);
-    }
     chores.every(
         Duration.ofMinutes(10),
         "approval-rules",
@@ -221,34 +201,36 @@ public final class Waybill implements AutoCloseable {
     context.addComponent("invoice", DeclaredComponent.of(() -> new InvoiceEndpoint(ledger, clock)));
   }
 
+  /** The routes that Camel has loaded, with the built-in ones that they lack. Ask only once. */
+  public LoadedRoutes loadedRoutes() {
+    return new LoadedRoutes(context, FallbackRoutes.addTo(context));
+  }
+
   /**
-   * Checks the settings against the loaded routes, then opens the database.
-   *
-   * @param written the names in the settings file, each of which must be in use
+   * Like {@link #open}, with the duties and the way in that a process needs which runs for long.
    */
-  public void open(Collection<String> written) {
-    RouteGraph graph = FallbackRoutes.addTo(context);
-    LoadedRoutes routes = new LoadedRoutes(context, graph);
-    if (purpose.rehearses()) {
-      routes.rehearse();
-      List<String> reached =
-          Stream.concat(Stream.of("network"), routes.names("destination").stream())
-              .filter(group -> settings.group(group).anySet())
-              .toList();
-      settings.mindOnly(
-          name ->
-              switch (purpose) {
-                case SEND ->
-                    reached.stream().anyMatch(group -> name.startsWith("waybill." + group + "."));
-                case TEST -> settings.isGiven(name);
-                default -> false;
-              });
-    } else if (!api.access().admitsAnyone()
+  public void openAsService(LoadedRoutes routes, Collection<String> written) {
+    chores.add("words", api.words()::tend);
+    chores.add("schedules", dispatcher.scheduler()::tend);
+    chores.add("clock", clockWatch::tend);
+    Heartbeat.schedule(settings.group("heartbeat"), network, secrets, chores, this::isWell);
+    if (!api.access().admitsAnyone()
         && routes.on().stream()
             .noneMatch(route -> route.isScheduled() || route.webhook().isPresent())) {
       routes.switchOnMailboxesIfNoneIs();
     }
-    routes.checkPlaceholders(settings, purpose.rehearses());
+    open(routes, written);
+    clockWatch.resumeFrom(new DueTimes(store).latestStored());
+  }
+
+  /**
+   * Checks the settings against the routes, then opens the database.
+   *
+   * @param written the names in the settings file, each of which must be in use
+   */
+  public void open(LoadedRoutes routes, Collection<String> written) {
+    RouteGraph graph = routes.graph();
+    routes.checkPlaceholders(settings, settingTypes);
     routes.mailboxes().forEach(mailbox::declare);
     routes
         .on()
@@ -265,10 +247,10 @@ public final class Waybill implements AutoCloseable {
         settings.required(need);
       }
     }
-    settings.faultUnread(purpose == Purpose.TRY || purpose == Purpose.SEND ? List.of() : written);
+    settings.faultUnread(written);
     settings.requireValid();
     RouteRules.check(context, graph, routes.on());
-    routes.apply(purpose != Purpose.CHECK);
+    routes.apply();
     routes.on().forEach(route -> guard(route, graph));
     outlines = new Outlines(routes.on()).all();
     unsafeCalls = () -> UnsafeCalls.in(context, graph, routes.on(), destinations::declaresKey);
@@ -279,7 +261,6 @@ public final class Waybill implements AutoCloseable {
         .forEach(
             flow -> context.getRegistry().bind(flow + RunKeys.SUFFIX, new RunKeys(store, flow)));
     DatabaseWait.open(store.db(), secrets);
-    clockWatch.resumeFrom(new DueTimes(store).latestStored());
   }
 
   private void guard(LoadedRoute route, RouteGraph graph) {
@@ -287,9 +268,6 @@ public final class Waybill implements AutoCloseable {
     route
         .definition()
         .addInterceptStrategy(new RouteGuard(input.name(), new FailurePlaces(context)));
-    if (purpose.rehearses()) {
-      route.definition().addInterceptStrategy(new ClosedDoors());
-    }
     if (route.isStep()) {
       dispatcher.describe(input.path(), graph.describe(route));
     } else if (!input.scheme().equals("direct")
@@ -298,13 +276,10 @@ public final class Waybill implements AutoCloseable {
     }
   }
 
-  /** Begins to work. Camel has started. */
+  /** Begins to claim steps. Camel has started, and the caller starts or tends the chores. */
   public void start() {
     gatekeeper.start();
     dispatcher.start();
-    if (purpose == Purpose.SERVE) {
-      chores.start();
-    }
   }
 
   /** Lets attempts under way finish for a while, gives back the rest, and closes the database. */
@@ -345,6 +320,10 @@ public final class Waybill implements AutoCloseable {
   /** The calls of the routes that wait for a person when their outcome is unknown. */
   public List<String> unsafeCalls() {
     return unsafeCalls.get();
+  }
+
+  public CamelContext camel() {
+    return context;
   }
 
   public Store store() {

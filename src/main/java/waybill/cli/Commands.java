@@ -10,7 +10,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Instant;
+import java.time.Clock;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -22,13 +22,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import waybill.account.Probe;
 import waybill.app.Installation;
-import waybill.app.Purpose;
+import waybill.app.LoadedRoutes;
+import waybill.app.Surroundings;
 import waybill.app.Waybill;
 import waybill.db.DatabaseException;
 import waybill.db.H2;
 import waybill.db.Postgres;
 import waybill.db.Transfer;
-import waybill.rehearsal.MovableClock;
 import waybill.rehearsal.Stage;
 import waybill.rehearsal.Suite;
 import waybill.settings.Misconfigured;
@@ -76,7 +76,11 @@ public final class Commands implements QuarkusApplication {
       description =
           "Checks the settings and routes, then tries the mail servers, the database and each destination. Creates nothing.")
   int check() {
-    try (Waybill waybill = installation.start(Purpose.CHECK)) {
+    try (Waybill waybill =
+        installation.start(
+            installation.settings(),
+            Surroundings.real(Clock.systemUTC(), false),
+            Commands::buildOnly)) {
       out.println("ok    settings and routes");
       waybill.unsafeCalls().forEach(call -> out.println("note  " + call));
       boolean well = true;
@@ -98,6 +102,12 @@ public final class Commands implements QuarkusApplication {
       }
       return well ? 0 : 1;
     }
+  }
+
+  /** Has Camel build every route that the service would run, and start none. */
+  private static void buildOnly(Waybill waybill, LoadedRoutes routes) {
+    waybill.openAsService(routes, Installation.writtenNames());
+    routes.on().forEach(route -> route.definition().setAutoStartup("false"));
   }
 
   @Command(
@@ -123,12 +133,11 @@ public final class Commands implements QuarkusApplication {
       throw new Misconfigured(
           "Say which flow this request starts, as in: waybill try --flow lead " + file);
     }
-    Settings settings = installation.settings();
-    MovableClock clock = new MovableClock(Instant.now());
-    Trial trial = new Trial(settings, out, send);
-    try (Waybill waybill =
-        installation.start(send ? Purpose.SEND : Purpose.TRY, settings, List.of(), clock, trial)) {
-      return trial.run(new Stage(waybill, clock), flow, Files.readAllBytes(file)) ? 0 : 1;
+    byte[] input = Files.readAllBytes(file);
+    Trial trial = new Trial(installation.settings(), out, send);
+    Stage stage = trial.start(installation);
+    try (Waybill waybill = stage.waybill()) {
+      return trial.run(stage, flow, input) ? 0 : 1;
     }
   }
 

@@ -1,26 +1,36 @@
 package waybill.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.apache.camel.AsyncCallback;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.NamedNode;
+import org.apache.camel.Processor;
+import org.apache.camel.support.processor.DelegateAsyncProcessor;
 import org.jspecify.annotations.Nullable;
 import waybill.api.FlowStarts;
+import waybill.app.Installation;
 import waybill.destination.CallText;
-import waybill.destination.Rehearsal;
+import waybill.destination.CallTransport;
+import waybill.durable.Blip;
 import waybill.durable.Hold;
 import waybill.history.History;
 import waybill.queue.Store;
 import waybill.rehearsal.Stage;
+import waybill.rehearsal.StagePlan;
 import waybill.settings.Secrets;
 import waybill.settings.Settings;
 import waybill.support.Digest;
@@ -30,43 +40,82 @@ import waybill.support.Json;
  * Passes one mail or request through the routes, on a database in memory, and prints each call and
  * mail.
  */
-final class Trial implements Rehearsal {
-  /** Marks a reply that no service has given. */
-  private static final String MADE_UP = "Waybill-Stand-In";
-
+final class Trial {
   /** Delays and rate limits of up to this length are passed over. */
   private static final Duration FORESIGHT = Duration.ofHours(1);
 
   private final Settings settings;
   private final PrintStream out;
-  private final AtomicBoolean maySend;
-  private final Map<String, JsonNode> mails = new ConcurrentHashMap<>();
+  private final boolean send;
+  private final Map<String, String> mailTexts = new ConcurrentHashMap<>();
+  private final AtomicReference<CallTransport.@Nullable Delivery> firstCall =
+      new AtomicReference<>();
   private volatile boolean madeUpReplies;
 
   Trial(Settings settings, PrintStream out, boolean send) {
     this.settings = settings;
     this.out = out;
-    this.maySend = new AtomicBoolean(send);
+    this.send = send;
   }
 
-  @Override
-  public boolean letsOut(String destination) {
-    boolean first = maySend.getAndSet(false);
-    if (first && !settings.group(destination).anySet()) {
+  /**
+   * Starts every flow with the site's settings. Only those that a real call needs must be right.
+   */
+  Stage start(Installation installation) {
+    return new StagePlan(
+            settings,
+            Instant.now(),
+            (name, base, network) -> new TrialTransport(network, call -> isReal(name, call)),
+            (attempt, letter, message) -> {
+              mailTexts.put(message.getMessageID(), letter.text());
+              return Optional.empty();
+            })
+        .start(
+            installation,
+            List.of(),
+            routes -> {
+              List<String> reached =
+                  Stream.concat(Stream.of("network"), routes.names("destination").stream())
+                      .filter(group -> send && settings.group(group).anySet())
+                      .toList();
+              settings.mindOnly(
+                  name ->
+                      reached.stream()
+                          .anyMatch(group -> name.startsWith("waybill." + group + ".")));
+              routes
+                  .on()
+                  .forEach(
+                      route -> route.definition().addInterceptStrategy(Trial::withoutRedelivery));
+            });
+  }
+
+  private boolean isReal(String destination, CallTransport.Delivery call) {
+    firstCall.compareAndSet(null, call);
+    boolean real = send && call.equals(firstCall.get());
+    if (real && !settings.group(destination).anySet()) {
       throw new Hold("nothing was sent, because waybill." + destination + ".url is not set");
+    } else if (!real) {
+      madeUpReplies = true;
     }
-    return first;
+    return real;
   }
 
-  @Override
-  public Answer call(Sent call) {
-    madeUpReplies = true;
-    return new Answer(200, Map.of("Content-Type", "application/json", MADE_UP, "true"), "{}");
-  }
-
-  @Override
-  public void mail(Sent mail) {
-    mails.put(requireNonNull(mail.key()), mail.shape());
+  /** A made-up reply to the redelivery would hide that the real call has failed. */
+  private static Processor withoutRedelivery(
+      CamelContext context, NamedNode definition, Processor target, @Nullable Processor next) {
+    return new DelegateAsyncProcessor(target) {
+      @Override
+      public boolean process(Exchange exchange, AsyncCallback callback) {
+        return processor.process(
+            exchange,
+            sync -> {
+              if (exchange.getException(Blip.class) != null) {
+                exchange.getExchangeExtension().setRedeliveryExhausted(true);
+              }
+              callback.done(sync);
+            });
+      }
+    };
   }
 
   /**
@@ -85,6 +134,7 @@ final class Trial implements Rehearsal {
     // A failed call must not be tried again here, where a stand-in would answer it.
     stage.pass(
         FORESIGHT,
+        List.of(),
         () ->
             stage.runs().stream()
                 .noneMatch(run -> run.state().equals("pending") && run.cause() != null));
@@ -129,15 +179,13 @@ final class Trial implements Rehearsal {
   }
 
   private static boolean isMadeUp(JsonNode call) {
-    return call.path("response").path("headers").has(MADE_UP);
+    return call.path("response").path("headers").has(TrialTransport.MADE_UP);
   }
 
   private String text(JsonNode call, Secrets secrets) {
-    JsonNode mail = mails.get(call.at("/request/messageId").asText().replaceAll("^<|@.*", ""));
+    String mail = mailTexts.get(call.at("/request/messageId").asText());
     String rest =
-        mail != null
-            ? secrets.hide(mail.path("text").asText()).strip()
-            : isMadeUp(call) ? "" : CallText.response(call);
+        mail != null ? secrets.hide(mail).strip() : isMadeUp(call) ? "" : CallText.response(call);
     return CallText.request(call) + (rest.isEmpty() ? "" : "\n\n" + rest);
   }
 

@@ -11,7 +11,7 @@ import waybill.settings.Secrets;
 import waybill.settings.Settings;
 
 /** How Waybill signs in to a destination. */
-sealed interface Credentials {
+public sealed interface Credentials {
 
   Map<String, String> headers(AccessTokens tokens) throws IOException;
 

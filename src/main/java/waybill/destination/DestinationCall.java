@@ -88,7 +88,7 @@ record DestinationCall(
                 }
                 return reply.map(Reply::toAnswer);
               } catch (Blip blip) {
-                throw options.redeliver() && !client.isRehearsal() ? blip : blip.lasting();
+                throw options.redeliver() ? blip : blip.lasting();
               }
             })
         .map(Reply::of);
@@ -119,8 +119,8 @@ record DestinationCall(
     if (job.isPresent()) {
       return polling.poll(exchange, job.get(), request);
     }
-    ServiceClient.Delivery delivery =
-        new ServiceClient.Delivery(
+    CallTransport.Delivery delivery =
+        new CallTransport.Delivery(
             request,
             destination.credentials(),
             destination.dialect(),

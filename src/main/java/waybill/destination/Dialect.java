@@ -30,7 +30,7 @@ import waybill.support.UrlEncodedForm;
  *     new key
  * @param retryHeader the header in which a reply says, by true or false, whether to retry
  */
-record Dialect(
+public record Dialect(
     Map<String, String> headers,
     boolean form,
     @Nullable String idempotencyHeader,
@@ -87,7 +87,7 @@ record Dialect(
   }
 
   /** Whether a call that failed with this status may still have had its effect. */
-  boolean leavesDoubt(int status) {
+  public boolean leavesDoubt(int status) {
     return Call.leavesDoubt(status) && !noEffect.contains(status);
   }
 
@@ -104,7 +104,7 @@ record Dialect(
   }
 
   /** The key that the route has put into the declared header or field. */
-  Optional<String> ownKey(Request request) {
+  public Optional<String> ownKey(Request request) {
     if (!request.mayDouble()) {
       return Optional.empty();
     }

@@ -2,7 +2,9 @@ package waybill.destination;
 
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.net.URI;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -21,14 +23,17 @@ import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
+import waybill.account.AccessTokens;
 import waybill.account.Network;
+import waybill.durable.Attempt;
+import waybill.hook.Delivery;
 import waybill.settings.Settings;
 
 /**
  * One request and one reply through camel-http, on a client that bounds each reply in time and
  * size.
  */
-final class HttpTransport extends ServiceSupport {
+final class HttpTransport extends ServiceSupport implements CallTransport {
   /** How long a call may take. A reply that trickles in is cut off after both timeouts together. */
   record Timeouts(Duration connect, Duration response) {
     static Timeouts from(Settings group) {
@@ -52,15 +57,22 @@ final class HttpTransport extends ServiceSupport {
   private static final String CONNECTED = "waybill.connected";
 
   private final Timeouts timeouts;
+  private final AccessTokens tokens;
   private final ScheduledThreadPoolExecutor watchdog =
       new ScheduledThreadPoolExecutor(
           1, new CamelThreadFactory("#name#", "waybill-timeouts", true));
   private final CloseableHttpClient client;
   private final VerbatimProducer producer;
 
-  HttpTransport(CamelContext context, Network network, Timeouts timeouts, int connections)
+  HttpTransport(
+      CamelContext context,
+      Network network,
+      AccessTokens tokens,
+      Timeouts timeouts,
+      int connections)
       throws Exception {
     this.timeouts = timeouts;
+    this.tokens = tokens;
     watchdog.setRemoveOnCancelPolicy(true);
     client =
         network
@@ -85,9 +97,19 @@ final class HttpTransport extends ServiceSupport {
     context.addService(this, true, true);
   }
 
-  /** Sends the request, and throws if there is no reply. */
-  Reply send(Request request) throws IOException {
-    return producer.send(request);
+  @Override
+  public Map<String, String> signIn(Delivery call) throws IOException {
+    return call.credentials().headers(tokens);
+  }
+
+  @Override
+  public Reply send(Attempt attempt, Delivery call, Request signed) throws IOException {
+    return producer.send(signed);
+  }
+
+  @Override
+  public int head(URI url, Map<String, String> headers) throws IOException {
+    return producer.send(new Request("HEAD", url, headers, new byte[0])).status();
   }
 
   private ClassicHttpResponse bounded(

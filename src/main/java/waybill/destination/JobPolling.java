@@ -40,7 +40,7 @@ record JobPolling(
 
   /** Polls once. Returns the job's result, or nothing if the attempt now waits. */
   Optional<Reply> poll(Exchange exchange, Job job, Request submitted) throws InterruptedException {
-    ServiceClient.Delivery call = call(job, submitted);
+    CallTransport.Delivery call = call(job, submitted);
     Optional<Reply> answer;
     try {
       answer = client.call(exchange, attempt, call);
@@ -81,7 +81,7 @@ record JobPolling(
     throw options.fail().cover(status) ? new GiveUp(cause) : new Hold(cause);
   }
 
-  private ServiceClient.Delivery call(Job job, Request submitted) {
+  private CallTransport.Delivery call(Job job, Request submitted) {
     URI location = job.location();
     Map<String, String> headers = new HashMap<>();
     Credentials credentials = Credentials.Fixed.NONE;
@@ -94,7 +94,7 @@ record JobPolling(
           "%s accepted the job, but its Location is on another origin, %s. Add that to waybill.%s.poll-origins to follow it."
               .formatted(destination.name(), Addresses.origin(location), destination.name()));
     }
-    return new ServiceClient.Delivery(
+    return new CallTransport.Delivery(
         Request.get(location, headers),
         credentials,
         destination.dialect(),

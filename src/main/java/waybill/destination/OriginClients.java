@@ -49,8 +49,8 @@ public final class OriginClients {
       throws InterruptedException {
     String origin = Addresses.origin(url);
     ServiceClient client = requireNonNull(clients.get(origin));
-    ServiceClient.Delivery call =
-        new ServiceClient.Delivery(
+    CallTransport.Delivery call =
+        new CallTransport.Delivery(
             new Request("POST", url, headers, body),
             Credentials.Fixed.NONE,
             Dialect.PLAIN,

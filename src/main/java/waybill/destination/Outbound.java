@@ -2,7 +2,6 @@ package waybill.destination;
 
 import java.time.Clock;
 import org.apache.camel.CamelContext;
-import org.jspecify.annotations.Nullable;
 import waybill.account.AccessTokens;
 import waybill.account.Network;
 import waybill.pacing.Gate;
@@ -16,7 +15,7 @@ public record Outbound(
     AccessTokens tokens,
     Secrets secrets,
     Clock clock,
-    @Nullable Rehearsal rehearsal) {
+    CallTransport.Choice transports) {
 
   ServiceClient client(
       CamelContext context,
@@ -28,7 +27,10 @@ public record Outbound(
     return new ServiceClient(
         gates.gate(name, limits),
         base,
-        new HttpTransport(context, network, timeouts, limits.concurrency()),
+        transports.of(
+            name,
+            base,
+            new HttpTransport(context, network, tokens, timeouts, limits.concurrency())),
         this);
   }
 }

@@ -20,7 +20,7 @@ import waybill.support.Json;
  * @param body one byte longer than {@link #LARGEST} if there was more
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-record Reply(int status, Map<String, String> headers, byte[] body) {
+public record Reply(int status, Map<String, String> headers, byte[] body) {
   static final int LARGEST = 2 << 20;
 
   /** Where services put the text of an error in a JSON body. */
@@ -46,7 +46,7 @@ record Reply(int status, Map<String, String> headers, byte[] body) {
         .orElse(String.valueOf(status));
   }
 
-  String text() {
+  public String text() {
     return BodyText.orGarbled(body, headers.get("Content-Type"));
   }
 

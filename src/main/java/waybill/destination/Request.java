@@ -9,7 +9,7 @@ import waybill.support.Digest;
 
 /** An HTTP request, as it goes out. */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-record Request(String method, URI url, Map<String, String> headers, byte[] body) {
+public record Request(String method, URI url, Map<String, String> headers, byte[] body) {
   static Request get(URI url, Map<String, String> headers) {
     return new Request("GET", url, headers, new byte[0]);
   }

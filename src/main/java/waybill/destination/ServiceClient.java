@@ -6,17 +6,15 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.apache.camel.Exchange;
-import org.jspecify.annotations.Nullable;
 import waybill.account.Probe;
+import waybill.destination.CallTransport.Delivery;
 import waybill.durable.Attempt;
 import waybill.durable.Call;
 import waybill.durable.JournaledCall;
 import waybill.durable.TryAgain;
 import waybill.pacing.CallHealth;
 import waybill.pacing.Gate;
-import waybill.support.BodyText;
 import waybill.support.Causes;
 
 /** Calls one HTTP service through its gate, and records each call in the attempt's history. */
@@ -24,25 +22,10 @@ final class ServiceClient {
   private final Gate gate;
   private final UnsafeCallGate unsafeCalls;
   private final String base;
-  private final HttpTransport transport;
+  private final CallTransport transport;
   private final Outbound outbound;
 
-  /**
-   * A request with its credentials.
-   *
-   * @param shownUrl the URL that the history may show for it
-   * @param entry the journal entry that is told whether the request may have arrived; null for a
-   *     poll or a callback
-   */
-  record Delivery(
-      Request request,
-      Credentials credentials,
-      Dialect dialect,
-      String shownUrl,
-      @Nullable String errorHeader,
-      @Nullable JournaledCall entry) {}
-
-  ServiceClient(Gate gate, String base, HttpTransport transport, Outbound outbound) {
+  ServiceClient(Gate gate, String base, CallTransport transport, Outbound outbound) {
     this.base = base;
     this.gate = gate;
     this.unsafeCalls = new UnsafeCallGate(gate, outbound.gates(), this::answersHead);
@@ -63,21 +46,10 @@ final class ServiceClient {
 
   private Optional<Reply> signedIn(Exchange exchange, Attempt attempt, Delivery call)
       throws InterruptedException {
-    Rehearsal rehearsal = outbound.rehearsal();
-    if (rehearsal != null && !rehearsal.letsOut(gate.name())) {
-      Map<String, String> shown =
-          call.credentials() instanceof Credentials.Fixed known
-              ? known.values()
-              : Map.of("Authorization", "");
-      return gate.through(
-          exchange,
-          attempt,
-          () -> send(attempt, call, shown, request -> rehearse(rehearsal, attempt, call, request)));
-    }
     for (boolean renewed = false; ; renewed = true) {
       Map<String, String> credentials = credentials(attempt, call);
       Optional<Reply> reply =
-          gate.through(exchange, attempt, () -> send(attempt, call, credentials, transport::send));
+          gate.through(exchange, attempt, () -> send(attempt, call, credentials));
       if (reply.isEmpty()
           || !call.credentials().renewAfter(reply.get().status(), credentials, outbound.tokens())
           || renewed) {
@@ -88,7 +60,7 @@ final class ServiceClient {
 
   private Map<String, String> credentials(Attempt attempt, Delivery call) {
     try {
-      return call.credentials().headers(outbound.tokens());
+      return transport.signIn(call);
     } catch (IOException e) {
       throw gate.failure(
           attempt.claim(), CallHealth.DOUBTFUL, gate.name() + " has " + e.getMessage());
@@ -98,58 +70,16 @@ final class ServiceClient {
   /** Whether the service itself answers a HEAD of its URL, be it only with a refusal. */
   private boolean answersHead() {
     try {
-      int status =
-          isRehearsal()
-              ? 200
-              : transport
-                  .send(new Request("HEAD", URI.create(base), Map.of(), new byte[0]))
-                  .status();
+      int status = transport.head(URI.create(base), Map.of());
       return status < 500 || status == 501;
     } catch (IOException silent) {
       return false;
     }
   }
 
-  /** What carries a request: the network, or a rehearsal. */
-  private interface Wire {
-    Reply send(Request request) throws IOException;
-  }
-
-  private Reply rehearse(Rehearsal rehearsal, Attempt attempt, Delivery call, Request request)
-      throws IOException {
-    JournaledCall entry = call.entry();
-    Call.Repeat repeat =
-        entry != null
-            ? entry.repeat()
-            : request.method().equals("GET") ? Call.Repeat.LOOK : Call.Repeat.IDEMPOTENT;
-    ObjectNode shape =
-        CallShape.of(
-            gate.name(),
-            base,
-            request.method(),
-            call.shownUrl(),
-            call.request().headers(),
-            request.body());
-    Rehearsal.Answer answer =
-        rehearsal.call(
-            new Rehearsal.Sent(
-                attempt,
-                shape,
-                repeat,
-                call.dialect().ownKey(request).orElse(null),
-                call.dialect().leavesDoubt(502)));
-    Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    headers.putAll(answer.headers());
-    return new Reply(
-        answer.status(), headers, BodyText.encode(answer.body(), headers.get("Content-Type")));
-  }
-
   /** Whether the service answers and takes the credentials, by a request that changes nothing. */
   String probe(URI url, Credentials credentials, boolean isCalledItself) throws IOException {
-    int status =
-        transport
-            .send(new Request("HEAD", url, credentials.headers(outbound.tokens()), new byte[0]))
-            .status();
+    int status = transport.head(url, credentials.headers(outbound.tokens()));
     if (status == 401 || status == 403) {
       throw new IOException("it answers " + status + ", so it refuses the credentials");
     }
@@ -168,7 +98,7 @@ final class ServiceClient {
     return "reached; HEAD gives " + status;
   }
 
-  private Reply send(Attempt attempt, Delivery call, Map<String, String> credentials, Wire wire) {
+  private Reply send(Attempt attempt, Delivery call, Map<String, String> credentials) {
     Request request = call.request().with(credentials);
     CallLog log = new CallLog(attempt.redaction());
     ObjectNode record = log.request(gate.name(), request, credentials.keySet(), call.shownUrl());
@@ -176,7 +106,7 @@ final class ServiceClient {
     entry.ifPresent(JournaledCall::sending);
     Reply reply;
     try {
-      reply = wire.send(request);
+      reply = transport.send(attempt, call, request);
     } catch (IOException e) {
       boolean sent = !(e instanceof HttpTransport.NotSent);
       String cause =
@@ -241,10 +171,6 @@ final class ServiceClient {
     if (mayHaveArrived && !request.method().equals("GET")) {
       attempt.unclear(outbound.clock().instant());
     }
-  }
-
-  boolean isRehearsal() {
-    return outbound.rehearsal() != null;
   }
 
   /** What to throw for a reply that is no success. */

@@ -52,9 +52,14 @@ public final class Scheduler {
 
   /** Starts the runs whose tick has come, and returns the next tick. */
   public Optional<Instant> tend(Instant time) {
+    return tend(time, dispatcher.steps());
+  }
+
+  /** Does the same for these flows alone. */
+  public Optional<Instant> tend(Instant time, List<StepOptions> flows) {
     Instant now = time.truncatedTo(ChronoUnit.MILLIS);
     List<Instant> ticks = new ArrayList<>();
-    for (StepOptions step : dispatcher.steps()) {
+    for (StepOptions step : flows) {
       Schedule schedule = step.schedule();
       if (schedule != null && dispatcher.isRunning()) {
         ticks.add(tend(step.name(), schedule, now));

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.activation.DataHandler;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Part;
@@ -43,7 +42,7 @@ import waybill.support.Json;
  * @param html the text as HTML, or empty
  * @param answers the mail that it replies to
  */
-record Letter(
+public record Letter(
     String name,
     String to,
     String cc,
@@ -56,7 +55,7 @@ record Letter(
 
   /** A file that goes with it. */
   @SuppressWarnings("ArrayRecordComponent") // never compared
-  record Attachment(String name, String type, byte[] content) {}
+  public record Attachment(String name, String type, byte[] content) {}
 
   /**
    * Fills the HTML template in that variable: each {@code {name}} becomes the escaped text of the
@@ -140,18 +139,6 @@ record Letter(
             attachments.stream()
                 .map(file -> Digest.of(file.name(), Digest.of(file.content())))
                 .collect(joining()));
-  }
-
-  /** The mail in the words of a test case. */
-  ObjectNode shape() {
-    return Json.object()
-        .put("to", to)
-        .put("cc", cc)
-        .put("subject", Causes.line(subject))
-        .put("text", text)
-        .put("html", html)
-        .put("inReplyTo", answers == null ? "" : answers.id())
-        .set("attachments", Json.of(attachments.stream().map(Attachment::name).toList()));
   }
 
   MimeMessage compose(InternetAddress from, Instant now) throws MessagingException {

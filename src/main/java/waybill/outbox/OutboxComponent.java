@@ -9,10 +9,10 @@ import jakarta.mail.Session;
 import jakarta.mail.Transport;
 import jakarta.mail.internet.InternetAddress;
 import jakarta.mail.internet.MimeMessage;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.spi.UriEndpoint;
@@ -24,7 +24,6 @@ import waybill.account.MailAccount;
 import waybill.account.Probe;
 import waybill.content.MailThread;
 import waybill.destination.Outbound;
-import waybill.destination.Rehearsal;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.Attempt;
 import waybill.durable.Call;
@@ -32,7 +31,6 @@ import waybill.durable.DeclaredComponent;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.JournaledCall;
 import waybill.durable.Schema5Memo;
-import waybill.durable.TryAgain;
 import waybill.pacing.Gate;
 import waybill.queue.Claim;
 import waybill.queue.Origin;
@@ -52,8 +50,12 @@ public final class OutboxComponent extends DeclaredComponent {
   private final Gate gate;
   private final Store store;
   private final Outbound outbound;
+  private final UnaryOperator<MailTransport> transports;
 
-  public OutboxComponent(Settings smtp, Store store, Outbound outbound) {
+  /** {@code transports} chooses the transport, given the one that reaches the SMTP server. */
+  public OutboxComponent(
+      Settings smtp, Store store, Outbound outbound, UnaryOperator<MailTransport> transports) {
+    this.transports = transports;
     this.store = store;
     this.account = MailAccount.smtp(smtp);
     this.from =
@@ -130,7 +132,8 @@ public final class OutboxComponent extends DeclaredComponent {
               ? exchange ->
                   "Re: " + origin(exchange, Origin::subject).replaceFirst("(?i)^re: *", "")
               : simple(subject);
-      SmtpSender smtp = new SmtpSender(getCamelContext(), account, gate, store, outbound);
+      SmtpSender smtp =
+          new SmtpSender(getCamelContext(), account, gate, store, outbound, transports);
       return exchange -> {
         Letter letter =
             new Letter(
@@ -214,19 +217,8 @@ public final class OutboxComponent extends DeclaredComponent {
         .put("to", letter.to())
         .put("subject", attempt.redaction().inText(message.getSubject()))
         .put("messageId", message.getMessageID());
-    Rehearsal rehearsal = outbound.rehearsal();
-    if (rehearsal != null) {
-      entry.sending();
-      attempt.record(record);
-      try {
-        rehearsal.mail(
-            new Rehearsal.Sent(attempt, letter.shape(), Call.Repeat.KEYED, entry.key(), false));
-      } catch (IOException lost) {
-        throw new TryAgain(account + " did not answer", null, null);
-      }
-      return Optional.of(Call.Answer.empty());
-    }
-    return gate.through(exchange, attempt, () -> smtp.send(message, attempt, entry, record));
+    return gate.through(
+        exchange, attempt, () -> smtp.send(letter, message, attempt, entry, record));
   }
 
   /** Connects and signs in, and sends nothing. */

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -25,7 +26,6 @@ import org.apache.camel.component.mail.MailComponent;
 import org.apache.camel.component.mail.MailConfiguration;
 import org.apache.camel.component.mail.MailEndpoint;
 import org.eclipse.angus.mail.util.MailConnectException;
-import org.jspecify.annotations.Nullable;
 import waybill.account.MailAccount;
 import waybill.destination.Outbound;
 import waybill.durable.Attempt;
@@ -49,9 +49,15 @@ final class SmtpSender {
   private final Gate gate;
   private final Store store;
   private final Outbound outbound;
-  private final Producer smtp;
+  private final MailTransport transport;
 
-  SmtpSender(CamelContext context, MailAccount account, Gate gate, Store store, Outbound outbound)
+  SmtpSender(
+      CamelContext context,
+      MailAccount account,
+      Gate gate,
+      Store store,
+      Outbound outbound,
+      UnaryOperator<MailTransport> transports)
       throws Exception {
     this.account = account;
     this.gate = gate;
@@ -65,22 +71,32 @@ final class SmtpSender {
     properties.put("mail.smtp.sendpartial", "true");
     configuration.setJavaMailProperties(properties);
     configuration.setAuthenticator(new SignIn());
-    smtp =
+    Producer smtp =
         new MailEndpoint("smtp://outbox", new MailComponent(context), configuration)
             .createProducer();
     context.addService(smtp, true, true);
+    transport = transports.apply((attempt, letter, message) -> transmit(smtp, message));
   }
 
   /**
    * Sends the mail. Recipients whom the server refuses for now are kept in the journal, and the
    * next attempt sends only to them.
    */
-  Call.Answer send(MimeMessage message, Attempt attempt, JournaledCall entry, ObjectNode record) {
+  Call.Answer send(
+      Letter letter, MimeMessage message, Attempt attempt, JournaledCall entry, ObjectNode record) {
     Optional<JsonNode> left = entry.job();
     if (left.isEmpty()) {
       entry.sending();
     }
-    Exception failure = transmit(message, left);
+    Exception failure;
+    try {
+      failure =
+          transport
+              .send(attempt, letter, left.isPresent() ? onlyTo(left.get(), message) : message)
+              .orElse(null);
+    } catch (MessagingException e) {
+      failure = e;
+    }
     if (failure == null) {
       attempt.record(record);
       gate.observe(attempt.claim(), CallHealth.ALIVE, "");
@@ -112,14 +128,14 @@ final class SmtpSender {
     throw gate.failure(attempt.claim(), health, cause);
   }
 
-  private @Nullable Exception transmit(MimeMessage message, Optional<JsonNode> left) {
+  private static Optional<Exception> transmit(Producer smtp, MimeMessage message) {
     Exchange sending = smtp.getEndpoint().createExchange();
     try {
-      sending.getMessage().setBody(left.isPresent() ? onlyTo(left.get(), message) : message);
+      sending.getMessage().setBody(message);
       smtp.process(sending);
-      return sending.getException();
+      return Optional.ofNullable(sending.getException());
     } catch (Exception e) {
-      return e;
+      return Optional.of(e);
     }
   }
 

@@ -259,12 +259,14 @@ public final class Gate {
   }
 
   /**
-   * Shortens the permits that the previous process left to one window from now. Called at start-up
-   * on an embedded database, where none of that process's calls can still be under way.
+   * Begins from what the database holds. On an embedded one, no call of the previous process can
+   * still be under way, so the permits that it left are shortened to one window from now.
    */
-  void settleLeftovers() {
+  void start() {
+    known = null;
+    outages = new OutageDetector();
     RateLimit rate = limits.rate();
-    if (rate != null) {
+    if (rate != null && !db().shared()) {
       db().change(sql -> permits.settleAll(sql, store.now().plus(rate.window())));
     }
   }
@@ -349,11 +351,5 @@ public final class Gate {
 
   private Database db() {
     return store.db();
-  }
-
-  /** For a rehearsal whose database has been emptied. */
-  public synchronized void forget() {
-    known = null;
-    outages = new OutageDetector();
   }
 }

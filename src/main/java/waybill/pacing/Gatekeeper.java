@@ -65,10 +65,10 @@ public final class Gatekeeper {
     return queues.values().stream().map(queue -> queue.gate).toList();
   }
 
+  /** Has each gate begin from what the database holds. No call may be under way. */
   public void start() {
-    if (!store.db().shared()) {
-      gates().forEach(Gate::settleLeftovers);
-    }
+    queues.replaceAll((name, queue) -> new Queue(queue.gate));
+    gates().forEach(Gate::start);
   }
 
   public void follow(ClockWatch.SetBack change) {

@@ -43,7 +43,9 @@ record CaseFile(Path path, Setup setup, List<Entry> cases) {
       if (cases.isEmpty()) {
         throw new Misconfigured("it has no cases.");
       }
-      cases.forEach(each -> each.only("name", "at", "replies", "steps", "expect").required("name"));
+      cases.forEach(
+          each ->
+              each.only("name", "at", "schedules", "replies", "steps", "expect").required("name"));
       return new CaseFile(
           path,
           new Setup(

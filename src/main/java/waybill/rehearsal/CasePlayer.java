@@ -16,7 +16,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import waybill.destination.CallShape;
-import waybill.destination.Rehearsal;
+import waybill.destination.Reply;
+import waybill.durable.StepOptions;
 import waybill.history.History;
 import waybill.pacing.Gate;
 import waybill.queue.JournalEntry;
@@ -30,7 +31,7 @@ import waybill.settings.Misconfigured;
 import waybill.support.Json;
 
 /** Plays one case: once to compare it with what it expects, and again for each fault. */
-record CasePlayer(Stage stage, StandIns outside, Path file, Entry testCase) {
+final class CasePlayer {
   /** A Monday morning. */
   private static final Instant USUAL_START = Instant.parse("2026-01-05T09:00:00Z");
 
@@ -40,6 +41,20 @@ record CasePlayer(Stage stage, StandIns outside, Path file, Entry testCase) {
   private static final Duration AFTERWARDS = Duration.ofHours(1);
   private static final int MOST_REPORTED = 5;
 
+  private final CaseBench bench;
+  private final Stage stage;
+  private final StandIns outside;
+  private final Path file;
+  private final Entry testCase;
+
+  CasePlayer(CaseBench bench, Path file, Entry testCase) {
+    this.bench = bench;
+    this.stage = bench.stage();
+    this.outside = bench.outside();
+    this.file = file;
+    this.testCase = testCase;
+  }
+
   /** Returns what differs from the case's {@code expect}. */
   List<String> check() {
     JsonNode expected = testCase.json().path("expect");
@@ -47,7 +62,7 @@ record CasePlayer(Stage stage, StandIns outside, Path file, Entry testCase) {
       throw new Misconfigured("the case expects nothing, so it could never fail.");
     }
     new Entry(expected, "the expect of a case").only("calls", "mails", "alerts", "runs");
-    play(null, 0, () -> {});
+    play(null, 0, () -> true, () -> {});
     List<String> differences = new ArrayList<>(Expectation.differences("", expected, happened()));
     if (!differences.isEmpty()) {
       stage.runs().stream()
@@ -101,12 +116,13 @@ record CasePlayer(Stage stage, StandIns outside, Path file, Entry testCase) {
           asked.addAndGet(answerQuestions());
           return true;
         };
-    play(fault, call, () -> stage.pass(RECOVERY, asAPerson));
-    stage.pass(AFTERWARDS, asAPerson);
+    play(fault, call, asAPerson, () -> stage.pass(RECOVERY, List.of(), asAPerson));
+    stage.pass(AFTERWARDS, List.of(), asAPerson);
     return Effects.of(outside.arrivals(), stage.runs());
   }
 
-  private void play(StandIns.@Nullable Fault fault, int call, Runnable afterEachStep) {
+  private void play(
+      StandIns.@Nullable Fault fault, int call, BooleanSupplier person, Runnable afterEachStep) {
     List<ScriptedReply> replies =
         testCase.list("replies", "a reply").stream().map(ScriptedReply::new).toList();
     List<String> destinations = stage.waybill().gates().gates().stream().map(Gate::name).toList();
@@ -126,15 +142,23 @@ record CasePlayer(Stage stage, StandIns outside, Path file, Entry testCase) {
     if (steps.isEmpty()) {
       throw new Misconfigured("the case has no steps.");
     }
-    stage.reset(
+    bench.reset(
         testCase
             .parsed(
                 "at",
                 "a time such as 2026-01-05T09:00:00Z",
                 text -> OffsetDateTime.parse(text).toInstant())
-            .orElse(USUAL_START));
-    outside.begin(replies, fault, call);
-    CaseSteps player = new CaseSteps(stage, file);
+            .orElse(USUAL_START),
+        steps);
+    outside.begin(stage.store(), replies, fault, call);
+    List<StepOptions> ticking = bench.ticking(testCase);
+    // A run that waits for a person blocks its schedule, so the answer cannot wait for a step's
+    // end.
+    CaseSteps player =
+        new CaseSteps(
+            stage,
+            file,
+            time -> stage.pass(time, ticking, ticking.isEmpty() ? () -> true : person));
     for (Entry step : steps) {
       player.play(step);
       afterEachStep.run();
@@ -147,10 +171,10 @@ record CasePlayer(Stage stage, StandIns outside, Path file, Entry testCase) {
    */
   private int answerQuestions() {
     Store store = stage.store();
-    Optional<Rehearsal.Answer> lost = outside.lostAnswer();
+    Optional<Reply> lost = outside.lostAnswer();
     JournalEntry.Decision decision =
         lost.isPresent() ? JournalEntry.Decision.ARRIVED : JournalEntry.Decision.SEND_AGAIN;
-    byte[] reply = lost.map(Rehearsal.Answer::body).orElse("").getBytes(UTF_8);
+    byte[] reply = lost.map(Reply::text).orElse("").getBytes(UTF_8);
     int answered =
         store
             .db()

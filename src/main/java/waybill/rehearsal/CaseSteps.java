@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import waybill.api.FlowStarts;
 import waybill.approval.Ask;
 import waybill.approval.Asks;
@@ -49,9 +50,11 @@ final class CaseSteps {
   private final Stage stage;
   private final Store store;
   private final Path file;
+  private final Consumer<Duration> waiting;
   private int count;
 
-  CaseSteps(Stage stage, Path file) {
+  CaseSteps(Stage stage, Path file, Consumer<Duration> waiting) {
+    this.waiting = waiting;
     this.stage = stage;
     this.store = stage.store();
     this.file = file;
@@ -74,10 +77,9 @@ final class CaseSteps {
         case "request" -> request(entry.only("flow", "body", "key", "caller", "refused"));
         case "start" -> start(entry.only("flow", "body", "key", "variables"));
         case "wait" ->
-            stage.pass(
+            waiting.accept(
                 step.parsed(kind, "a time with a unit, such as 10m or 5d", Settings::durationOf)
-                    .orElse(Duration.ZERO),
-                () -> true);
+                    .orElse(Duration.ZERO));
         case "signal" -> signal(entry.only("key", "body"));
         case "decide" -> decide(entry.only("decision", "as", "comment"));
         case "retry" ->

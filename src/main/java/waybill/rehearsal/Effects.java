@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import waybill.destination.Rehearsal;
 import waybill.durable.Call;
 import waybill.history.History;
 import waybill.support.Plural;
@@ -54,7 +53,7 @@ record Effects(List<StandIns.Arrival> arrivals, List<String> ends) {
   }
 
   /** Counts the effects of some calls, as the service would have them. */
-  private long count(String label, Predicate<Rehearsal.Sent> counted) {
+  private long count(String label, Predicate<SentMessage> counted) {
     return arrivals.stream()
         .filter(each -> each.label().equals(label))
         .map(StandIns.Arrival::sent)
@@ -65,7 +64,7 @@ record Effects(List<StandIns.Arrival> arrivals, List<String> ends) {
   }
 
   /** Unlike a PUT or a DELETE, such a call is safe only while its repeats can be recognised. */
-  private static boolean isSafePost(Rehearsal.Sent sent) {
+  private static boolean isSafePost(SentMessage sent) {
     return sent.repeat() == Call.Repeat.IDEMPOTENT
         && sent.shape().path("method").asText().matches("POST|PATCH");
   }
@@ -76,7 +75,7 @@ record Effects(List<StandIns.Arrival> arrivals, List<String> ends) {
     return arrivals.stream()
         .filter(
             each -> {
-              Rehearsal.Sent sent = each.sent();
+              SentMessage sent = each.sent();
               JsonNode body = sent.shape().path("body");
               return sent.key() != null
                   && !firstBodies
@@ -98,7 +97,7 @@ record Effects(List<StandIns.Arrival> arrivals, List<String> ends) {
    * What a service would recognise a repeat by: its declared key, or all of a call that is declared
    * harmless. Any other call is unlike every other.
    */
-  private static Object identity(Rehearsal.Sent sent) {
+  private static Object identity(SentMessage sent) {
     if (sent.key() != null) {
       return sent.key();
     }

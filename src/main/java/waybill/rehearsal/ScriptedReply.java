@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import waybill.destination.Rehearsal;
+import waybill.destination.Reply;
 import waybill.settings.Settings;
 
 /** One entry under a case's {@code replies}. */
@@ -15,29 +15,38 @@ final class ScriptedReply {
   private final String method;
   private final String path;
   private final Optional<String> after;
-  private final Rehearsal.Answer answer;
+  private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final int status;
+  private final String body;
+  private final boolean blip;
   private int timesLeft;
 
   ScriptedReply(Entry entry) {
-    entry.only("to", "method", "path", "after", "times", "status", "headers", "body");
+    entry.only("to", "method", "path", "after", "times", "blip", "status", "headers", "body");
     to = entry.required("to");
     method = entry.optional("method").orElse("*").toUpperCase(Locale.ROOT);
     path = entry.optional("path").orElse("*");
     after = entry.optional("after");
     timesLeft = entry.parsed("times", "a whole number", Integer::valueOf).orElse(Integer.MAX_VALUE);
-    Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     headers.put(
         "Content-Type",
         entry.json().path("body").isTextual() ? "text/plain; charset=utf-8" : "application/json");
     headers.putAll(entry.texts("headers"));
-    int status =
+    status =
         entry
             .parsed(
                 "status",
                 "an HTTP status such as 503",
                 text -> Settings.check(text.matches("[2-5]\\d\\d"), Integer.valueOf(text)))
             .orElse(200);
-    answer = new Rehearsal.Answer(status, headers, entry.body("{}"));
+    body = entry.body("{}");
+    blip =
+        entry
+            .parsed(
+                "blip",
+                "true or false",
+                text -> Settings.check(text.matches("true|false"), text.equals("true")))
+            .orElse(false);
   }
 
   String to() {
@@ -64,8 +73,13 @@ final class ScriptedReply {
             .orElse(true);
   }
 
-  Rehearsal.Answer answer() {
-    return answer;
+  Reply answer() {
+    return OfflineTransport.reply(status, headers, body);
+  }
+
+  /** Whether it is a failure that the call's quick redeliveries meet too. */
+  boolean lasts() {
+    return !blip && status >= 400;
   }
 
   void use() {

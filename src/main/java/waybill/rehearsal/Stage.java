@@ -5,17 +5,17 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import waybill.app.Waybill;
-import waybill.db.InMemory;
 import waybill.db.Sql;
+import waybill.durable.StepOptions;
 import waybill.history.History;
 import waybill.history.OwnFlows;
 import waybill.history.RunSearch;
-import waybill.pacing.Gate;
 import waybill.queue.Pending;
 import waybill.queue.Store;
 import waybill.settings.Misconfigured;
@@ -28,14 +28,6 @@ public record Stage(Waybill waybill, MovableClock clock) {
    * Deadlines and alerts have no due time in the queue, so a wait also stops this often on its way.
    */
   private static final int FEWEST_STOPS = 20;
-
-  /** Forgets all work, and sets the clock. */
-  void reset(Instant start) {
-    InMemory.empty(store().db());
-    waybill.gates().gates().forEach(Gate::forget);
-    clock.set(start);
-    settle();
-  }
 
   public void settle() {
     settle(PATIENCE);
@@ -80,11 +72,13 @@ public record Stage(Waybill waybill, MovableClock clock) {
   /**
    * Lets that much time pass, and stops at each moment at which something is due.
    *
+   * @param ticking the flows whose schedules tick meanwhile
    * @param goOn is asked at each stop
    */
-  public void pass(Duration time, BooleanSupplier goOn) {
+  public void pass(Duration time, List<StepOptions> ticking, BooleanSupplier goOn) {
     Instant end = clock.instant().plus(time);
     Duration stride = time.dividedBy(FEWEST_STOPS).plusSeconds(1);
+    Optional<Instant> tick = tick(ticking);
     while (clock.instant().isBefore(end) && goOn.getAsBoolean()) {
       Instant now = clock.instant();
       Collection<Instant> due =
@@ -93,13 +87,23 @@ public record Stage(Waybill waybill, MovableClock clock) {
           waybill.gates().gates().stream()
               .flatMap(gate -> Stream.ofNullable(gate.status(now).until()));
       clock.set(
-          Stream.of(due.stream(), gates, Stream.of(end, now.plus(stride)))
+          Stream.of(due.stream(), gates, tick.stream(), Stream.of(end, now.plus(stride)))
               .flatMap(times -> times)
               .filter(now::isBefore)
               .min(Comparator.naturalOrder())
               .orElseThrow());
       settle();
+      tick = tick(ticking);
     }
+  }
+
+  /** Starts the runs whose tick has come, and gives the next tick. */
+  private Optional<Instant> tick(List<StepOptions> flows) {
+    Optional<Instant> next = waybill.dispatcher().scheduler().tend(clock.instant(), flows);
+    if (!flows.isEmpty()) {
+      settle();
+    }
+    return next;
   }
 
   /** All runs but Waybill's own, oldest first. */

@@ -3,7 +3,10 @@ package waybill.rehearsal;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import jakarta.mail.MessagingException;
+import jakarta.mail.internet.MimeMessage;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,19 +16,26 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import waybill.destination.Rehearsal;
+import waybill.db.DatabaseException;
+import waybill.destination.CallTransport;
+import waybill.destination.Reply;
+import waybill.durable.Attempt;
 import waybill.durable.Call;
 import waybill.durable.Hold;
+import waybill.durable.JournaledCall;
+import waybill.outbox.Letter;
+import waybill.outbox.MailTransport;
 import waybill.queue.Claim;
+import waybill.queue.Claims;
 import waybill.queue.Problems;
+import waybill.queue.Store;
 
 /**
  * The services and the mail server of a test. They answer as the case says, and note what arrives.
  */
-final class StandIns implements Rehearsal {
+final class StandIns implements MailTransport {
   private static final int MOST_ALIKE = 300;
-  private static final Answer USUAL =
-      new Answer(200, Map.of("Content-Type", "application/json"), "{}");
+  private static final String LOST = "the reply was lost";
 
   /** What can go wrong at one call. */
   enum Fault {
@@ -42,7 +52,7 @@ final class StandIns implements Rehearsal {
   }
 
   /** A call or a mail that has arrived. A mail has no answer. */
-  record Arrival(Sent sent, @Nullable Answer answer) {
+  record Arrival(SentMessage sent, @Nullable Reply answer) {
     /** Such as "crm POST /orders". Calls with one label have the same kind of effect. */
     String label() {
       JsonNode shape = sent.shape();
@@ -67,49 +77,98 @@ final class StandIns implements Rehearsal {
 
   private final List<Arrival> arrivals = new ArrayList<>();
   private final Map<List<Object>, Set<Long>> stepsByCall = new HashMap<>();
+
+  /** The failures that a quick redelivery gets too, without counting as a call of its own. */
+  private final Map<List<Object>, Reply> lastingFailures = new HashMap<>();
+
+  private @Nullable Store store;
+  private @Nullable Attempt crashed;
   private List<ScriptedReply> replies = List.of();
   private @Nullable Fault fault;
   private int untilFault;
   private @Nullable Arrival struck;
 
   /** Begins a case. The fault, if there is one, strikes the call or mail with that number. */
-  synchronized void begin(List<ScriptedReply> scripted, @Nullable Fault planned, int number) {
+  synchronized void begin(
+      Store tables, List<ScriptedReply> scripted, @Nullable Fault planned, int number) {
     arrivals.clear();
     stepsByCall.clear();
+    lastingFailures.clear();
+    store = tables;
     replies = scripted;
     fault = planned;
     untilFault = number;
     struck = null;
   }
 
-  @Override
-  public boolean letsOut(String destination) {
-    return false;
+  /** The transport to one service. */
+  OfflineTransport service(String name, String base, CallTransport network) {
+    return (attempt, call, signed) ->
+        answer(SentMessage.call(attempt, name, base, call), call.entry());
   }
 
-  @Override
-  public synchronized Answer call(Sent call) throws IOException {
+  private synchronized Reply answer(SentMessage call, @Nullable JournaledCall entry)
+      throws IOException {
+    requireAlive(call.attempt());
+    List<Object> sending = List.of(call.attempt(), call.shape(), Optional.ofNullable(entry));
+    Reply again = lastingFailures.get(sending);
+    if (again != null) {
+      return again;
+    }
     requireNoCircle(call);
     List<Arrival> effects = arrivals.stream().filter(Arrival::hasEffect).toList();
     Optional<ScriptedReply> reply =
         replies.stream().filter(each -> each.fits(call.shape(), effects)).findFirst();
-    Answer answer = reply.map(ScriptedReply::answer).orElse(USUAL);
+    Reply answer =
+        reply
+            .map(ScriptedReply::answer)
+            .orElseGet(
+                () ->
+                    OfflineTransport.reply(200, Map.of("Content-Type", "application/json"), "{}"));
     if (!arrive(new Arrival(call, answer))) {
-      return new Answer(502, Map.of(), "");
+      return OfflineTransport.reply(502, Map.of(), "");
     }
     reply.ifPresent(ScriptedReply::use); // a reply that was lost is given again
+    reply.filter(ScriptedReply::lasts).ifPresent(any -> lastingFailures.put(sending, answer));
     return answer;
   }
 
   @Override
-  public synchronized void mail(Sent mail) throws IOException {
-    if (!arrive(new Arrival(mail, null))) {
-      throw new IOException("the reply was lost");
+  public synchronized Optional<Exception> send(Attempt attempt, Letter letter, MimeMessage message)
+      throws MessagingException {
+    requireAlive(attempt);
+    try {
+      return arrive(new Arrival(SentMessage.mail(attempt, letter, message.getMessageID()), null))
+          ? Optional.empty()
+          : Optional.of(new IOException(LOST));
+    } catch (IOException lost) {
+      return Optional.of(lost);
+    }
+  }
+
+  /**
+   * Takes the step from its attempt, as the next start would after a crash, so that nothing more of
+   * the attempt is stored.
+   */
+  private void crash(Attempt attempt) {
+    crashed = attempt;
+    Store tables = requireNonNull(store);
+    tables
+        .db()
+        .change(
+            sql ->
+                tables.claims().recover(sql, Claims.Abandoned.of(attempt.claim()), Duration.ZERO));
+  }
+
+  /** A database failure halts an attempt, and no error handler of a route sees it. */
+  private void requireAlive(Attempt attempt) {
+    if (attempt.equals(crashed)) {
+      throw new DatabaseException("the process has crashed");
     }
   }
 
   /** A reply that always names a next page would otherwise keep a run going for ever. */
-  private void requireNoCircle(Sent call) {
+  private void requireNoCircle(SentMessage call) {
     Claim claim = call.attempt().claim();
     Set<Long> steps =
         stepsByCall.computeIfAbsent(List.of(claim.runId(), call.shape()), any -> new HashSet<>());
@@ -134,9 +193,10 @@ final class StandIns implements Rehearsal {
     if (gateway) {
       return false;
     } else if (fault != Fault.LOST_REPLY) {
-      arrival.sent().attempt().crash();
+      crash(arrival.sent().attempt());
+      requireAlive(arrival.sent().attempt());
     }
-    throw new IOException("the reply was lost");
+    throw new IOException(LOST);
   }
 
   /**
@@ -155,7 +215,7 @@ final class StandIns implements Rehearsal {
    * The reply to the struck call, if that call has had its effect. A person would find that out by
    * looking.
    */
-  synchronized Optional<Answer> lostAnswer() {
+  synchronized Optional<Reply> lostAnswer() {
     return Optional.ofNullable(struck)
         .filter(call -> fault != Fault.CRASH_BEFORE && call.hasEffect())
         .map(Arrival::answer);

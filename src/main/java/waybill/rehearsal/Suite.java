@@ -5,7 +5,6 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,10 +13,8 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import waybill.app.Installation;
-import waybill.app.Purpose;
 import waybill.app.Waybill;
 import waybill.settings.Misconfigured;
-import waybill.settings.Settings;
 import waybill.support.Plural;
 
 /**
@@ -62,23 +59,13 @@ public record Suite(
   private void runHere(List<CaseFile> files, Report report) {
     CaseFile.Setup setup = files.get(0).setup();
     TimeZone.setDefault(TimeZone.getTimeZone(setup.zone()));
-    MovableClock clock = new MovableClock(Instant.EPOCH);
-    StandIns outside = new StandIns();
-    try (Waybill waybill =
-        installation.start(
-            Purpose.TEST,
-            new Settings(setup.settings()),
-            setup.settings().keySet(),
-            clock,
-            outside)) {
-      for (CaseFile file : files) {
-        out.println(file.path());
-        file.cases()
-            .forEach(
-                each ->
-                    play(
-                        new CasePlayer(new Stage(waybill, clock), outside, file.path(), each),
-                        report));
+    try {
+      CaseBench bench = CaseBench.start(installation, setup.settings());
+      try (Waybill waybill = bench.stage().waybill()) {
+        for (CaseFile file : files) {
+          out.println(file.path());
+          file.cases().forEach(each -> play(bench, file.path(), each, report));
+        }
       }
     } catch (Misconfigured e) {
       out.println(files.get(0).path());
@@ -92,7 +79,8 @@ public record Suite(
     }
   }
 
-  private void play(CasePlayer player, Report report) {
+  private void play(CaseBench bench, Path file, Entry testCase, Report report) {
+    CasePlayer player = new CasePlayer(bench, file, testCase);
     long start = System.nanoTime();
     List<String> differences;
     String remark = "";
@@ -112,7 +100,7 @@ public record Suite(
     } catch (Misconfigured e) {
       differences = List.of("The case cannot be played: " + e.getMessage());
     }
-    note(report, player.file(), player.testCase().required("name"), start, differences, remark);
+    note(report, file, testCase.required("name"), start, differences, remark);
   }
 
   private void note(

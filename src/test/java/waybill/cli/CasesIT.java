@@ -155,6 +155,92 @@ class CasesIT {
   }
 
   @Test
+  void aSchedulesTicksAreInTheCasesThatAreAboutThem() {
+    world.route(
+        "ping.camel.yaml",
+        OwnRoutes.route("durable:ping?every=15m", "- to: destination:monitor")
+            + OwnRoutes.route("durable:job?api=true", "- log: done"));
+    world.route(
+        "ping.test.yaml",
+        """
+        cases:
+          - name: Time alone
+            steps: [wait: 20m]
+            expect: {runs: [{flow: ping, state: done}, {key: "tick:ping:2026-01-05T09:15:00Z"}]}
+          - name: Other work
+            steps: [request: {flow: job}, wait: 20m]
+            expect: {runs: [{flow: job}]}
+          - name: By hand
+            steps: [start: {flow: ping}, wait: 20m]
+            expect: {runs: [{flow: ping}]}
+          - name: Both
+            schedules: [ping]
+            steps: [request: {flow: job}, wait: 15m]
+            expect: {runs: [{flow: job}, {flow: ping}, {flow: ping}]}
+        """);
+
+    assertThat(suite("test", "--crash", "routes/ping.test.yaml")).as(world::log).isZero();
+  }
+
+  @Test
+  void quickRedeliveriesAndTheMailGateWorkAsInTheService() {
+    world.route(
+        "own.camel.yaml",
+        OwnRoutes.route("durable:look?api=true", "- to: destination:crm?method=GET")
+            + OwnRoutes.route(
+                "durable:tell?api=true", "- to: outbox:note?to=a@example.org&subject=Hi"));
+    world.route(
+        "own.test.yaml",
+        """
+        settings: {waybill.smtp.rate-limit: 1/1h}
+        cases:
+          - name: A blip
+            replies: [{to: crm, status: 503, times: 2, blip: true}]
+            steps: [request: {flow: look}]
+            expect: {calls: [{}, {}, {}], runs: [{state: done}], alerts: ""}
+          - name: A failure that lasts
+            replies: [{to: crm, status: 503, times: 1}]
+            steps: [request: {flow: look}]
+            expect: {calls: [{}], runs: [{state: pending}]}
+          - name: One mail an hour
+            steps: [request: {flow: tell}, request: {flow: tell}]
+            expect: {mails: [{}], runs: [{state: done}, {state: pending}]}
+        """);
+
+    assertThat(suite("test", "routes/own.test.yaml")).as(world::log).isZero();
+  }
+
+  @Test
+  void aCaseFindsNoRowAndNoOutageOfTheCaseBefore() {
+    world.route(
+        "own.camel.yaml",
+        OwnRoutes.route("durable:look?api=true", "- to: destination:crm?method=GET"));
+    world.route(
+        "own.test.yaml",
+        """
+        cases:
+          - name: Leaves both
+            replies: [{to: crm, status: 503, headers: {Retry-After: 600}}]
+            steps:
+              - sql: create table order_history (id int primary key)
+              - sql: create table line (id int references order_history)
+              - sql: create view lines as select * from line
+              - sql: insert into order_history values (1)
+              - sql: insert into line values (1)
+              - request: {flow: look}
+            expect: {runs: [{state: pending}]}
+          - name: Finds neither
+            steps: [sql: insert into order_history values (1), request: {flow: look}]
+            expect: {runs: [{state: done}]}
+          - name: Makes the table again
+            steps: [sql: create table order_history (id int), request: {flow: look}]
+            expect: {runs: [{state: done}]}
+        """);
+
+    assertThat(suite("test", "--crash", "routes/own.test.yaml")).as(world::log).isZero();
+  }
+
+  @Test
   void aRunThatTheConsoleSavesPassesAsACaseAndHasNoSecret() throws IOException {
     world.flowfinity.answerFirst(
         new Receiver.Answer(

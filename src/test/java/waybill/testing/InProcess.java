@@ -17,8 +17,8 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
-import waybill.app.Purpose;
 import waybill.app.RouteFolder;
+import waybill.app.Surroundings;
 import waybill.app.Waybill;
 import waybill.db.DatabaseException;
 import waybill.history.History;
@@ -64,9 +64,8 @@ public final class InProcess extends World {
         new Waybill(
             camel,
             started,
-            new Waybill.Place(
-                new RouteFolder("file:" + routes), URI.create("http://127.0.0.1:1"), clock, null),
-            Purpose.SERVE);
+            new Waybill.Place(new RouteFolder("file:" + routes), URI.create("http://127.0.0.1:1")),
+            Surroundings.real(clock, true));
     try (Stream<Path> files = Files.list(routes)) {
       PluginHelper.getRoutesLoader(camel)
           .loadRoutes(
@@ -78,7 +77,7 @@ public final class InProcess extends World {
     } catch (Exception e) {
       throw new IllegalStateException(e);
     }
-    waybill.open(List.of());
+    waybill.openAsService(waybill.loadedRoutes(), List.of());
     if (crashed) { // on PostgreSQL the leases would run out by the real clock
       store()
           .db()
@@ -96,6 +95,7 @@ public final class InProcess extends World {
     }
     camel.start();
     waybill.start();
+    waybill.chores().start();
   }
 
   @Override

@@ -1,4 +1,4 @@
-package waybill.app;
+package waybill.rehearsal;
 
 import static java.util.Objects.requireNonNullElse;
 

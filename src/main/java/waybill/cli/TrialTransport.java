@@ -1,0 +1,31 @@
+package waybill.cli;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Predicate;
+import waybill.destination.CallTransport;
+import waybill.destination.Reply;
+import waybill.destination.Request;
+import waybill.durable.Attempt;
+import waybill.hook.Delivery;
+import waybill.rehearsal.OfflineTransport;
+
+/** Really makes the calls that pass the test, and makes up a reply to all others. */
+record TrialTransport(CallTransport network, Predicate<CallTransport.Delivery> isReal)
+    implements OfflineTransport {
+  /** Marks a reply that no service has given. */
+  static final String MADE_UP = "Waybill-Stand-In";
+
+  @Override
+  public Map<String, String> signIn(Delivery call) throws IOException {
+    return isReal.test(call) ? network.signIn(call) : OfflineTransport.super.signIn(call);
+  }
+
+  @Override
+  public Reply send(Attempt attempt, Delivery call, Request signed) throws IOException {
+    return isReal.test(call)
+        ? network.send(attempt, call, signed)
+        : OfflineTransport.reply(
+            200, Map.of("Content-Type", "application/json", MADE_UP, "true"), "{}");
+  }
+}
