@@ -12,11 +12,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import waybill.content.UrlEncodedForm;
 import waybill.durable.JournaledCall;
 import waybill.settings.Settings;
 import waybill.support.BodyText;
 import waybill.support.Json;
+import waybill.support.UrlEncodedForm;
 
 /**
  * What a service expects of every call.
@@ -29,7 +29,7 @@ import waybill.support.Json;
  *     new key
  * @param retryHeader the header in which a reply says, by true or false, whether to retry
  */
-record Dialect(
+public record Dialect(
     Map<String, String> headers,
     boolean form,
     @Nullable String idempotencyHeader,
@@ -86,7 +86,7 @@ record Dialect(
   }
 
   /** Whether a call that failed with this status may still have had its effect. */
-  boolean leavesDoubt(int status) {
+  public boolean leavesDoubt(int status) {
     return HttpStatuses.leavesDoubt(status) && !noEffect.contains(status);
   }
 
@@ -103,7 +103,7 @@ record Dialect(
   }
 
   /** The key that the route has put into the declared header or field. */
-  Optional<String> ownKey(Request request) {
+  public Optional<String> ownKey(Request request) {
     if (!request.mayDouble()) {
       return Optional.empty();
     }

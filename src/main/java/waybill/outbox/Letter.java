@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.activation.DataHandler;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Part;
@@ -30,6 +29,7 @@ import org.apache.camel.Exchange;
 import org.jsoup.nodes.Entities;
 import org.jspecify.annotations.Nullable;
 import waybill.account.Addresses;
+import waybill.content.MailThread;
 import waybill.durable.Hold;
 import waybill.support.Causes;
 import waybill.support.Digest;
@@ -42,7 +42,7 @@ import waybill.support.Json;
  * @param html the text as HTML, or empty
  * @param answers the mail that it replies to
  */
-record Letter(
+public record Letter(
     String name,
     String to,
     String cc,
@@ -55,7 +55,7 @@ record Letter(
 
   /** A file that goes with it. */
   @SuppressWarnings("ArrayRecordComponent") // never compared
-  record Attachment(String name, String type, byte[] content) {}
+  public record Attachment(String name, String type, byte[] content) {}
 
   /**
    * Fills the HTML template in that variable: each {@code {name}} becomes the escaped text of the
@@ -141,18 +141,6 @@ record Letter(
                 .collect(joining()));
   }
 
-  /** The mail in the words of a test case. */
-  ObjectNode shape() {
-    return Json.object()
-        .put("to", to)
-        .put("cc", cc)
-        .put("subject", Causes.line(subject))
-        .put("text", text)
-        .put("html", html)
-        .put("inReplyTo", answers == null ? "" : answers.id())
-        .set("attachments", Json.of(attachments.stream().map(Attachment::name).toList()));
-  }
-
   MimeMessage compose(InternetAddress from, Instant now) throws MessagingException {
     MimeMessage message = new MimeMessage((Session) null);
     address(message, MimeMessage.RecipientType.TO, to);
@@ -169,7 +157,7 @@ record Letter(
     message.setSentDate(Date.from(now));
     message.setHeader("Auto-Submitted", answers == null ? "auto-generated" : "auto-replied");
     message.setHeader("X-Auto-Response-Suppress", "All");
-    message.setHeader(OutboxComponent.MARK, name);
+    message.setHeader(MailThread.OWN_MARK, name);
     if (answers != null && !answers.id().isEmpty()) {
       message.setHeader("In-Reply-To", answers.id());
       message.setHeader(

@@ -217,7 +217,9 @@ class StoredDatabaseTest {
   void waitsOfSchema13KeepTheirEndsAndDeadlines(int alreadyRun) throws IOException, SQLException {
     assumeTrue(alreadyRun == 0 || !TestDatabase.isPostgres());
     H2 stored = extract("deadlines-schema-13.zip");
-    String script = Files.readString(Path.of("src/main/resources", Schema.SCRIPTS.get(13)));
+    String script =
+        Files.readString(
+            Path.of("src/main/resources", "db/migration/V14__waits_in_the_journal.sql"));
     try (Connection old = stored.connectFirst()) {
       Stream.of(script.split(";\n")).limit(alreadyRun).forEach(new Sql(old, false)::update);
     }

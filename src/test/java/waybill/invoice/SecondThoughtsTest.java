@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static waybill.testing.Patience.eventually;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +92,45 @@ class SecondThoughtsTest extends InvoiceWorld {
     assertThat(row(2).approver() + " " + row(2).status()).isEqualTo("new@example.com Approved");
     assertThat(asked("head")).hasSize(2);
     assertThat(asked("owner")).isEmpty();
+  }
+
+  @Test
+  void theRoutesSayWhoGetsARequestAfterTheRulesChange() throws IOException {
+    world.editRoute(
+        "invoice-rules.camel.yaml", "else .approver end", "else \"audit@example.com\" end");
+    start();
+    insert("Ink", "2000", "Pending");
+    setRules(RULES.replace("large@", "new@"), "ann");
+
+    assertThat(open()).extracting(Ask::approver).containsExactly("audit@example.com");
+  }
+
+  @Test
+  void aRouteThatFailsToNameASuccessorIsReportedAndTheChangeIsKeptForLater() throws IOException {
+    world.editRoute("invoice-rules.camel.yaml", "else .approver end", "else 7 end");
+    start();
+    insert("Ink", "2000", "Pending");
+    assertThatThrownBy(() -> setRules(RULES.replace("large@", "new@"), "ann"))
+        .hasMessageContaining("The rules are saved, but");
+    world.advance(Duration.ofMinutes(11));
+    assertThat(world.alertText())
+        .contains("direct:invoice-successor gave neither a mail address nor null");
+
+    world.editRoute("invoice-rules.camel.yaml", "else 7 end", "else .approver end");
+    world.restart();
+    eventually(
+        () -> assertThat(open()).extracting(Ask::approver).containsExactly("new@example.com"));
+  }
+
+  @Test
+  void aFolderWithoutTheRoutesOfTheRulesGetsTheBuiltInOnes() throws IOException {
+    world.editRoute("invoice-rules.camel.yaml", "# The approval rules", "#");
+    Files.delete(world.folder.resolve("routes/invoice-rules.camel.yaml"));
+    start();
+    insert("Ink", "2000", "Pending");
+
+    assertThat(setRules(RULES.replace("large@", "new@"), "ann"))
+        .isEqualTo(new RuleChanges.Followed(1, 0));
   }
 
   @Test

@@ -85,6 +85,21 @@ class SlipsTest {
   }
 
   @Test
+  void aSecretOfAnEndpointMayNotBeShownToOthers() {
+    assertThat(
+            refusals(
+                """
+        - to: approval:open?approver=boss@example.com&title=Holiday
+        - log: asked at ${exchangeProperty.link}
+        - to: run:describe?outcome=${jq(property("link"))}
+        - log: ${exchangeProperty.linkCount}
+        """))
+        .satisfiesExactly(
+            line -> assertThat(line).startsWith("line 5: the property link is a secret"),
+            line -> assertThat(line).startsWith("line 6: the property link is a secret"));
+  }
+
+  @Test
   void aMissingCommaTakesOneLine() {
     assertThat(
             refusals(

@@ -1,8 +1,8 @@
-package waybill.app;
+package waybill.rehearsal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Objects;
+import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.NamedNode;
 import org.apache.camel.Processor;
@@ -29,7 +29,7 @@ final class ClosedDoors implements InterceptStrategy {
     String scheme = send.getEndpoint().getEndpointUri().replaceFirst("(?s):.*", "");
     boolean inMemory =
         send.getEndpoint() instanceof SqlEndpoint sql
-            && Objects.equals(sql.getDataSource(), context.getRegistry().lookupByName("invoices"));
+            && context.getRegistry().findByType(DataSource.class).contains(sql.getDataSource());
     if (inMemory || !StockEndpoints.reachesOutside(scheme)) {
       return target;
     }
@@ -37,7 +37,7 @@ final class ClosedDoors implements InterceptStrategy {
       throw new Hold(
           "a try or a test reaches nothing outside, and has no stand-in for "
               + scheme
-              + ":. It has for destination:, outbox:, and sql: on #invoices");
+              + ":. It has for destination:, outbox:, and sql: on a built-in dataSource");
     };
   }
 }
