@@ -2,9 +2,13 @@ package waybill.invoice;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.Optional;
 import org.apache.camel.Exchange;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.support.DefaultExchange;
 import waybill.account.Addresses;
 import waybill.api.Feature;
 import waybill.approval.Ask;
@@ -39,18 +43,17 @@ record SuccessorRoute(Feature.Host host) {
     ObjectNode change = Json.object().put("asked", ask.approver());
     change.set("before", before);
     change.set("after", after);
-    Exchange answer =
-        host.context()
-            .createProducerTemplate(-1)
-            .send(
-                URI,
-                exchange -> {
-                  Payloads.restore(
-                      exchange,
-                      Payload.json("{}").withVariables(step.get().variables()),
-                      run.orElseThrow().origin());
-                  exchange.getMessage().setBody(change);
-                });
+    Exchange answer = new DefaultExchange(host.context());
+    Payloads.restore(
+        answer,
+        Payload.json("{}").withVariables(step.get().variables()),
+        run.orElseThrow().origin());
+    answer.getMessage().setBody(change);
+    try (ProducerTemplate routes = host.context().createProducerTemplate()) {
+      routes.send(URI + "?block=false", answer);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     JsonNode successor = Json.of(answer.getMessage().getBody());
     if (answer.isFailed() || !(successor.isNull() || Addresses.isMail(successor.asText()))) {
       String cause =
