@@ -6,6 +6,7 @@ import static waybill.testing.Patience.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +117,8 @@ class SecondThoughtsTest extends InvoiceWorld {
     assertThat(world.alertText())
         .contains("direct:invoice-successor gave neither a mail address nor null");
 
-    world.editRoute("invoice-rules.camel.yaml", "else 7 end", "else .approver end");
+    world.route(
+        "invoice-rules.camel.yaml", Files.readString(Path.of("routes/invoice-rules.camel.yaml")));
     world.restart();
     eventually(
         () -> assertThat(open()).extracting(Ask::approver).containsExactly("new@example.com"));
