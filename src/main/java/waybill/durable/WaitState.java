@@ -49,7 +49,8 @@ public sealed interface WaitState {
     } else if (this instanceof TimedOut ended) {
       json.put("timedOut", ended.remark());
     } else if (this instanceof Open open && open.until() != null) {
-      json.put("until", open.until().getEpochSecond() * 1_000_000 + open.until().getNano() / 1000);
+      Instant until = open.until();
+      json.put("until", until.getEpochSecond() * 1_000_000 + until.getNano() / 1000);
     }
     return json;
   }

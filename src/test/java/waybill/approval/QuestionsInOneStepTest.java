@@ -3,6 +3,7 @@ package waybill.approval;
 import static org.assertj.core.api.Assertions.assertThat;
 import static waybill.testing.Patience.eventually;
 
+import jakarta.mail.MessagingException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import waybill.queue.NewSignal;
 import waybill.queue.Payload;
 import waybill.testing.InProcess;
+import waybill.testing.MailServer;
 import waybill.testing.OwnRoutes;
 import waybill.testing.Receiver.Answer;
 
@@ -150,6 +152,33 @@ class QuestionsInOneStepTest {
     assertThat(world.count("ask")).isEqualTo(3);
     assertThat(own.bodies())
         .containsExactlyInAnyOrder("[1,\"approved\"]", "[2,\"rejected\"]", "[3,\"approved\"]");
+  }
+
+  @Test
+  void aMailThatACrashRepeatsHasTheSameIdAndLink() throws MessagingException {
+    own.crm.answer(
+        call -> {
+          own.crm.recover();
+          world.crash();
+          return Answer.status(200);
+        });
+    own.write(
+        OPEN
+            + """
+            - setBody: {jq: 'property("link")'}
+            - to: outbox:ask?to=ann@example.com&subject=Order
+            - to: destination:crm?method=GET
+            """);
+    world.start();
+    world.submit("job", "{}", "order");
+    goOn("GET", "", "GET", "");
+
+    String token = world.store().db().read(sql -> asks().byId(sql, 1)).orElseThrow().token();
+    List<MailServer.Sent> mails = world.mail.sentTo("ann@example.com");
+    assertThat(mails).hasSize(2).allMatch(mail -> mail.text().contains(token));
+    assertThat(mails.get(1).message().getMessageID())
+        .isEqualTo(mails.get(0).message().getMessageID());
+    assertThat(world.count("ask")).isOne();
   }
 
   @Test

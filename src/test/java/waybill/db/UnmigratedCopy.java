@@ -35,7 +35,8 @@ final class UnmigratedCopy {
                 row -> row.text("column_name"),
                 table);
         copy(table, columns, in, out);
-        if (columns.contains("id")) {
+        if (columns.contains("id")
+            && target.exists("select 1 where pg_get_serial_sequence(?, 'id') is not null", table)) {
           target.exists(
               "select setval(pg_get_serial_sequence(?, 'id'), max(id)) from " + table, table);
         }
