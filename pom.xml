@@ -60,7 +60,7 @@
         <version>4.18.0</version>
       </dependency>
       <!-- These do not resolve at the BOM's version either: the nearest releases that do. camel-sql and
-           camel-jq have no extension near it, so waybill.binary registers what they need. -->
+           camel-jq have no extension near it, so waybill.app.binary registers what they need. -->
       <dependency>
         <groupId>org.apache.camel.quarkus</groupId>
         <artifactId>camel-quarkus-xml-io-dsl</artifactId>
@@ -86,7 +86,7 @@
         <artifactId>camel-jq</artifactId>
         <version>4.17.0</version>
       </dependency>
-      <!-- camel-jq brings 1.6.0. waybill.jq rewrites this release's syntax tree, so try a new one with care. -->
+      <!-- camel-jq brings 1.6.0. waybill.data.jq rewrites this release's syntax tree, so try a new one with care. -->
       <dependency>
         <groupId>net.thisptr</groupId>
         <artifactId>jackson-jq</artifactId>

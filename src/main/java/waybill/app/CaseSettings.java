@@ -5,8 +5,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import waybill.settings.Secrets;
-import waybill.settings.Settings;
+import waybill.base.settings.Secrets;
+import waybill.base.settings.Settings;
 
 /** The settings that shape what the routes do, for a run that the console saves as a test case. */
 final class CaseSettings {

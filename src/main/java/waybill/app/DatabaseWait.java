@@ -3,10 +3,10 @@ package waybill.app;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
-import waybill.db.Database;
-import waybill.db.DatabaseException;
-import waybill.settings.Misconfigured;
-import waybill.settings.Secrets;
+import waybill.base.settings.Misconfigured;
+import waybill.base.settings.Secrets;
+import waybill.durable.db.Database;
+import waybill.durable.db.DatabaseException;
 
 /** Opens the database, and waits for a server that is not up yet. */
 final class DatabaseWait {

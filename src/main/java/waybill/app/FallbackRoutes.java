@@ -14,10 +14,10 @@ import org.apache.camel.spi.Resource;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
 import org.jboss.logging.Logger;
-import waybill.alert.Reporter;
-import waybill.api.Features;
-import waybill.patterns.RouteGraph;
-import waybill.settings.Misconfigured;
+import waybill.base.settings.Misconfigured;
+import waybill.durable.patterns.RouteGraph;
+import waybill.operate.alert.Reporter;
+import waybill.operate.api.Features;
 
 /** The built-in routes that Waybill's own work needs, for a routes folder that has none for it. */
 final class FallbackRoutes {

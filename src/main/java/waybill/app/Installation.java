@@ -17,12 +17,12 @@ import org.apache.camel.quarkus.main.CamelMain;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.jboss.logging.Logger;
-import waybill.account.Network;
-import waybill.db.Database;
-import waybill.db.H2;
-import waybill.settings.Misconfigured;
-import waybill.settings.Settings;
-import waybill.settings.SettingsFile;
+import waybill.base.settings.Misconfigured;
+import waybill.base.settings.Settings;
+import waybill.base.settings.SettingsFile;
+import waybill.connect.account.Network;
+import waybill.durable.db.Database;
+import waybill.durable.db.H2;
 
 /**
  * The settings and routes in the working directory. Camel starts only once they are known to be

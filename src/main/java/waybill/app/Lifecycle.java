@@ -8,12 +8,12 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import org.jspecify.annotations.Nullable;
-import waybill.api.Api;
-import waybill.api.Features;
-import waybill.auth.Access;
-import waybill.console.ProcessStatus;
-import waybill.queue.Store;
-import waybill.settings.Misconfigured;
+import waybill.base.settings.Misconfigured;
+import waybill.durable.queue.Store;
+import waybill.operate.api.Api;
+import waybill.operate.api.Features;
+import waybill.operate.auth.Access;
+import waybill.operate.console.ProcessStatus;
 
 /** Starts and stops the service with Quarkus, and gives its parts to the HTTP resources. */
 @Singleton

@@ -14,10 +14,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.support.DefaultExchange;
-import waybill.patterns.EndpointUri;
-import waybill.patterns.LoadedRoute;
-import waybill.patterns.RouteGraph;
-import waybill.settings.Settings;
+import waybill.base.settings.Settings;
+import waybill.durable.patterns.EndpointUri;
+import waybill.durable.patterns.LoadedRoute;
+import waybill.durable.patterns.RouteGraph;
 
 /**
  * Which of the loaded routes are on, and what they ask for. A route is on if its precondition holds

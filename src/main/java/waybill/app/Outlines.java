@@ -4,9 +4,9 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import waybill.console.RouteOutline;
-import waybill.patterns.EndpointUri;
-import waybill.patterns.LoadedRoute;
+import waybill.durable.patterns.EndpointUri;
+import waybill.durable.patterns.LoadedRoute;
+import waybill.operate.console.RouteOutline;
 
 /** The routes that are on, as the console draws them. */
 record Outlines(Collection<LoadedRoute> routes) {

@@ -6,8 +6,8 @@ import org.apache.camel.spi.PropertiesComponent;
 import org.apache.camel.spi.PropertiesFunction;
 import org.apache.camel.spi.PropertiesSource;
 import org.jspecify.annotations.Nullable;
-import waybill.settings.Secrets;
-import waybill.settings.Settings;
+import waybill.base.settings.Secrets;
+import waybill.base.settings.Settings;
 
 /** Lets routes see settings exactly as Java does, and ask with {@code needs:} whether any exist. */
 record Placeholders(Settings settings, Secrets secrets)

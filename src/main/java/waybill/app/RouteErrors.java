@@ -8,7 +8,7 @@ import java.util.List;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
-import waybill.patterns.NamedClasses;
+import waybill.durable.patterns.NamedClasses;
 
 /** A route that cannot be loaded, in an integrator's terms. */
 final class RouteErrors {

@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.Resource;
 import org.apache.camel.support.ResourceHelper;
-import waybill.api.Feature;
-import waybill.api.Features;
-import waybill.settings.Misconfigured;
-import waybill.settings.SettingsFile;
+import waybill.base.settings.Misconfigured;
+import waybill.base.settings.SettingsFile;
+import waybill.operate.api.Feature;
+import waybill.operate.api.Features;
 
 /**
  * Where the routes are.

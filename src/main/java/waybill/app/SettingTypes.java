@@ -6,12 +6,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.camel.CamelContext;
+import waybill.base.settings.Misconfigured;
+import waybill.base.settings.Secrets;
+import waybill.base.settings.Settings;
 import waybill.durable.DeclaredComponent;
-import waybill.patterns.EndpointUri;
-import waybill.patterns.LoadedRoute;
-import waybill.settings.Misconfigured;
-import waybill.settings.Secrets;
-import waybill.settings.Settings;
+import waybill.durable.patterns.EndpointUri;
+import waybill.durable.patterns.LoadedRoute;
 
 /**
  * Checks the settings that routes insert. A setting is any text, unless the routes' defaults

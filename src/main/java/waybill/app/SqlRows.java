@@ -13,7 +13,7 @@ import org.apache.camel.component.sql.DefaultRowMapperFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.ColumnMapRowMapper;
 import org.springframework.jdbc.core.RowMapper;
-import waybill.support.Json;
+import waybill.base.Json;
 
 /**
  * The rows that {@code sql:} gives. JDBC's own classes put a time without a zone into the machine's

@@ -2,8 +2,8 @@ package waybill.app;
 
 import java.time.Clock;
 import java.util.function.UnaryOperator;
-import waybill.destination.CallTransport;
-import waybill.outbox.MailTransport;
+import waybill.connect.destination.CallTransport;
+import waybill.connect.outbox.MailTransport;
 
 /**
  * The clock, the transports and the databases that a Waybill works with.

@@ -1,5 +1,7 @@
 package waybill.durable;
 
+import waybill.durable.dispatch.Dispatcher;
+
 /** {@code durable:NAME}: sending to it adds a step, and consuming from it runs the due ones. */
 public final class DurableComponent extends DeclaredComponent {
   private final Dispatcher dispatcher;

@@ -14,13 +14,19 @@ import org.apache.camel.util.concurrent.CamelThreadFactory;
 import org.jboss.logging.Logger;
 import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
-import waybill.db.DatabaseException;
-import waybill.queue.AttemptReport;
-import waybill.queue.Claim;
-import waybill.queue.Completions;
-import waybill.queue.Payload;
-import waybill.queue.Store;
-import waybill.support.Causes;
+import waybill.base.Causes;
+import waybill.durable.db.DatabaseException;
+import waybill.durable.dispatch.ClaimFeed;
+import waybill.durable.dispatch.Deadlines;
+import waybill.durable.dispatch.Dispatcher;
+import waybill.durable.dispatch.StepOptions;
+import waybill.durable.journal.Attempt;
+import waybill.durable.journal.Payloads;
+import waybill.durable.queue.AttemptReport;
+import waybill.durable.queue.Claim;
+import waybill.durable.queue.Completions;
+import waybill.durable.queue.Payload;
+import waybill.durable.queue.Store;
 
 /** Runs its route on each claim that its {@link ClaimFeed} brings, and stores the outcome. */
 final class DurableConsumer extends DefaultConsumer {

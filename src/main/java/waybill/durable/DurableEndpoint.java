@@ -14,12 +14,20 @@ import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
-import waybill.queue.NewRun;
-import waybill.queue.NewStep;
-import waybill.queue.Origin;
-import waybill.queue.Store;
-import waybill.queue.Undo;
-import waybill.support.Causes;
+import waybill.base.Causes;
+import waybill.durable.dispatch.CronSchedule;
+import waybill.durable.dispatch.Dispatcher;
+import waybill.durable.dispatch.Schedule;
+import waybill.durable.dispatch.StepOptions;
+import waybill.durable.journal.Arrival;
+import waybill.durable.journal.Attempt;
+import waybill.durable.journal.Payloads;
+import waybill.durable.journal.RoutePosition;
+import waybill.durable.queue.NewRun;
+import waybill.durable.queue.NewStep;
+import waybill.durable.queue.Origin;
+import waybill.durable.queue.Store;
+import waybill.durable.queue.Undo;
 
 /** One {@code durable:} URI. */
 @UriEndpoint(scheme = "durable", title = "Durable step", syntax = "durable:NAME")

@@ -13,8 +13,8 @@ import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
-import waybill.settings.LikelyWord;
-import waybill.settings.Settings;
+import waybill.base.settings.LikelyWord;
+import waybill.base.settings.Settings;
 
 /**
  * Sets an endpoint's fields from a URI, by Camel's annotations on them. A {@code label} of {@code

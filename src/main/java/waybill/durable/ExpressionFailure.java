@@ -1,7 +1,7 @@
 package waybill.durable;
 
 import java.util.Optional;
-import waybill.support.Causes;
+import waybill.base.Causes;
 
 /** A route's expression has failed. The message has its text, and its place once that is known. */
 public final class ExpressionFailure extends RuntimeException implements Causes.Complete {

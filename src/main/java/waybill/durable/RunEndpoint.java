@@ -15,17 +15,21 @@ import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
-import waybill.db.Sql;
-import waybill.queue.Awaited;
-import waybill.queue.Claim;
-import waybill.queue.Description;
-import waybill.queue.NewSignal;
-import waybill.queue.Outcome;
-import waybill.queue.Payload;
-import waybill.queue.Signals;
-import waybill.queue.Store;
-import waybill.support.Causes;
-import waybill.support.Digest;
+import waybill.base.Causes;
+import waybill.base.Digest;
+import waybill.durable.db.Sql;
+import waybill.durable.journal.Attempt;
+import waybill.durable.journal.JournaledWaits;
+import waybill.durable.journal.Payloads;
+import waybill.durable.journal.WaitState;
+import waybill.durable.queue.Awaited;
+import waybill.durable.queue.Claim;
+import waybill.durable.queue.Description;
+import waybill.durable.queue.NewSignal;
+import waybill.durable.queue.Outcome;
+import waybill.durable.queue.Payload;
+import waybill.durable.queue.Signals;
+import waybill.durable.queue.Store;
 
 /** {@code run:}, with which a route steers its own run. */
 @UriEndpoint(scheme = "run", title = "Run", syntax = "run:ACTION", producerOnly = true)

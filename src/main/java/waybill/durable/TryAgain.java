@@ -18,11 +18,11 @@ public sealed class TryAgain extends RuntimeException permits Blip {
     this.at = at;
   }
 
-  @Nullable String signal() {
+  public @Nullable String signal() {
     return signal;
   }
 
-  @Nullable Instant at() {
+  public @Nullable Instant at() {
     return at;
   }
 }

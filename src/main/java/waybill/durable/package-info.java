@@ -1,6 +1,5 @@
 /**
- * Owns {@code durable:NAME}, a {@code seda:} that survives a crash, and {@code run:}, with which a
- * route holds or fails its run. Other components build on its {@link waybill.durable.Attempt}.
+ * The engine. Its top has the components {@code durable:} and {@code run:}, what other components build on, and the exceptions that routes name.
  */
 @NullMarked
 package waybill.durable;

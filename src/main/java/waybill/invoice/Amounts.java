@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import waybill.support.Causes;
+import waybill.base.Causes;
 
 /** Reads amounts of money as people write them. Text that could mean two amounts is refused. */
 public final class Amounts {

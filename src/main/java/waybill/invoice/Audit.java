@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.jspecify.annotations.Nullable;
-import waybill.db.Row;
-import waybill.db.Sql;
-import waybill.support.Json;
+import waybill.base.Json;
+import waybill.durable.db.Row;
+import waybill.durable.db.Sql;
 
 /** The audit table. Nothing here, or anywhere in Waybill, changes or removes an entry. */
 final class Audit {

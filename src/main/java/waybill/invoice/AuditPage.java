@@ -12,11 +12,11 @@ import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.UriInfo;
 import java.time.Instant;
 import java.util.List;
-import waybill.api.Query;
-import waybill.auth.Access;
-import waybill.console.ApprovalsPage;
-import waybill.console.Visit;
-import waybill.support.Json;
+import waybill.base.Json;
+import waybill.operate.api.Query;
+import waybill.operate.auth.Access;
+import waybill.operate.console.ApprovalsPage;
+import waybill.operate.console.Visit;
 
 /** The audit of the invoice approvals. */
 @Path(ApprovalsPage.PATH)

@@ -4,10 +4,10 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import waybill.db.Sql;
-import waybill.history.Activity;
-import waybill.queue.Store;
-import waybill.support.Plural;
+import waybill.base.Plural;
+import waybill.durable.db.Sql;
+import waybill.durable.history.Activity;
+import waybill.durable.queue.Store;
 
 /**
  * Asks again about requests that were held, rejected or cancelled, with the amount that a person

@@ -14,12 +14,12 @@ import java.nio.file.Files;
 import java.util.List;
 import org.jboss.resteasy.reactive.multipart.FileUpload;
 import org.jspecify.annotations.Nullable;
-import waybill.auth.Access;
-import waybill.console.ApprovalsPage;
-import waybill.console.Visit;
-import waybill.support.HttpProblem;
-import waybill.support.Json;
-import waybill.support.Plural;
+import waybill.base.HttpProblem;
+import waybill.base.Json;
+import waybill.base.Plural;
+import waybill.operate.auth.Access;
+import waybill.operate.console.ApprovalsPage;
+import waybill.operate.console.Visit;
 
 /**
  * The page that imports a file of invoices. A known invoice goes to an approver again only after

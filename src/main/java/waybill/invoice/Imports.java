@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
-import waybill.db.Sql;
-import waybill.history.Activity;
-import waybill.queue.Store;
-import waybill.support.Plural;
+import waybill.base.Plural;
+import waybill.durable.db.Sql;
+import waybill.durable.history.Activity;
+import waybill.durable.queue.Store;
 
 /** Imports files of invoice requests. */
 public record Imports(Ledger ledger, Store store) {

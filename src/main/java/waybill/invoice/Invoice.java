@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import waybill.db.Row;
-import waybill.db.Sql;
+import waybill.durable.db.Row;
+import waybill.durable.db.Sql;
 
 /**
  * A row of {@code invoice_request}.

@@ -11,15 +11,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import waybill.api.Api;
-import waybill.api.Features;
-import waybill.console.ConsoleExtension;
-import waybill.console.RunList;
-import waybill.console.Visit;
-import waybill.history.History;
-import waybill.queue.Store;
-import waybill.support.Json;
-import waybill.web.UploadPaths;
+import waybill.base.Json;
+import waybill.durable.history.History;
+import waybill.durable.queue.Store;
+import waybill.operate.api.Api;
+import waybill.operate.api.Features;
+import waybill.operate.console.ConsoleExtension;
+import waybill.operate.console.RunList;
+import waybill.operate.console.Visit;
+import waybill.operate.web.UploadPaths;
 
 /** The invoices' share of the console's own pages, and what their pages and resources are given. */
 @Singleton

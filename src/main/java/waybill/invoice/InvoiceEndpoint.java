@@ -14,17 +14,17 @@ import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
-import waybill.content.LenientJson;
-import waybill.db.Sql;
+import waybill.base.Digest;
+import waybill.base.Json;
+import waybill.data.text.LenientJson;
 import waybill.durable.ActionEndpoint;
-import waybill.durable.Attempt;
 import waybill.durable.GiveUp;
 import waybill.durable.Hold;
-import waybill.durable.Payloads;
 import waybill.durable.Sets;
-import waybill.queue.Claim;
-import waybill.support.Digest;
-import waybill.support.Json;
+import waybill.durable.db.Sql;
+import waybill.durable.journal.Attempt;
+import waybill.durable.journal.Payloads;
+import waybill.durable.queue.Claim;
 
 /**
  * {@code invoice:add} makes a caller's request a row. {@code invoice:record} appends the body to

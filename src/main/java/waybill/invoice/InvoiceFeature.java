@@ -10,11 +10,11 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import waybill.account.Probe;
-import waybill.api.Feature;
-import waybill.db.RouteConnections;
+import waybill.connect.account.Probe;
 import waybill.durable.DeclaredComponent;
-import waybill.queue.FlowTraits;
+import waybill.durable.db.RouteConnections;
+import waybill.durable.queue.FlowTraits;
+import waybill.operate.api.Feature;
 
 /** Plugs invoice approval into Waybill. */
 public final class InvoiceFeature implements Feature {

@@ -3,8 +3,8 @@ package waybill.invoice;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import waybill.db.Row;
-import waybill.db.Sql;
+import waybill.durable.db.Row;
+import waybill.durable.db.Sql;
 
 /**
  * Which requests or audit entries to list. Case is ignored, and an empty text matches all.

@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import waybill.db.Sql;
-import waybill.support.Json;
+import waybill.base.Json;
+import waybill.durable.db.Sql;
 
 /** An invoice to approve. Its vendor and number together identify it, ignoring case. */
 record InvoiceRequest(String vendor, String invoice, BigDecimal amount, String currency) {

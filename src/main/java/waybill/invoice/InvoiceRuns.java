@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import waybill.db.Sql;
-import waybill.history.History;
-import waybill.history.RunSearch;
-import waybill.queue.Pending;
-import waybill.queue.Restarts;
-import waybill.queue.Store;
-import waybill.support.Json;
+import waybill.base.Json;
+import waybill.durable.db.Sql;
+import waybill.durable.history.History;
+import waybill.durable.history.RunSearch;
+import waybill.durable.queue.Pending;
+import waybill.durable.queue.Restarts;
+import waybill.durable.queue.Store;
 
 /**
  * The runs of the invoice flow. Each has the request that it is about in its variable {@code

@@ -14,12 +14,12 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import waybill.content.TableFiles;
+import waybill.data.table.Cell;
+import waybill.data.table.Labels;
+import waybill.data.table.Table;
+import waybill.data.table.TableReader;
+import waybill.data.text.TableFiles;
 import waybill.durable.Hold;
-import waybill.table.Cell;
-import waybill.table.Labels;
-import waybill.table.Table;
-import waybill.table.TableReader;
 
 /** Reads requests from a CSV or XLSX file. If one row is bad, the whole file is refused. */
 final class InvoiceTable {

@@ -1,8 +1,8 @@
 package waybill.invoice;
 
 import java.util.List;
-import waybill.db.FeatureTables;
-import waybill.db.Schema;
+import waybill.durable.db.FeatureTables;
+import waybill.durable.db.Schema;
 
 /** The invoices' tables. */
 public final class InvoiceTables implements FeatureTables {

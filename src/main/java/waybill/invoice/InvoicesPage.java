@@ -19,12 +19,12 @@ import jakarta.ws.rs.core.UriInfo;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Locale;
-import waybill.api.Query;
-import waybill.auth.Access;
-import waybill.console.Visit;
-import waybill.support.HttpProblem;
-import waybill.support.Json;
-import waybill.support.Plural;
+import waybill.base.HttpProblem;
+import waybill.base.Json;
+import waybill.base.Plural;
+import waybill.operate.api.Query;
+import waybill.operate.auth.Access;
+import waybill.operate.console.Visit;
 
 /** The list of invoice requests, and each request's page with its audit and correction form. */
 @Path(InvoicesPage.PATH)

@@ -19,11 +19,11 @@ import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.SecurityContext;
 import jakarta.ws.rs.core.StreamingOutput;
 import org.jspecify.annotations.Nullable;
-import waybill.auth.Access;
-import waybill.content.LenientJson;
+import waybill.base.HttpProblem;
+import waybill.base.Json;
+import waybill.data.text.LenientJson;
 import waybill.durable.Hold;
-import waybill.support.HttpProblem;
-import waybill.support.Json;
+import waybill.operate.auth.Access;
 
 /** The business's tables over HTTP. */
 @Path("/api")

@@ -16,10 +16,10 @@ import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import waybill.api.Feature;
-import waybill.db.Database;
-import waybill.db.Postgres;
-import waybill.queue.Store;
+import waybill.durable.db.Database;
+import waybill.durable.db.Postgres;
+import waybill.durable.queue.Store;
+import waybill.operate.api.Feature;
 
 /** Access to the business's tables, which are in Waybill's database or on their own server. */
 public final class Ledger implements AutoCloseable {

@@ -1,7 +1,7 @@
 package waybill.invoice;
 
 import java.util.function.Supplier;
-import waybill.support.HttpProblem;
+import waybill.base.HttpProblem;
 
 /** Input that cannot be taken. The message names the value and the cause. */
 final class Refusal extends RuntimeException {

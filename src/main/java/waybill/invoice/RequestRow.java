@@ -5,7 +5,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import waybill.db.Sql;
+import waybill.durable.db.Sql;
 
 /**
  * The row of {@code invoice_request} that a run has claimed.

@@ -13,9 +13,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.stream.Stream;
-import waybill.account.Addresses;
-import waybill.db.Sql;
-import waybill.support.Json;
+import waybill.base.Json;
+import waybill.connect.account.Addresses;
+import waybill.durable.db.Sql;
 
 /**
  * Names who approves amounts up to and including a limit, and who is asked if they do not answer.

@@ -8,18 +8,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import waybill.approval.Ask;
-import waybill.approval.Asks;
-import waybill.approval.HandOvers;
-import waybill.db.Database;
-import waybill.db.Sql;
-import waybill.history.Activity;
-import waybill.queue.Retries;
-import waybill.queue.Store;
-import waybill.support.Batches;
-import waybill.support.Digest;
-import waybill.support.HttpProblem;
-import waybill.support.Json;
+import waybill.base.Batches;
+import waybill.base.Digest;
+import waybill.base.HttpProblem;
+import waybill.base.Json;
+import waybill.durable.db.Database;
+import waybill.durable.db.Sql;
+import waybill.durable.history.Activity;
+import waybill.durable.queue.Retries;
+import waybill.durable.queue.Store;
+import waybill.operate.approval.Ask;
+import waybill.operate.approval.Asks;
+import waybill.operate.approval.HandOvers;
 
 /**
  * Changes the rules, and applies the change to the requests that are under way. The rules and the

@@ -13,11 +13,11 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.MultivaluedMap;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
-import waybill.auth.Access;
-import waybill.console.Visit;
-import waybill.support.HttpProblem;
-import waybill.support.Json;
-import waybill.support.Plural;
+import waybill.base.HttpProblem;
+import waybill.base.Json;
+import waybill.base.Plural;
+import waybill.operate.auth.Access;
+import waybill.operate.console.Visit;
 
 /** Who approves which amounts. */
 @Path(RulesPage.PATH)

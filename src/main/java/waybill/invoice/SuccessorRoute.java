@@ -9,16 +9,16 @@ import java.util.Optional;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.support.DefaultExchange;
-import waybill.account.Addresses;
-import waybill.api.Feature;
-import waybill.approval.Ask;
-import waybill.durable.Payloads;
-import waybill.history.History;
-import waybill.queue.Payload;
-import waybill.queue.Store;
-import waybill.support.Causes;
-import waybill.support.HttpProblem;
-import waybill.support.Json;
+import waybill.base.Causes;
+import waybill.base.HttpProblem;
+import waybill.base.Json;
+import waybill.connect.account.Addresses;
+import waybill.durable.history.History;
+import waybill.durable.journal.Payloads;
+import waybill.durable.queue.Payload;
+import waybill.durable.queue.Store;
+import waybill.operate.api.Feature;
+import waybill.operate.approval.Ask;
 
 /** Asks the routes what becomes of an open request after a change of the rules. */
 record SuccessorRoute(Feature.Host host) {

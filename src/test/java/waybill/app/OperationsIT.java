@@ -18,7 +18,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import waybill.support.Json;
+import waybill.base.Json;
 import waybill.testing.Http;
 import waybill.testing.Mails;
 import waybill.testing.Packaged;

@@ -11,7 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import waybill.support.Json;
+import waybill.base.Json;
 import waybill.testing.Manual;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;

@@ -18,7 +18,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import org.h2.mvstore.MVStoreTool;
-import waybill.support.Plural;
+import waybill.base.Plural;
 import waybill.testing.Http;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import waybill.history.History;
+import waybill.durable.history.History;
 import waybill.testing.OwnRoutes;
 
 class DescribeTest {

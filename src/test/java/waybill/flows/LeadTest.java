@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import waybill.support.Json;
+import waybill.base.Json;
 import waybill.testing.Ci;
 import waybill.testing.Flowfinity;
 import waybill.testing.Http;

@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import waybill.support.Digest;
+import waybill.base.Digest;
 import waybill.testing.Http;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import waybill.support.Json;
+import waybill.base.Json;
 import waybill.testing.Ci;
 import waybill.testing.MailServer;
 import waybill.testing.Receiver;

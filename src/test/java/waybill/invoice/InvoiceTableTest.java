@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import waybill.support.Json;
+import waybill.base.Json;
 import waybill.testing.OneDatabase;
 import waybill.testing.Sheets;
 

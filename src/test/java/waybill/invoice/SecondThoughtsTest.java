@@ -11,10 +11,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import waybill.approval.Ask;
-import waybill.approval.Asks;
-import waybill.approval.HandOvers;
-import waybill.support.Json;
+import waybill.base.Json;
+import waybill.operate.approval.Ask;
+import waybill.operate.approval.Asks;
+import waybill.operate.approval.HandOvers;
 
 /**
  * Requests that are handed over, follow a change of the rules, or are corrected and asked again.

@@ -10,7 +10,7 @@ import java.io.InputStream;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import waybill.support.Json;
+import waybill.base.Json;
 
 /** Camel's own JSON Schema for YAML routes, cut down to what Waybill loads. */
 final class CamelSchema {

@@ -12,8 +12,8 @@ import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
+import waybill.base.settings.Settings;
 import waybill.durable.Sets;
-import waybill.settings.Settings;
 
 /** One of Waybill's endpoints, as Camel's annotations on its class describe it. */
 record Endpoint(UriEndpoint declared, UriPath path, List<Option> options, List<Sets> sets) {

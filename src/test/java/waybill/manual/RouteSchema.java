@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import waybill.support.Json;
+import waybill.base.Json;
 
 /** Makes routes/waybill.schema.json, by adding Waybill's endpoints to Camel's schema. */
 final class RouteSchema {

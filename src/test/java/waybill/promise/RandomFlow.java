@@ -20,7 +20,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import waybill.support.Json;
+import waybill.base.Json;
 
 /**
  * A flow made at random of the kept patterns, and the effects that one run of it must have. An

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.regex.Pattern;
-import waybill.support.UrlEncodedForm;
+import waybill.base.UrlEncodedForm;
 import waybill.testing.Receiver;
 
 /**

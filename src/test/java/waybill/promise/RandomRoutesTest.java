@@ -22,12 +22,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import waybill.db.DatabaseException;
-import waybill.history.History;
-import waybill.history.RunSearch;
-import waybill.hook.Delivery;
-import waybill.queue.JournalEntry;
-import waybill.queue.UnknownCall;
+import waybill.connect.webhook.Delivery;
+import waybill.durable.db.DatabaseException;
+import waybill.durable.history.History;
+import waybill.durable.history.RunSearch;
+import waybill.durable.queue.JournalEntry;
+import waybill.durable.queue.UnknownCall;
 import waybill.testing.InProcess;
 import waybill.testing.Signatures;
 

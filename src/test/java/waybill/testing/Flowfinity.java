@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import waybill.durable.Call;
+import waybill.durable.journal.Call;
 
 /**
  * Flowfinity as it documents itself: one record for each transaction id, and a repeat is ignored.

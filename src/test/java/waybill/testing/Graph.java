@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import waybill.durable.Call;
-import waybill.support.Json;
+import waybill.base.Json;
+import waybill.durable.journal.Call;
 
 /**
  * Microsoft Graph and its token endpoint. A new guest shows late. Whether a repeated invitation

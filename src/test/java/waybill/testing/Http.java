@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
-import waybill.support.Json;
+import waybill.base.Json;
 
 /** A caller of Waybill's HTTP API. */
 public record Http(String base, Map<String, String> headers) {

@@ -14,8 +14,8 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import waybill.durable.Call;
-import waybill.support.Json;
+import waybill.base.Json;
+import waybill.durable.journal.Call;
 
 /** An OpenID Connect provider at which one chosen user is always signed in. */
 public final class IdentityProvider extends Receiver {

@@ -18,7 +18,7 @@ import java.util.Date;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.Stream;
-import waybill.content.Mime;
+import waybill.data.text.Mime;
 
 /** GreenMail on loopback, with the account that Waybill reads and whatever Waybill sends. */
 public final class MailServer implements AutoCloseable {

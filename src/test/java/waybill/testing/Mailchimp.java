@@ -8,9 +8,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import waybill.durable.Call;
-import waybill.support.Digest;
-import waybill.support.Json;
+import waybill.base.Digest;
+import waybill.base.Json;
+import waybill.durable.journal.Call;
 
 /** A Mailchimp list as it is documented. An archived member stays so unless a status is sent. */
 public final class Mailchimp extends Receiver {

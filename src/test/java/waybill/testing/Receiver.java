@@ -25,7 +25,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.zip.GZIPOutputStream;
-import waybill.support.Json;
+import waybill.base.Json;
 
 /** An HTTP server on loopback that records every call. */
 public class Receiver implements AutoCloseable {

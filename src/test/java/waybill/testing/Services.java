@@ -3,7 +3,7 @@ package waybill.testing;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import waybill.support.Json;
+import waybill.base.Json;
 
 /** The onboarding flow's three services, and the settings that point a world at them. */
 public record Services(Stripe stripe, Mailchimp mailchimp, Graph graph) {

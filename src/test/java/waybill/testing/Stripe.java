@@ -7,8 +7,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import waybill.durable.Call;
-import waybill.support.Json;
+import waybill.base.Json;
+import waybill.durable.journal.Call;
 
 /**
  * Stripe as it documents itself, with stored idempotency keys. The card pm_declined declines, and

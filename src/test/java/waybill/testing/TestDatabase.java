@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import waybill.db.Postgres;
+import waybill.durable.db.Postgres;
 
 /**
  * An empty database. PostgreSQL is the server that WAYBILL_TEST_POSTGRES names, in a schema of its

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import waybill.durable.Call;
+import waybill.durable.journal.Call;
 
 /** A vendor API that takes so many calls in any window, and answers 429 beyond that. */
 public final class Vendor extends Receiver {

@@ -1,5 +1,0 @@
-/** What GraalVM must be told to build the native binary. None of it runs on the JVM. */
-@NullMarked
-package waybill.binary;
-
-import org.jspecify.annotations.NullMarked;

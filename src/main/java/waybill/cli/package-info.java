@@ -1,8 +1,0 @@
-/**
- * Owns the command line: the program's entry, and the commands that check, rehearse and move an
- * installation. Without a command it runs the service.
- */
-@NullMarked
-package waybill.cli;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,57 @@
+package waybill.connect.destination;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.Set;
+import waybill.base.settings.Secrets;
+import waybill.base.settings.Settings;
+import waybill.connect.account.Addresses;
+import waybill.durable.pacing.Gate;
+
+/**
+ * An HTTP service, as one group of settings describes it.
+ *
+ * @param pollOrigins other origins that a 202's Location may point to
+ * @param jobDeadline how long the job behind a 202 is polled before its step is held
+ */
+record Destination(
+    String name,
+    URI url,
+    Credentials credentials,
+    Dialect dialect,
+    HttpTransport.Timeouts timeouts,
+    Gate.Limits limits,
+    Set<String> pollOrigins,
+    Duration jobDeadline) {
+
+  static Destination from(String name, Settings group, Secrets secrets) {
+    HttpTransport.Timeouts timeouts = HttpTransport.Timeouts.from(group);
+    URI url = Addresses.url(group, "url", text -> text.replace("{key-suffix}", keySuffix(group)));
+    Credentials credentials = Credentials.from(group, secrets);
+    if (credentials.isNone() && url.getRawPath().length() > 1) {
+      secrets.add(url.toString()); // as with a chat webhook, knowing the URL is the credential
+    }
+    return new Destination(
+        name,
+        url,
+        credentials,
+        Dialect.from(group),
+        timeouts,
+        Gate.Limits.from(group, 16, timeouts.longestCall()),
+        Addresses.origins(group, "poll-origins"),
+        group.duration("job-deadline", Duration.ofDays(1)));
+  }
+
+  private static String keySuffix(Settings group) {
+    String key = group.optional("api-key").orElse("-unset");
+    if (!key.matches(".*-\\w+") && group.optional("url").orElse("").contains("{key-suffix}")) {
+      group.fault("api-key", "must end in its data centre, such as -us6");
+    }
+    return key.matches(".*-\\w+") ? key.substring(key.lastIndexOf('-') + 1) : "unset";
+  }
+
+  /** Whether the URL is on this destination's origin, and so may be sent its credentials. */
+  boolean owns(URI other) {
+    return Addresses.origin(url).equals(Addresses.origin(other));
+  }
+}

@@ -1,0 +1,133 @@
+package waybill.connect.destination;
+
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.camel.Processor;
+import waybill.base.settings.Settings;
+import waybill.connect.account.Addresses;
+import waybill.connect.account.Probe;
+import waybill.durable.DeclaredComponent;
+import waybill.durable.DeclaredEndpoint;
+import waybill.durable.Hold;
+
+/**
+ * {@code destination:NAME} calls the HTTP service that the {@code waybill.NAME.*} settings
+ * describe.
+ */
+public final class DestinationComponent extends DeclaredComponent {
+  private final Settings settings;
+  private final Outbound outbound;
+  private final Map<String, Destination> destinations = new ConcurrentSkipListMap<>();
+  private final Set<String> calledWithoutPath = ConcurrentHashMap.newKeySet();
+  private final Map<String, ServiceClient> clients = new TreeMap<>();
+
+  public DestinationComponent(Settings settings, Outbound outbound) {
+    this.settings = settings;
+    this.outbound = outbound;
+  }
+
+  /** Reads the destination's settings, noting what is wrong with them. */
+  public void declare(String name, String urlSetting) {
+    url(name, urlSetting);
+  }
+
+  /** Notes a fault if the destination has no credentials of any kind. */
+  public void requireCredentials(String name) {
+    if (destination(name).credentials().isNone()) {
+      settings.group(name).required("username");
+      settings.group(name).required("password");
+    }
+  }
+
+  /**
+   * The URL in that setting of the destination, if it is set. A second URL gets the same
+   * credentials, so it must be on the same origin.
+   */
+  private Optional<URI> url(String name, String urlSetting) {
+    Destination destination = destination(name);
+    return settings
+        .group(name)
+        .parsed(
+            urlSetting,
+            "a full URL on the host of waybill." + name + ".url",
+            text ->
+                urlSetting.equals("url")
+                    ? destination.url()
+                    : Settings.check(destination.owns(Addresses.web(text)), Addresses.web(text)));
+  }
+
+  /** Whether the destination's settings say how its service recognises a repeat. */
+  public boolean declaresKey(String name) {
+    return destination(name).dialect().declaresKey();
+  }
+
+  /** One probe for each destination that a route calls. */
+  public synchronized List<Probe> probes() {
+    return clients.entrySet().stream()
+        .map(
+            client -> {
+              Destination destination = destination(client.getKey());
+              return new Probe(
+                  "destination " + client.getKey(),
+                  "waybill." + client.getKey() + ".*",
+                  () ->
+                      client
+                          .getValue()
+                          .probe(
+                              destination.url(),
+                              destination.credentials(),
+                              calledWithoutPath.contains(client.getKey())));
+            })
+        .toList();
+  }
+
+  /** The URL of a destination that a route calls, without a slash at its end. */
+  public Optional<String> baseOf(String name) {
+    return Optional.ofNullable(destinations.get(name))
+        .map(destination -> destination.url().toString().replaceFirst("/+$", ""));
+  }
+
+  private Destination destination(String name) {
+    return destinations.computeIfAbsent(
+        name, n -> Destination.from(n, settings.group(n), outbound.secrets()));
+  }
+
+  @Override
+  protected DeclaredEndpoint newEndpoint() {
+    return new DestinationEndpoint(this);
+  }
+
+  synchronized Processor call(String name, String urlSetting, CallOptions call) throws Exception {
+    Destination destination = destination(name);
+    settings.requireValid();
+    ServiceClient client = clients.get(name);
+    if (client == null) {
+      client =
+          outbound.client(
+              getCamelContext(),
+              name,
+              baseOf(name).orElseThrow(),
+              destination.limits(),
+              destination.timeouts());
+      clients.put(name, client);
+    }
+
+    if (urlSetting.equals("url") && call.url().path().isEmpty() && call.url().follow().isEmpty()) {
+      calledWithoutPath.add(name);
+    }
+    Optional<URI> url = url(name, urlSetting);
+    if (url.isEmpty() && !urlSetting.equals("url")) {
+      return exchange -> {
+        throw new Hold("waybill." + name + "." + urlSetting + " is not set");
+      };
+    }
+    return new DestinationCall(
+        destination, url.orElse(destination.url()), call, client, outbound.clock());
+  }
+}

@@ -1,0 +1,118 @@
+package waybill.connect.destination;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import java.net.URI;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+import waybill.base.BodyText;
+import waybill.base.Json;
+import waybill.base.UrlEncodedForm;
+import waybill.durable.Hold;
+import waybill.durable.journal.BodyOrigin;
+import waybill.durable.journal.Payloads;
+import waybill.durable.queue.Payload;
+
+/** Makes the request that a message stands for. */
+record RequestBuilder(Dialect dialect, URI base, CallOptions options) {
+  private static final Pattern NOT_SENT =
+      Pattern.compile("(?i)camel.*|host|connection|content-length|transfer-encoding|breadcrumbid");
+  private static final Pattern NOT_FROM_JSON = Pattern.compile("(?i)multipart/.*|[^;]*xml.*");
+
+  Request of(Exchange exchange) {
+    Map<String, String> headers = headers(exchange.getMessage());
+    String type = headers.remove(Exchange.CONTENT_TYPE);
+    byte[] body = new byte[0];
+    if (options.method().startsWith("P")
+        || (options.method().equals("DELETE")
+            && BodyOrigin.isRequest(exchange, options.url()::uses))) {
+      Payload payload;
+      try {
+        payload = encoded(Payloads.bodyOf(exchange), type);
+      } catch (IllegalArgumentException unwritable) {
+        throw new Hold(String.valueOf(unwritable.getMessage()));
+      }
+      body = payload.body();
+      if (body.length > 0) {
+        headers.put(Exchange.CONTENT_TYPE, requireNonNull(payload.contentType()));
+      }
+    }
+    return new Request(options.method(), options.url().below(base, exchange), headers, body);
+  }
+
+  private Map<String, String> headers(Message message) {
+    Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    headers.putAll(dialect.headers());
+    message
+        .getHeaders()
+        .forEach(
+            (name, value) -> {
+              if (value != null
+                  && !(value instanceof NullNode)
+                  && !NOT_SENT.matcher(name).matches()) {
+                headers.put(name, text(name, value));
+              }
+            });
+    return headers;
+  }
+
+  private static String text(String header, Object value) {
+    String text = value.toString();
+    if (value instanceof JsonNode || value instanceof Number) {
+      JsonNode json = Json.of(value);
+      text = json.isContainerNode() ? Json.text(json) : Json.asText(json);
+    }
+    if (text.chars().anyMatch(c -> Character.isISOControl(c) || c > 0xFF)) {
+      throw new Hold("the header " + header + " holds a character that HTTP cannot carry");
+    }
+    return text;
+  }
+
+  /** The body's bytes as the type asks for them, with that type or else the body's own. */
+  private Payload encoded(Payload payload, @Nullable String type) {
+    boolean isJson = payload.form() == Payload.Form.JSON;
+    boolean asForm = type != null && type.toLowerCase(Locale.ROOT).startsWith(UrlEncodedForm.TYPE);
+    if (asForm
+        || (dialect.form()
+            && (type == null ? payload.form() != Payload.Form.BYTES : BodyText.namesJson(type)))) {
+      JsonNode json = Json.parseOrMissing(BodyText.decode(payload.body(), payload.contentType()));
+      if (isJson || json.isContainerNode()) {
+        String formType = asForm ? requireNonNull(type) : UrlEncodedForm.TYPE;
+        return bytes(formType, FormBody.of(json, formType).getBytes(UTF_8));
+      }
+    }
+    if (type == null) {
+      return bytes(ownType(payload), payload.body());
+    } else if (isJson && NOT_FROM_JSON.matcher(type).matches()) {
+      throw new Hold("the body is JSON, but its Content-Type is " + type);
+    }
+    return bytes(
+        type,
+        isJson && !BodyText.namesJson(type)
+            ? BodyText.encode(new String(payload.body(), UTF_8), type)
+            : payload.body());
+  }
+
+  private static String ownType(Payload payload) {
+    return switch (payload.form()) {
+      case JSON -> "application/json";
+      case TEXT ->
+          Json.parseOrMissing(new String(payload.body(), UTF_8)).isContainerNode()
+              ? "application/json"
+              : "text/plain; charset=utf-8";
+      default -> "application/octet-stream";
+    };
+  }
+
+  private static Payload bytes(String type, byte[] body) {
+    return new Payload(Payload.Form.BYTES, type, body, "{}");
+  }
+}

@@ -1,0 +1,57 @@
+package waybill.connect.mailbox;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import waybill.durable.queue.Origin;
+import waybill.durable.queue.Runs;
+import waybill.durable.queue.Store;
+
+/**
+ * Gives each distinct mail a key of its own, and a true repeat the key that it had. A receiver
+ * ignores a second body under one key, so sharing a key would silently lose the second mail.
+ */
+final class MailKeys {
+  /**
+   * A Message-ID can be a key if it is short, printable, and unlike the keys that Waybill makes.
+   */
+  private static final Pattern USABLE = Pattern.compile("(?i)(?!mail:|api:)[!-~]{1,200}");
+
+  private final Map<String, List<String>> digestsOfRuns;
+  private final Map<String, String> owners = new HashMap<>();
+
+  /** Looks up the keys of one transaction's mails together. An instance serves only those mails. */
+  MailKeys(Store store, List<Mail> mails) {
+    List<String> ids =
+        mails.stream().map(Mail::messageId).filter(USABLE.asMatchPredicate()).toList();
+    digestsOfRuns =
+        store.db().read(sql -> store.runs().withKeys(sql, ids)).stream()
+            .map(Runs.Known::origin)
+            .collect(
+                Collectors.groupingBy(
+                    Origin::key, Collectors.mapping(Origin::digest, Collectors.toList())));
+  }
+
+  /** Whether {@link #keyOf} gave out this Message-ID as a key, and no run had it before. */
+  boolean isUnused(String key) {
+    return owners.containsKey(key) && !digestsOfRuns.containsKey(key);
+  }
+
+  String keyOf(Mail mail) {
+    String id = mail.messageId();
+    if (USABLE.matcher(id).matches()
+        && owners.computeIfAbsent(id, key -> ownerOf(key, mail)).equals(mail.digest())) {
+      return id;
+    }
+    return "mail:" + mail.fingerprint();
+  }
+
+  /** The digest of the mail that owns the key. If no run has the key yet, this mail owns it. */
+  private String ownerOf(String key, Mail mail) {
+    List<String> digests = digestsOfRuns.getOrDefault(key, List.of());
+    // A step may have started a run of another flow under the same key.
+    return digests.isEmpty() || digests.contains(mail.digest()) ? mail.digest() : digests.get(0);
+  }
+}

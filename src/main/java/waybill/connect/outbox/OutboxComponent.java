@@ -1,0 +1,244 @@
+package waybill.connect.outbox;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import jakarta.mail.MessagingException;
+import jakarta.mail.Session;
+import jakarta.mail.Transport;
+import jakarta.mail.internet.InternetAddress;
+import jakarta.mail.internet.MimeMessage;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.spi.UriEndpoint;
+import org.apache.camel.spi.UriParam;
+import org.apache.camel.spi.UriPath;
+import org.jspecify.annotations.Nullable;
+import waybill.base.Causes;
+import waybill.base.Digest;
+import waybill.base.Json;
+import waybill.base.settings.Settings;
+import waybill.connect.account.Addresses;
+import waybill.connect.account.MailAccount;
+import waybill.connect.account.Probe;
+import waybill.connect.destination.Outbound;
+import waybill.data.text.MailThread;
+import waybill.durable.ActionEndpoint;
+import waybill.durable.DeclaredComponent;
+import waybill.durable.DeclaredEndpoint;
+import waybill.durable.journal.Attempt;
+import waybill.durable.journal.Call;
+import waybill.durable.journal.JournaledCall;
+import waybill.durable.journal.Schema5Memo;
+import waybill.durable.pacing.Gate;
+import waybill.durable.queue.Claim;
+import waybill.durable.queue.Origin;
+import waybill.durable.queue.Store;
+
+/**
+ * {@code outbox:NAME} sends the body as a mail through camel-mail. All else comes from its options,
+ * and no header of the exchange reaches the mail.
+ */
+public final class OutboxComponent extends DeclaredComponent {
+  private final MailAccount account;
+  private final InternetAddress from;
+  private final Gate gate;
+  private final Store store;
+  private final Outbound outbound;
+  private final UnaryOperator<MailTransport> transports;
+
+  /** {@code transports} chooses the transport, given the one that reaches the SMTP server. */
+  public OutboxComponent(
+      Settings smtp, Store store, Outbound outbound, UnaryOperator<MailTransport> transports) {
+    this.transports = transports;
+    this.store = store;
+    this.account = MailAccount.smtp(smtp);
+    this.from =
+        smtp.required(
+            "from", "a mail address", text -> Addresses.mail(text).get(0), new InternetAddress());
+    // Microsoft 365 allows three connections at once. One mail takes about ten round trips.
+    this.gate =
+        outbound
+            .gates()
+            .gate("smtp", Gate.Limits.from(smtp, 3, account.timeout().multipliedBy(10)));
+    this.outbound = outbound;
+  }
+
+  @Override
+  protected DeclaredEndpoint newEndpoint() {
+    return new OutboxEndpoint();
+  }
+
+  @RegisterForReflection
+  @UriEndpoint(scheme = "outbox", title = "Outbox", syntax = "outbox:NAME", producerOnly = true)
+  private final class OutboxEndpoint extends ActionEndpoint {
+    @UriPath(description = "A name for this kind of mail, which is sent in its X-Waybill header.")
+    private String name = "";
+
+    @UriParam(
+        description =
+            "The recipients, separated by commas; a reply goes to the sender by default. It"
+                + " may hold Simple expressions.")
+    private String to = "";
+
+    @UriParam(
+        description =
+            "The recipients of a copy, separated by commas. It may hold Simple expressions.")
+    private String cc = "";
+
+    @UriParam(
+        description =
+            "The subject; by default a reply puts Re: before the original subject. It may"
+                + " hold Simple expressions.")
+    private String subject = "";
+
+    @UriParam(
+        description =
+            "If true, the mail is a reply in the thread of the mail that started the run."
+                + " Nothing is sent if that mail must not be answered, such as one from a list or"
+                + " a program.")
+    private boolean reply;
+
+    @UriParam(
+        description =
+            "The variable that holds a template for the mail's HTML version. Each {name} in"
+                + " the template is replaced by the escaped text of that variable.")
+    private String html = "";
+
+    @UriParam(description = "The variable that holds the list of files to attach.")
+    private String attachments = "";
+
+    @Override
+    protected void validate() {
+      require(reply || !to.isEmpty(), "the option to is missing");
+      require(reply || !subject.isEmpty(), "the option subject is missing");
+      require(
+          html.matches("\\w*") && attachments.matches("\\w*"),
+          "html and attachments each name a variable");
+    }
+
+    @Override
+    protected Processor action() throws Exception {
+      Function<Exchange, String> recipients =
+          to.isEmpty() ? exchange -> origin(exchange, Origin::sender) : simple(to);
+      Function<Exchange, String> copies = cc.isEmpty() ? exchange -> "" : simple(cc);
+      Function<Exchange, String> title =
+          subject.isEmpty()
+              ? exchange ->
+                  "Re: " + origin(exchange, Origin::subject).replaceFirst("(?i)^re: *", "")
+              : simple(subject);
+      SmtpSender smtp =
+          new SmtpSender(getCamelContext(), account, gate, store, outbound, transports);
+      return exchange -> {
+        Letter letter =
+            new Letter(
+                name,
+                recipients.apply(exchange),
+                copies.apply(exchange),
+                title.apply(exchange),
+                text(exchange),
+                html.isEmpty() ? "" : Letter.html(exchange, html),
+                attachments.isEmpty() ? List.of() : Letter.attachments(exchange, attachments),
+                reply ? MailThread.in(exchange) : null);
+        Optional<String> refusal = whyNot(letter, Attempt.of(exchange).claim());
+        if (refusal.isPresent()) {
+          Attempt.of(exchange).tell("The mail gets no reply, because " + refusal.get() + ".");
+        } else {
+          once(exchange, smtp, letter);
+        }
+      };
+    }
+  }
+
+  private static String origin(Exchange exchange, Function<Origin, @Nullable String> fact) {
+    return requireNonNullElse(fact.apply(Attempt.of(exchange).claim().origin()), "");
+  }
+
+  private Optional<String> whyNot(Letter letter, Claim claim) {
+    MailThread thread = letter.answers();
+    if (thread == null || thread.refusal() != null) {
+      return Optional.ofNullable(thread).map(MailThread::refusal);
+    }
+    return store
+            .db()
+            .write(
+                sql ->
+                    ReplyLimit.admits(sql, claim.stepId(), letter, thread.followUp(), store.now()))
+        ? Optional.empty()
+        : Optional.of("that address has had so many today that this may be a loop");
+  }
+
+  private void once(Exchange exchange, SmtpSender smtp, Letter letter) throws Exception {
+    Attempt attempt = Attempt.of(exchange);
+    String to = letter.to();
+    MimeMessage message = letter.compose(from, outbound.clock().instant());
+    // Database schema 5 identified a mail by these values, and derived its Message-ID from them.
+    Optional<Schema5Memo> memo = attempt.journal().memo();
+    String kind =
+        "mail " + letter.name() + " " + to + " " + exchange.getProperty(Exchange.SPLIT_INDEX);
+    Optional<String> oldId =
+        memo.map(
+            old ->
+                Digest.of(
+                    old.next(kind),
+                    attempt.claim().stepId() + " " + attempt.claim().origin().receivedAt()));
+    Call call =
+        new Call(
+            Causes.line("The mail to " + to),
+            letter.digest(),
+            Call.Repeat.KEYED,
+            new Call.Inherited(oldId.orElse(null), null));
+    if (memo.flatMap(old -> old.get(old.next(kind))).isPresent()
+        || attempt
+            .journal()
+            .once(exchange, call, entry -> deliver(exchange, smtp, message, letter, entry))
+            .isPresent()) {
+      memo.ifPresent(old -> old.succeeded(kind));
+    }
+  }
+
+  /**
+   * The Message-ID is the same on every attempt, so that a mail client shows a resent mail once.
+   */
+  private Optional<Call.Answer> deliver(
+      Exchange exchange, SmtpSender smtp, MimeMessage message, Letter letter, JournaledCall entry)
+      throws MessagingException, InterruptedException {
+    Attempt attempt = Attempt.of(exchange);
+    message.setHeader(
+        "Message-ID", "<" + entry.key() + "@" + from.getAddress().replaceAll(".*@", "") + ">");
+    ObjectNode record = Json.object().put("destination", "smtp");
+    record
+        .putObject("request")
+        .put("to", letter.to())
+        .put("subject", attempt.redaction().inText(message.getSubject()))
+        .put("messageId", message.getMessageID());
+    return gate.through(
+        exchange, attempt, () -> smtp.send(letter, message, attempt, entry, record));
+  }
+
+  /** Connects and signs in, and sends nothing. */
+  public Probe probe() {
+    return new Probe(
+        account.toString(),
+        "waybill.smtp.*",
+        () -> {
+          try (Transport transport =
+              Session.getInstance(account.properties(outbound.network())).getTransport("smtp")) {
+            transport.connect(
+                account.username(),
+                account.username() == null ? null : account.secret(outbound.tokens()));
+          }
+          return account.username() == null ? "connected" : "signed in";
+        },
+        account::explain);
+  }
+
+  private static String text(Exchange exchange) {
+    return requireNonNullElse(exchange.getMessage().getBody(String.class), "");
+  }
+}

@@ -1,0 +1,88 @@
+package waybill.data.table;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.Hold;
+
+/** Builds a table from the rows below its headings, and notes why any row cannot be taken. */
+final class RowRules {
+  private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?E\\+\\d+");
+
+  private final Labels labels;
+  private final SheetRow headings;
+  private final @Nullable Character delimiter;
+  private final Map<String, Integer> columns = new LinkedHashMap<>();
+
+  RowRules(Labels labels, SheetRow headings, @Nullable Character delimiter) {
+    this.labels = labels;
+    this.headings = headings;
+    this.delimiter = delimiter;
+    for (int column = 0; column < headings.cells().size(); column++) {
+      Optional<String> field = labels.fieldOf(headings.cell(column).text());
+      if (field.isPresent() && columns.put(field.get(), column) != null) {
+        throw new Hold("more than one column could be the " + labels.shown(field.get()));
+      }
+    }
+  }
+
+  Table table(List<SheetRow> rows) {
+    return new Table(
+        columns,
+        headings,
+        rows.stream()
+            .filter(row -> !isOnlyNumbered(row))
+            .map(row -> new Table.Entry(row, problem(row).orElse(null)))
+            .toList(),
+        delimiter);
+  }
+
+  /** Whether the row has nothing but a row number, like an unused line of a template. */
+  private boolean isOnlyNumbered(SheetRow row) {
+    return filled(row) == 0 && row.texts().stream().allMatch(text -> text.matches("\\d{0,6}+\\.?"));
+  }
+
+  private long filled(SheetRow row) {
+    return columns.values().stream().filter(column -> !row.cell(column).isEmpty()).count();
+  }
+
+  private Optional<String> problem(SheetRow row) {
+    if (row.width() > headings.width()
+        || (delimiter != null && row.cells().size() > headings.cells().size())) {
+      return Optional.of(
+          "it has more cells than there are headings"
+              + (delimiter == null
+                  ? ""
+                  : ". A value with a '%1$s' in it needs quotes, and a row may end in a '%1$s' only if the headings do"
+                      .formatted(delimiter)));
+    }
+    if (row.hidden()) {
+      return Optional.of("it is hidden or filtered out. Show it, or delete it");
+    }
+    if (filled(row) == 0) {
+      return Optional.of("it has nothing under " + labels.shown(labels.fields()));
+    }
+    if (columns.size() > 2 && row.cells().stream().filter(cell -> !cell.isEmpty()).count() == 1) {
+      return Optional.of("it has only one value, so it may be a note or a total");
+    }
+    return columns.entrySet().stream()
+        .flatMap(
+            field ->
+                problem(row.cell(field.getValue()))
+                    .map(why -> "the " + labels.shown(field.getKey()) + " " + why)
+                    .stream())
+        .findFirst();
+  }
+
+  private static Optional<String> problem(Cell cell) {
+    return cell.problem() == null && ROUNDED.matcher(cell.text()).matches()
+        ? Optional.of(
+            "'"
+                + cell.text()
+                + "' may have been rounded by a spreadsheet. Format its column as text, and enter it again")
+        : Optional.ofNullable(cell.problem());
+  }
+}

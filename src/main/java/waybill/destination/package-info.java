@@ -1,8 +1,0 @@
-/**
- * Owns {@code destination:NAME}, the calls to HTTP services. Each call passes a gate, and is
- * recorded with its secrets removed.
- */
-@NullMarked
-package waybill.destination;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,187 @@
+package waybill.durable.db;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one thread that writes. Whatever is submitted during a commit shares the next transaction and
+ * its fsync, which is what makes full durability affordable.
+ */
+final class GroupCommit implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(GroupCommit.class);
+  private static final int LARGEST_GROUP = 1000;
+
+  private static final int CONFLICT_RETRIES = 5;
+  private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+  private final Pool pool;
+  private final Engine engine;
+  private final Queue<Job<?, ?>> jobs = new ArrayDeque<>();
+  private final Thread thread = new Thread(this::serve, "waybill-writer");
+  private final Lock turn = new ReentrantLock(true);
+  private boolean closed;
+
+  private volatile boolean healthy = true;
+  private volatile @Nullable Long writingSince;
+
+  GroupCommit(Pool pool, Engine engine) {
+    this.pool = pool;
+    this.engine = engine;
+    thread.setDaemon(true);
+
+    thread.start();
+  }
+
+  synchronized <I, O> CompletableFuture<O> submit(Batch<I, O> batch, I item) {
+    if (closed) {
+      return CompletableFuture.failedFuture(new DatabaseException("The database is closed"));
+    }
+    Job<I, O> job = new Job<>(batch, item, new CompletableFuture<>());
+    jobs.add(job);
+    notifyAll();
+    return job.result();
+  }
+
+  /** The lock that the writer holds while it writes a group or compacts the file. */
+  Lock turn() {
+    return turn;
+  }
+
+  boolean isHealthy() {
+    return healthy;
+  }
+
+  /** Whether the current transaction on a database server has taken more than three seconds. */
+  boolean isStalled() {
+    Long since = writingSince;
+    return engine.shared() && since != null && System.nanoTime() - since > STALL_NANOS;
+  }
+
+  private void serve() {
+    boolean tidying = false;
+    for (List<Job<?, ?>> group = take(false); group != null; group = take(tidying)) {
+      turn.lock();
+      try {
+        if (!group.isEmpty()) {
+          write(group, CONFLICT_RETRIES);
+        }
+        tidying = !engine.shared() && tidy(group.isEmpty());
+      } finally {
+        turn.unlock();
+      }
+    }
+  }
+
+  private boolean tidy(boolean idle) {
+    try {
+      return pool.lend(connection -> engine.tidy(connection, idle));
+    } catch (RuntimeException e) {
+      LOG.debugf("Compacting the database failed: %s", e.getMessage());
+      return false;
+    }
+  }
+
+  /**
+   * Takes the next group of jobs. If none is queued, waits for up to a second, or a millisecond
+   * when in a hurry, and may then give an empty group. Gives null once the writer is closed and no
+   * job is left.
+   */
+  @SuppressWarnings("WaitNotInLoop") // an early wake-up gives an empty group, which is harmless
+  private synchronized @Nullable List<Job<?, ?>> take(boolean hurry) {
+    if (jobs.isEmpty()) {
+      if (closed) {
+        return null;
+      }
+      try {
+        wait(hurry ? 1 : 1000);
+      } catch (InterruptedException e) {
+        LOG.debug("The writer stops only when closed", e);
+      }
+    }
+    List<Job<?, ?>> group = new ArrayList<>();
+    while (!jobs.isEmpty() && group.size() < LARGEST_GROUP) {
+      group.add(jobs.remove());
+    }
+    return group;
+  }
+
+  private void write(List<Job<?, ?>> group, int retries) {
+    try {
+      writingSince = System.nanoTime();
+      List<Runnable> announcements = pool.lend(connection -> commit(connection, group));
+      writingSince = null;
+      healthy = true;
+      announcements.forEach(Runnable::run);
+    } catch (RuntimeException | Error e) {
+      writingSince = null;
+      if (e instanceof DatabaseException store && store.isOutage()) {
+        healthy = false;
+        group.forEach(job -> job.result().completeExceptionally(e));
+      } else if (group.size() > 1) { // one job's failure must not fail its neighbours
+        write(group.subList(0, group.size() / 2), retries);
+        write(group.subList(group.size() / 2, group.size()), retries);
+      } else if (retries > 0 && e instanceof DatabaseException store && store.isConflict()) {
+        write(group, retries - 1);
+      } else {
+        group.get(0).result().completeExceptionally(e);
+      }
+    }
+  }
+
+  /**
+   * Commits the group, and gives the actions that complete its futures and call its listeners. None
+   * of these actions throws.
+   */
+  private List<Runnable> commit(Connection connection, List<Job<?, ?>> group) throws SQLException {
+    List<Runnable> announcements = new ArrayList<>();
+    try (Sql sql = new Sql(connection, engine.shared())) {
+      connection.setAutoCommit(false);
+      try {
+        engine.begin(sql);
+        announcements.addAll(Job.runAll(sql, group));
+        sql.commit();
+      } catch (RuntimeException | Error e) {
+        if (!(e instanceof DatabaseException failure && failure.isSilence())) {
+          connection.rollback();
+        }
+        throw e;
+      }
+
+      engine.sync(connection);
+      announcements.add(() -> announce(sql));
+    }
+    return announcements;
+  }
+
+  private static void announce(Sql sql) {
+    try {
+      sql.committed();
+    } catch (RuntimeException | Error e) {
+      LOG.error("An action after a commit failed", e);
+    }
+  }
+
+  /** Finishes what was submitted, then stops. */
+  @Override
+  public void close() {
+    synchronized (this) {
+      closed = true;
+      notifyAll();
+    }
+    try {
+      thread.join(30_000);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package waybill.durable.db;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Connections for camel-sql. On H2 each statement and commit takes the writer's turn and is synced,
+ * so a route's write is as durable as Waybill's own.
+ */
+public final class RouteConnections {
+  private RouteConnections() {}
+
+  /**
+   * Gives a data source that asks the supplier at each connection, so the database need not be open
+   * yet.
+   */
+  public static DataSource to(Supplier<Database> database) {
+    return proxy(
+        DataSource.class,
+        (self, method, arguments) ->
+            switch (method.getName()) {
+              case "getConnection" -> database.get().connectionForRoute();
+              case "toString" -> "Waybill's data source";
+              case "hashCode" -> System.identityHashCode(self);
+              case "equals" -> self == arguments[0];
+              default -> throw new SQLFeatureNotSupportedException(method.getName());
+            });
+  }
+
+  static Connection takingTurns(Connection connection, Lock turn, Engine engine) {
+    return proxy(Connection.class, new Turns(connection, connection, turn, engine));
+  }
+
+  private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            RouteConnections.class.getClassLoader(), new Class<?>[] {type}, handler));
+  }
+
+  private record Turns(Object target, Connection connection, Lock turn, Engine engine)
+      implements InvocationHandler {
+    @Override
+    public @Nullable Object invoke(Object self, Method method, Object[] arguments)
+        throws Throwable {
+      String name = method.getName();
+      if (name.equals("executeQuery") || !(name.startsWith("execute") || name.equals("commit"))) {
+        Object result = call(method, arguments);
+        return name.equals("prepareStatement") && result != null
+            ? proxy(PreparedStatement.class, new Turns(result, connection, turn, engine))
+            : result;
+      }
+      turn.lock();
+      try {
+        Object result = call(method, arguments);
+        // execute() gives true for a query, which needs no sync.
+        if (!Boolean.TRUE.equals(result)) {
+          engine.sync(connection);
+        }
+        return result;
+      } finally {
+        turn.unlock();
+      }
+    }
+
+    private @Nullable Object call(Method method, Object[] arguments) throws Throwable {
+      // H2 refuses a subclass of BigDecimal, such as the PlainDecimal of a route's variable.
+      if (method.getName().startsWith("set")
+          && arguments != null
+          && arguments.length > 1
+          && arguments[1] instanceof BigDecimal number) {
+        arguments[1] = new BigDecimal(number.unscaledValue(), number.scale());
+      }
+      try {
+        return method.invoke(target, arguments);
+      } catch (InvocationTargetException e) {
+        throw requireNonNull(e.getCause());
+      }
+    }
+  }
+}

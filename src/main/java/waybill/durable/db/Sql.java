@@ -1,0 +1,170 @@
+package waybill.durable.db;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Statements on one connection. Values are always bound, never part of the statement's text. */
+public final class Sql implements AutoCloseable {
+  /** A time by the database's clock, such as the end of a lease. It binds a number of seconds. */
+  public static final String SECONDS_FROM_NOW =
+      "current_timestamp + cast(? as integer) * interval '1' second";
+
+  private final Statements statements;
+  private final Map<Object, Runnable> afterCommit = new LinkedHashMap<>();
+  private final Map<Class<?>, Deferred> deferred = new LinkedHashMap<>();
+  private final boolean shared;
+
+  Sql(Connection connection, boolean shared) {
+    this.shared = shared;
+    this.statements = shared ? new Pipeline(connection) : new Direct(connection);
+  }
+
+  /** Runs a statement and gives the number of rows that it changed. */
+  public int update(String statement, @Nullable Object... values) {
+    return statements.run(statement, values, Statement::getUpdateCount).get();
+  }
+
+  /**
+   * A write whose result nobody needs. Whatever this transaction reads later sees it. On PostgreSQL
+   * it costs no round trip, and all with the same text become one statement.
+   *
+   * @param key orders the writes: those with the same key keep their order, and those with
+   *     different keys may overtake each other. So pass the id of the step or run that owns the
+   *     rows, and let the statement read no rows of another owner.
+   * @param statement its first {@code where} must be its own, and not a subquery's
+   */
+  public void later(long key, String statement, @Nullable Object... values) {
+    statements.later(key, statement, values);
+  }
+
+  /** Inserts one row and gives its generated id, which is also its key for {@link #later}. */
+  public long insert(String statement, @Nullable Object... values) {
+    return statements.insert(statement, values);
+  }
+
+  /**
+   * Reserves ids for that many inserts with the next round trip, so that the inserts need no round
+   * trip of their own.
+   */
+  public void expectInserts(String table, int rows) {
+    statements.expectInserts(table, rows);
+  }
+
+  /**
+   * Queues a query. On PostgreSQL, all queued statements are sent in one round trip when the first
+   * result is asked for. On H2 the query runs at once.
+   */
+  public <T> Supplier<List<T>> soon(
+      String query, Function<Row, T> mapper, @Nullable Object... values) {
+    return statements.run(
+        query,
+        values,
+        executed -> {
+          try (ResultSet results = executed.getResultSet()) {
+            List<T> found = new ArrayList<>();
+            Row row = new Row(results);
+            while (results.next()) {
+              found.add(mapper.apply(row));
+            }
+            return found;
+          }
+        });
+  }
+
+  /** The text as it is stored. PostgreSQL has no NUL in text. */
+  public static String storable(String text) {
+    return text.replace('\0', '\uFFFD');
+  }
+
+  /** The ids as a value for {@code = any(?)}. */
+  public static Object ids(Stream<Long> ids) {
+    return ids.toArray(Long[]::new);
+  }
+
+  public <T> List<T> list(String query, Function<Row, T> mapper, @Nullable Object... values) {
+    return soon(query, mapper, values).get();
+  }
+
+  public <T> Optional<T> first(String query, Function<Row, T> mapper, @Nullable Object... values) {
+    List<T> found = list(query, mapper, values);
+    return found.isEmpty() ? Optional.empty() : Optional.of(found.get(0));
+  }
+
+  public boolean exists(String query, @Nullable Object... values) {
+    return !list(query, row -> true, values).isEmpty();
+  }
+
+  /** The result of a query that selects one count named {@code n}. */
+  public int count(String query, @Nullable Object... values) {
+    return list(query, row -> row.count("n"), values).get(0);
+  }
+
+  /**
+   * Makes the query lock its rows against other nodes. On H2, which has one writer, it is
+   * unchanged.
+   */
+  public String locking(String query) {
+    return shared ? query + " for update" : query;
+  }
+
+  /** Like {@link #locking}, but the query skips rows that another node has locked. */
+  public String skippingLocked(String query) {
+    return shared ? query + " for update skip locked" : query;
+  }
+
+  /** Takes a named lock until the commit, for which other nodes wait. Does nothing on H2. */
+  public void lock(String name) {
+    if (shared) {
+      var unused = soon("select pg_advisory_xact_lock(?)", row -> true, (long) name.hashCode());
+    }
+  }
+
+  /**
+   * Runs the action once this transaction is on disk. Of several actions with one key, the first
+   * runs.
+   */
+  public void afterCommit(Object key, Runnable action) {
+    afterCommit.putIfAbsent(key, action);
+  }
+
+  /** Writes that a transaction collects, and makes once, right before its commit. */
+  public interface Deferred {
+    void write(Sql sql);
+  }
+
+  /** Gives this transaction's collector of that type, and creates it on first use. */
+  public <T extends Deferred> T deferred(Class<T> type, Supplier<T> empty) {
+    return type.cast(deferred.computeIfAbsent(type, key -> empty.get()));
+  }
+
+  /** Called between two batches of one transaction, to drop reserved ids that were not used. */
+  void nextJob() {
+    statements.forgetIds();
+  }
+
+  void commit() throws SQLException {
+    deferred.values().forEach(writes -> writes.write(this));
+    statements.commit();
+  }
+
+  void committed() {
+    afterCommit.values().forEach(Runnable::run);
+  }
+
+  /** Closes the statements, and leaves the connection open. */
+  @Override
+  public void close() throws SQLException {
+    statements.close();
+  }
+}

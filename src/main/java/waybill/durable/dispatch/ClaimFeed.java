@@ -1,0 +1,134 @@
+package waybill.durable.dispatch;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import waybill.durable.db.Batch;
+import waybill.durable.db.Sql;
+import waybill.durable.queue.Claim;
+import waybill.durable.queue.Claims;
+import waybill.durable.queue.Store;
+import waybill.durable.queue.Undo;
+
+/** Keeps one step's workers supplied with claims. */
+public final class ClaimFeed implements Batch.LookingFirst<Integer, Claims.Taken> {
+  private final Dispatcher dispatcher;
+  private final StepOptions options;
+  private final BooleanSupplier working;
+  private final Consumer<Claim> workers;
+  private final PrefetchLimit prefetch;
+  private Instant nextLook = Instant.MIN;
+  private boolean claiming;
+
+  public ClaimFeed(
+      Dispatcher dispatcher,
+      StepOptions options,
+      BooleanSupplier working,
+      Consumer<Claim> workers) {
+    this.dispatcher = dispatcher;
+    this.options = options;
+    this.working = working;
+    this.workers = workers;
+    this.prefetch = new PrefetchLimit(options.concurrentConsumers());
+  }
+
+  StepOptions options() {
+    return options;
+  }
+
+  /** Notes that a step may be due, and claims it if there is room. */
+  void look() {
+    lookAt(Instant.MIN);
+    pump();
+  }
+
+  synchronized void lookAt(Instant time) {
+    if (time.isBefore(nextLook)) {
+      nextLook = time;
+    }
+  }
+
+  synchronized Instant nextLook() {
+    return nextLook;
+  }
+
+  void pump() {
+    int wanted;
+    Store store = dispatcher.store();
+    synchronized (this) {
+      wanted = prefetch.wanted();
+      if (claiming || wanted == 0 || !working.getAsBoolean() || nextLook.isAfter(store.now())) {
+        return;
+      }
+      claiming = true;
+      nextLook = Instant.MAX;
+    }
+    long askedAt = System.nanoTime();
+    var unused =
+        store
+            .db()
+            .submit(this, wanted)
+            .exceptionally(failure -> new Claims.Taken(List.of(), store.now().plusSeconds(1)))
+            .thenAccept(batch -> claimed(batch, askedAt));
+  }
+
+  /**
+   * Claims due steps. The list has one item, because a feed has one request under way at a time.
+   */
+  @Override
+  public Supplier<List<Claims.Taken>> look(Sql sql, List<Integer> wanted) {
+    Supplier<Claims.Taken> claiming =
+        dispatcher.store().claims().claim(sql, options.name(), wanted.get(0), Dispatcher.LEASE);
+    return () -> {
+      Claims.Taken taken = claiming.get();
+      taken.claims().forEach(claim -> recordUndo(sql, claim));
+      return List.of(taken);
+    };
+  }
+
+  private void claimed(Claims.Taken batch, long askedAt) {
+    synchronized (this) {
+      claiming = false;
+
+      prefetch.claimed(batch.claims().size());
+      lookAt(batch.nextDue());
+    }
+    batch.claims().forEach(claim -> begin(claim, askedAt));
+    pump();
+    dispatcher.wakeAt(batch.nextDue());
+  }
+
+  private void recordUndo(Sql sql, Claim claim) {
+    Undo undo = options.undo();
+    if (undo != null && !claim.undoing()) {
+      dispatcher.store().undos().push(sql, claim.runId(), claim.stepId(), undo);
+    }
+  }
+
+  private void begin(Claim claim, long askedAt) {
+    dispatcher.leases().hold(claim, askedAt);
+    workers.accept(claim);
+  }
+
+  /**
+   * Notes that a worker is free again, and how long it worked. Its attempt may not have ended,
+   * since Camel may hold it for a redelivery.
+   */
+  public void workerFreed(long nanos) {
+    synchronized (this) {
+      prefetch.workerFreed(nanos);
+    }
+    pump();
+  }
+
+  /** Releases the claim, once its outcome has been stored or storing it has failed. */
+  public void finished(Claim claim) {
+    dispatcher.leases().drop(claim);
+    synchronized (this) {
+      prefetch.finished();
+    }
+    pump();
+  }
+}

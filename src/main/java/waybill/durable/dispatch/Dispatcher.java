@@ -1,0 +1,314 @@
+package waybill.durable.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import waybill.base.Backoff;
+import waybill.base.Chores;
+import waybill.base.ClockWatch;
+import waybill.base.settings.Secrets;
+import waybill.durable.db.DatabaseException;
+import waybill.durable.queue.DueTimes;
+import waybill.durable.queue.JournalRows;
+import waybill.durable.queue.NewStep;
+import waybill.durable.queue.Outcome;
+import waybill.durable.queue.Pauses;
+import waybill.durable.queue.Payload;
+import waybill.durable.queue.Pending;
+import waybill.durable.queue.Restarts;
+import waybill.durable.queue.Store;
+
+/** Wakes each consumer when one of its steps is due. No waiting step has a thread or a timer. */
+public final class Dispatcher implements AutoCloseable {
+  static final Duration LEASE = Duration.ofSeconds(15);
+
+  private static final long RENEW_NANOS = LEASE.toNanos() / 5;
+  private static final String UNCONSUMED = "unconsumed";
+
+  private final Store store;
+  private final FailurePolicy failures;
+  private final Secrets secrets;
+  private final Function<Payload, String> readable;
+  private final Leases leases;
+  private final Runnable bell;
+  private final Scheduler scheduler;
+  private final Map<String, ClaimFeed> feeds = new ConcurrentHashMap<>();
+  private final Map<List<String>, LongAdder> attempts = new ConcurrentHashMap<>();
+  private final Map<String, StepRoutes> routes = new ConcurrentHashMap<>();
+  private final Lock largeBody = new ReentrantLock(true);
+  private volatile boolean running;
+  private volatile Instant alarm = Instant.MIN;
+  private long polledAt = System.nanoTime();
+  private long renewedAt = System.nanoTime();
+
+  /**
+   * Creates the dispatcher. {@code readable} gives the text that a sender wrote in a run's input.
+   */
+  public Dispatcher(
+      Store store,
+      Backoff backoff,
+      Secrets secrets,
+      Function<Payload, String> readable,
+      Chores chores) {
+    this.secrets = secrets;
+    this.readable = readable;
+    this.store = store;
+    this.failures = new FailurePolicy(store.clock(), backoff, store.flows());
+    this.leases = new Leases(store, backoff);
+    this.bell = chores.add("dispatcher", this::dispatch);
+    chores.add("leases", this::tendLeases);
+    chores.add("journals", this::sweepJournals);
+    chores.add("deadlines", new Deadlines(this)::sweep);
+    this.scheduler = new Scheduler(this, store);
+
+    store.sentSignals().onSent(chores.add("signals", this::spreadSignals));
+    chores.every(Duration.ofSeconds(10), "unconsumed", this::reportUnconsumed);
+  }
+
+  /**
+   * Begins to claim. Called when every route has started, so that each hand-off has its consumer.
+   */
+  public void start() {
+    if (!store.db().shared()) {
+      leases.recover(true);
+    }
+    store.signals().onDue(name -> Optional.ofNullable(feeds.get(name)).ifPresent(ClaimFeed::look));
+    running = true;
+  }
+
+  /** Keeps the queue moving after the clock was set back. */
+  public void follow(ClockWatch.SetBack change) {
+    new DueTimes(store).follow(change);
+    store
+        .db()
+        .change(
+            sql -> Pending.names(sql).forEach(name -> store.claims().trimLeases(sql, name, LEASE)));
+    feeds.values().forEach(ClaimFeed::look);
+  }
+
+  /** Claims no more. */
+  public void drain() {
+    running = false;
+  }
+
+  @Override
+  public void close() {
+    leases.releaseAll();
+  }
+
+  /** The steps that loaded routes consume. */
+  public List<StepOptions> steps() {
+    return feeds.values().stream()
+        .map(ClaimFeed::options)
+        .sorted(Comparator.comparing(StepOptions::name))
+        .toList();
+  }
+
+  /** How many attempts this process has made, by step and outcome. */
+  public Map<List<String>, LongAdder> attempts() {
+    return Collections.unmodifiableMap(attempts);
+  }
+
+  public void count(String step, Outcome outcome) {
+    attempts
+        .computeIfAbsent(
+            List.of(step, outcome.getClass().getSimpleName().toLowerCase(Locale.ROOT)),
+            key -> new LongAdder())
+        .increment();
+  }
+
+  public Optional<StepOptions> step(String name) {
+    return Optional.ofNullable(feeds.get(name)).map(ClaimFeed::options);
+  }
+
+  /**
+   * Gives the step with the undo that its route declares. A run's first step has its undo from the
+   * start, so that a cancel before any attempt runs it too.
+   */
+  public NewStep asFirst(NewStep step) {
+    return new NewStep(
+        step.name(),
+        step.payload(),
+        step.start(),
+        step(step.name()).map(StepOptions::undo).orElse(null));
+  }
+
+  /** Runs work that holds a large body in memory, while no other such work does. */
+  public <E extends Exception> void withLargeBody(Work<E> work) throws E {
+    largeBody.lock();
+    try {
+      work.run();
+    } finally {
+      largeBody.unlock();
+    }
+  }
+
+  /**
+   * Runs large-body work for a caller who is waiting. Gives nothing if other such work does not end
+   * within {@code patience}.
+   */
+  public <T> Optional<T> withLargeBody(Duration patience, Supplier<T> work)
+      throws InterruptedException {
+    if (!largeBody.tryLock(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(work.get());
+    } finally {
+      largeBody.unlock();
+    }
+  }
+
+  /** Work that may throw. */
+  public interface Work<E extends Exception> {
+    void run() throws E;
+  }
+
+  public boolean isRunning() {
+    return running;
+  }
+
+  public void register(ClaimFeed feed) {
+    String name = feed.options().name();
+    if (feeds.putIfAbsent(name, feed) != null) {
+      throw new IllegalStateException("Two routes start from durable:" + name);
+    }
+    feed.lookAt(Instant.MIN);
+  }
+
+  public void unregister(ClaimFeed feed) {
+    feeds.remove(feed.options().name(), feed);
+  }
+
+  void wakeAt(Instant time) {
+    if (time.isBefore(alarm) && time.isAfter(store.now())) {
+      bell.run();
+    }
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  /** Called for each step before the routes start. */
+  public void describe(String step, StepRoutes its) {
+    routes.put(step, its);
+  }
+
+  public StepRoutes routesOf(String step) {
+    return requireNonNull(routes.get(step), step);
+  }
+
+  public Redaction redactionFor(long runId) {
+    return new Redaction(
+        secrets,
+        () -> {
+          try {
+            return store
+                .db()
+                .read(sql -> new Restarts(store).input(sql, runId, true))
+                .map(readable)
+                .orElse("");
+          } catch (DatabaseException e) {
+            // With no input to compare with, everything that may be a secret is hidden.
+            return "";
+          }
+        });
+  }
+
+  private Optional<Instant> sweepJournals(Instant now) {
+    if (!store.db().read(JournalRows::anySpent)) {
+      return Optional.empty();
+    }
+    store.db().change(JournalRows::sweep);
+    return Optional.of(now);
+  }
+
+  private Optional<Instant> spreadSignals(Instant now) {
+    while (running && store.db().read(store.sentSignals()::anyToSpread)) {
+      store.db().change(store.sentSignals()::spread);
+    }
+    return Optional.empty();
+  }
+
+  public Scheduler scheduler() {
+    return scheduler;
+  }
+
+  public FailurePolicy failures() {
+    return failures;
+  }
+
+  public Leases leases() {
+    return leases;
+  }
+
+  private Optional<Instant> dispatch(Instant now) {
+    alarm = Instant.MAX;
+    if (store.db().shared() && System.nanoTime() - polledAt > TimeUnit.MILLISECONDS.toNanos(900)) {
+      // Poll the queue, because other nodes add steps without telling this one.
+      polledAt = System.nanoTime();
+      store
+          .db()
+          .read(sql -> store.claims().nextDue(sql, feeds.keySet()))
+          .forEach(
+              (name, due) ->
+                  Optional.ofNullable(feeds.get(name)).ifPresent(feed -> feed.lookAt(due)));
+    }
+    feeds.values().forEach(ClaimFeed::pump);
+    Optional<Instant> next =
+        feeds.values().stream()
+            .map(ClaimFeed::nextLook)
+            .filter(now::isBefore)
+            .min(Comparator.naturalOrder());
+    alarm = next.orElse(Instant.MAX);
+    return next;
+  }
+
+  private Optional<Instant> tendLeases(Instant now) {
+    if (System.nanoTime() - renewedAt > RENEW_NANOS) {
+      renewedAt = System.nanoTime();
+      leases.renew();
+      leases.recover(false);
+    }
+    Pauses pauses = store.pauses();
+    if (store.db().read(pauses::anyResuming)) {
+      store.db().change(pauses::wakeResumed);
+      return Optional.of(now);
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Raises a problem for each queued step name that no route consumes. Such steps outlive a renamed
+   * route, and are kept until a route has their name again.
+   */
+  private void reportUnconsumed() {
+    Map<String, String> causes = new HashMap<>();
+    for (String name : store.db().read(Pending::names)) {
+      if (!feeds.containsKey(name)) {
+        causes.put(
+            "durable:" + name, "work is waiting for this step, but no loaded route starts from it");
+      }
+    }
+    if (running
+        && !causes.equals(store.db().read(sql -> store.problems().standing(sql, UNCONSUMED)))) {
+      store.db().change(sql -> store.problems().replace(sql, UNCONSUMED, causes));
+    }
+  }
+}

@@ -1,0 +1,212 @@
+package waybill.durable.history;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import waybill.base.Batches;
+import waybill.base.HttpProblem;
+import waybill.durable.db.Database;
+import waybill.durable.db.Sql;
+import waybill.durable.queue.Awaited;
+import waybill.durable.queue.FlowTraits;
+import waybill.durable.queue.Payload;
+import waybill.durable.queue.SentSignals;
+import waybill.durable.queue.Store;
+
+/** Finds the runs and signals that hold a person's data, and empties those that were chosen. */
+public record Erasure(RunTexts texts, WordIndex index) {
+  /** What an erasure leaves, in a person's words. */
+  public static final String KEPT =
+      "each run's number, flow, key, state and times, so that a repeat is still known."
+          + " A key is often a Message-ID, and a route may have put a name or an address into it."
+          + " Business tables and audits, a schedule's cursor, the mailbox, logs, backups and the records in other systems stay too.";
+
+  private static final int PAGE = 64;
+
+  /**
+   * The runs and signals that contain all the words, each as a whole word in any field.
+   *
+   * @param finished the matching and related runs that have ended
+   * @param related the runs that lack the words themselves, but started a matching run or are an
+   *     alert that named one
+   * @param unfinished the matching and related runs that cannot be emptied until they have ended
+   */
+  public record Found(
+      SortedSet<Long> finished,
+      Set<Long> related,
+      SortedSet<Long> unfinished,
+      List<Long> signals) {}
+
+  /** Finds what holds the words. Reads the whole history, because the index lacks some words. */
+  public Found find(String text) {
+    Set<String> wanted = Words.wanted(text);
+    if (wanted.isEmpty()) {
+      throw new HttpProblem(422, "Give a name, an address or a number.");
+    }
+    Set<Long> holding = new TreeSet<>();
+    eachPage("run", ids -> holding.addAll(holdingAll(ids, wanted)));
+    Set<Long> related = new TreeSet<>(holding);
+    for (Set<Long> newest = holding; !newest.isEmpty(); ) {
+      newest = startersOf(newest).stream().filter(related::add).collect(toSet());
+    }
+    for (String flow : texts.store().flows().with(FlowTraits.Trait.REPORTS)) {
+      related.addAll(reportsOn(flow, related));
+    }
+    related.removeAll(holding);
+    Found found = new Found(new TreeSet<>(), related, new TreeSet<>(), signalsWith(wanted));
+    Batches.of(Stream.concat(holding.stream(), related.stream()).toList(), PAGE)
+        .forEach(
+            ids ->
+                db().read(sql -> withContent(sql, ids))
+                    .forEach(
+                        run ->
+                            (run.endedAt() == null ? found.unfinished() : found.finished())
+                                .add(run.id())));
+    return found;
+  }
+
+  /**
+   * Empties those of the runs that have ended, and removes the signals that no run needs. Gives the
+   * runs that it emptied.
+   */
+  public List<Long> erase(Collection<Long> runs, List<Long> signals) {
+    List<Long> emptied = new ArrayList<>();
+    for (List<Long> ids : Batches.of(List.copyOf(runs), PAGE)) {
+      List<Long> ended =
+          db().read(sql -> withContent(sql, ids)).stream()
+              .filter(run -> run.endedAt() != null)
+              .map(History.Run::id)
+              .toList();
+      new Retention(texts.store()).empty(ended);
+      emptied.addAll(ended);
+    }
+    Batches.of(signals, PAGE)
+        .forEach(ids -> db().change(sql -> SentSignals.removeUnneeded(sql, ids)));
+    index.refresh(emptied);
+    return emptied;
+  }
+
+  private static List<History.Run> withContent(Sql sql, List<Long> ids) {
+    return History.runs(
+        sql,
+        sql.list(
+            "select id from run where id = any(?) and exists (select 1 from step where run_id = run.id)",
+            row -> row.number("id"),
+            Sql.ids(ids.stream())));
+  }
+
+  private List<Long> holdingAll(List<Long> runs, Set<String> wanted) {
+    Map<Long, Set<String>> lacking = new HashMap<>();
+    texts.readAll(
+        runs,
+        (run, text) ->
+            Words.in(text, lacking.computeIfAbsent(run, any -> new HashSet<>(wanted))::remove));
+    return lacking.keySet().stream()
+        .filter(run -> requireNonNull(lacking.get(run)).isEmpty())
+        .toList();
+  }
+
+  /**
+   * Gives the runs that started these. Such a run has held the same data, perhaps in a form that
+   * cannot be searched, such as a workbook.
+   */
+  private List<Long> startersOf(Set<Long> runs) {
+    return Batches.of(List.copyOf(runs), PAGE).stream()
+        .flatMap(
+            ids ->
+                db()
+                    .read(
+                        sql ->
+                            sql.list(
+                                "select started_by from run_link where run_id = any(?)",
+                                row -> row.number("started_by"),
+                                Sql.ids(ids.stream())))
+                    .stream())
+        .toList();
+  }
+
+  /**
+   * Gives the alerts that name one of these runs, since an alert's cause may quote the run's data.
+   */
+  private List<Long> reportsOn(String flow, Set<Long> runs) {
+    Store store = texts.store();
+    RunSearch alerts = RunSearch.of(flow, null);
+    List<Long> found = new ArrayList<>();
+    for (long next = runs.isEmpty() ? 0 : Long.MAX_VALUE; next > 0; ) {
+      long before = next;
+      RunSearch.Page page = db().read(sql -> alerts.page(sql, before, PAGE));
+      for (History.Run alert : page.runs()) {
+        Optional<Payload> event =
+            db().read(
+                    sql ->
+                        sql.first(
+                                "select id from step where run_id = ? order by run_id, id limit 1",
+                                row -> row.number("id"),
+                                alert.id())
+                            .flatMap(step -> store.steps().find(sql, step)));
+        if (event.stream()
+            .flatMap(each -> each.asJson().findValues("run").stream())
+            .anyMatch(run -> runs.contains(run.asLong()))) {
+          found.add(alert.id());
+        }
+      }
+      next = page.next();
+    }
+    return found;
+  }
+
+  private List<Long> signalsWith(Set<String> wanted) {
+    List<Long> found = new ArrayList<>();
+    eachPage(
+        "sent_signal", ids -> ids.stream().filter(id -> signalHas(id, wanted)).forEach(found::add));
+    return found;
+  }
+
+  private boolean signalHas(long id, Set<String> wanted) {
+    Set<String> lacking = new HashSet<>(wanted);
+    db().read(
+            sql ->
+                sql.first(
+                    "select signal_key from sent_signal where id = ?",
+                    row -> row.text("signal_key"),
+                    id))
+        .filter(key -> !Awaited.isReserved(key))
+        .ifPresent(key -> Words.in(key, lacking::remove));
+    db().read(sql -> SentSignals.body(sql, id))
+        .map(texts.readable())
+        .ifPresent(body -> Words.in(body, lacking::remove));
+    return lacking.isEmpty();
+  }
+
+  private void eachPage(String table, Consumer<List<Long>> action) {
+    for (long last = 0; last >= 0; ) {
+      long after = last;
+      List<Long> ids =
+          db().read(
+                  sql ->
+                      sql.list(
+                          "select id from " + table + " where id > ? order by id limit ?",
+                          row -> row.number("id"),
+                          after,
+                          PAGE));
+      action.accept(ids);
+      last = ids.size() < PAGE ? -1 : ids.get(PAGE - 1);
+    }
+  }
+
+  private Database db() {
+    return texts.store().db();
+  }
+}

@@ -1,0 +1,386 @@
+package waybill.durable.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePropertyKey;
+import org.jspecify.annotations.Nullable;
+import waybill.base.Causes;
+import waybill.base.Json;
+import waybill.durable.Hold;
+import waybill.durable.TryAgain;
+import waybill.durable.db.Sql;
+import waybill.durable.dispatch.Dispatcher;
+import waybill.durable.dispatch.FailurePolicy;
+import waybill.durable.dispatch.HeldEvents;
+import waybill.durable.dispatch.Redaction;
+import waybill.durable.dispatch.StepOptions;
+import waybill.durable.dispatch.StepRoutes;
+import waybill.durable.queue.AttemptReport;
+import waybill.durable.queue.Claim;
+import waybill.durable.queue.Description;
+import waybill.durable.queue.FlowTraits;
+import waybill.durable.queue.NewRun;
+import waybill.durable.queue.NewSignal;
+import waybill.durable.queue.NewStep;
+import waybill.durable.queue.Outcome;
+import waybill.durable.queue.Payload;
+
+/**
+ * One try of a step, as the components in its route see it. It travels as an exchange property, so
+ * the copies that {@code split} and {@code multicast} make share it.
+ */
+public final class Attempt {
+  private static final String PROPERTY = "WaybillAttempt";
+
+  private final Claim claim;
+  private final Dispatcher dispatcher;
+  private final Instant startedAt;
+  private final StepRoutes routes;
+  private final CallJournal journal;
+  private final Redaction redaction;
+  private final JournaledWaits waits;
+  private final List<NewStep> handOffs = new ArrayList<>();
+  private final List<NewRun> newRuns = new ArrayList<>();
+  private final List<NewSignal> signals = new ArrayList<>();
+  private final RecordedCalls calls = new RecordedCalls();
+  private final List<Consumer<Sql>> writes = new ArrayList<>();
+  private final Map<Description, String> descriptions = new EnumMap<>(Description.class);
+  private final Set<String> named = new HashSet<>();
+  private Outcome.@Nullable Wait suspension;
+  private @Nullable Throwable haltedBy;
+  private @Nullable Instant unclearAt;
+  private boolean replayed;
+  private boolean kept;
+  private boolean over;
+
+  public Attempt(Claim claim, Dispatcher dispatcher) {
+    this.claim = claim;
+    this.dispatcher = dispatcher;
+    this.startedAt = dispatcher.store().now();
+    this.routes = dispatcher.routesOf(claim.step());
+    this.redaction = dispatcher.redactionFor(claim.runId());
+    this.unclearAt = claim.unclearAt();
+    this.journal = new CallJournal(this, claim, dispatcher.store(), routes);
+    this.waits = new JournaledWaits(this, journal, dispatcher.store());
+  }
+
+  public void attachTo(Exchange exchange) {
+    exchange.setProperty(PROPERTY, this);
+    if (routes.inputIsBuilt()) {
+      BodyOrigin.builtElsewhere(exchange);
+    }
+    exchange.setVariable("runId", claim.runId());
+    exchange.setVariable("attempt", claim.attempt());
+    Optional.ofNullable(claim.unclearAt())
+        .ifPresent(time -> exchange.setVariable("unclearAt", time.toString()));
+  }
+
+  public static Optional<Attempt> in(Exchange exchange) {
+    return Optional.ofNullable(exchange.getProperty(PROPERTY, Attempt.class));
+  }
+
+  /** The exchange's attempt, for an endpoint that start-up allows only inside a durable step. */
+  public static Attempt of(Exchange exchange) {
+    return in(exchange)
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "This works only in a route that starts from durable:NAME"));
+  }
+
+  public Claim claim() {
+    return claim;
+  }
+
+  public Instant startedAt() {
+    return startedAt;
+  }
+
+  public CallJournal journal() {
+    return journal;
+  }
+
+  public JournaledWaits waits() {
+    return waits;
+  }
+
+  public Redaction redaction() {
+    return redaction;
+  }
+
+  /** Whether the step's routes have a handler that may go on after a failure. */
+  public boolean catchesFailures() {
+    return routes.catchFailures();
+  }
+
+  /** Whether the step is surely still this attempt's. Ask right before a call to the outside. */
+  public boolean isLeased() {
+    return dispatcher.leases().isCurrent(claim);
+  }
+
+  /** Notes a call that failed in such a way that it may or may not have had its effect. */
+  public synchronized void unclear(Instant time) {
+    unclearAt = time;
+  }
+
+  /** True the first time that this attempt gives the name, in whatever branch. */
+  public synchronized boolean isFirst(String name) {
+    return named.add(name);
+  }
+
+  /** Adds a write to the transaction that stores the outcome, whatever that is. */
+  public synchronized void withOutcome(Consumer<Sql> write) {
+    writes.add(write);
+  }
+
+  /** Gives the run a title or an outcome. The last one of each kind counts. */
+  public synchronized void describe(Description kind, String text) {
+    if (descriptions.put(kind, text) == null) {
+      writes.add(sql -> kind.set(sql, claim.runId(), requireNonNull(descriptions.get(kind))));
+    }
+  }
+
+  /** Adds a step to the run if this attempt ends as done. */
+  public synchronized void handOff(NewStep step) {
+    requireUnderWay("durable:" + step.name());
+    handOffs.add(step);
+  }
+
+  /** Starts a run of its own if this attempt ends as done. */
+  public synchronized void start(NewRun run) {
+    requireUnderWay("durable:" + run.flow());
+    newRuns.add(run);
+  }
+
+  /** Sends the signal if this attempt ends as done. */
+  public synchronized void signal(NewSignal signal) {
+    requireUnderWay("run:signal");
+    signals.add(signal);
+  }
+
+  private void requireUnderWay(String next) {
+    if (over) {
+      throw new IllegalStateException("The hand-off to " + next + " came after its step had ended");
+    }
+  }
+
+  /** Adds a call to the history. The caller has removed its secrets. */
+  public void record(ObjectNode call) {
+    String json = Json.text(call);
+    synchronized (this) {
+      calls.add(json);
+    }
+  }
+
+  /** Adds a line to the history, among the calls. */
+  public void tell(String line) {
+    record(Json.object().put("destination", redaction.inText(line)));
+  }
+
+  /** Notes that a change was not made, because an earlier attempt had made it. */
+  synchronized void replayed() {
+    replayed = true;
+  }
+
+  /** Stops this undo and has the run end as done, so that nothing more is undone. */
+  public synchronized void keep(Exchange exchange) {
+    if (!claim.undoing()) {
+      throw new IllegalStateException("run:keep works only in an undo");
+    }
+    kept = true;
+    exchange.setRouteStop(true);
+  }
+
+  /**
+   * Ends the attempt as a wait, after which the step starts again from its top. It throws no
+   * exception, because an error handler could swallow that and the step would count as done.
+   */
+  public synchronized void suspend(Exchange exchange, Outcome.Wait wait) {
+    if (suspension == null) {
+      suspension = wait;
+    }
+    exchange.setRouteStop(true);
+  }
+
+  /**
+   * Suspends the attempt until a signal or a time. {@code hasCome} runs as the wait is stored. It
+   * catches a signal that came after the route looked for it, but before the step could be woken.
+   */
+  public void await(
+      Exchange exchange, String signal, @Nullable Instant until, Predicate<Sql> hasCome) {
+    suspend(exchange, new Outcome.Wait(until, signal, null, true));
+    withOutcome(
+        sql -> {
+          if (hasCome.test(sql)) {
+            dispatcher.store().signals().wake(sql, signal, List.of(claim.stepId()));
+          }
+        });
+  }
+
+  /** Suspends the attempt. When the step resumes, its reads are made again and not replayed. */
+  public void lookAgain(Exchange exchange, Outcome.Wait wait) {
+    journal.lookAgain();
+    suspend(exchange, wait);
+  }
+
+  /** Ends the attempt with a failure that no error handler sees. False if it was halted already. */
+  synchronized boolean halt(Exchange exchange, Throwable failure) {
+    exchange.setRouteStop(true);
+    boolean first = haltedBy == null;
+    if (first) {
+      haltedBy = failure;
+    }
+    return first;
+  }
+
+  /** Stops this exchange too if any branch has suspended or halted the attempt. */
+  synchronized boolean stopIfHalted(Exchange exchange) {
+    boolean halted = suspension != null || haltedBy != null;
+    if (halted) {
+      exchange.setRouteStop(true);
+    }
+    return halted;
+  }
+
+  /** How the attempt ended, given what the route left. */
+  public synchronized AttemptReport end(Exchange exchange) {
+    over = true;
+    Outcome outcome = outcome(exchange);
+    if (outcome instanceof Outcome.Done && replayed && calls.isEmpty()) {
+      tell("Its calls were made by earlier attempts.");
+    }
+    if (outcome instanceof Outcome.Held held) {
+      List<NewRun> events =
+          new HeldEvents(dispatcher)
+              .of(
+                  claim.flow(),
+                  claim.step(),
+                  claim.origin(),
+                  held.cause(),
+                  () -> Payloads.storableVariables(exchange),
+                  claim.runId());
+      writes.add(sql -> dispatcher.store().runs().startAll(sql, events));
+    }
+    writes.add(waits.passOn());
+    return report(outcome, writes);
+  }
+
+  /** The report for when the real one could not be made or stored. The step is tried again. */
+  public synchronized AttemptReport failed(Throwable failure) {
+    over = true;
+    String cause =
+        "the outcome of the step "
+            + claim.step()
+            + " could not be stored: "
+            + Causes.describe(failure);
+    return report(
+        dispatcher
+            .failures()
+            .on(new TryAgain(cause, null, null), claim, redaction, Optional.empty()),
+        List.of());
+  }
+
+  private AttemptReport report(Outcome outcome, List<Consumer<Sql>> more) {
+    return new AttemptReport(
+        outcome,
+        startedAt,
+        calls.json(),
+        unclearAt,
+        Stream.concat(Stream.of(journal.close(outcome)), more.stream()).toList());
+  }
+
+  private @Nullable Hold whyNotHandOn() {
+    if (handOffs.isEmpty() && newRuns.isEmpty() && signals.isEmpty()) {
+      return null;
+    } else if (handOffs.stream().filter(NewStep::isJoin).count() > 1) {
+      return new Hold(
+          "a step has one join, and this one has come to two. Put the second into the step of the first.");
+    } else if (kept) {
+      return new Hold("run:keep ends the run, so the hand-offs before it would be lost");
+    } else if (!journal.lostCallToEdit()) {
+      return null;
+    }
+    writes.add(journal.acceptEdit());
+    return new Hold(
+        "the route was edited while the step "
+            + claim.step()
+            + " was half done, and no longer has a call that the step had made. Retry if no later step makes that call again.");
+  }
+
+  private Outcome outcome(Exchange exchange) {
+    FailurePolicy failures = dispatcher.failures();
+    Throwable failure = haltedBy == null ? FailurePolicy.failureOf(exchange) : haltedBy;
+    if (haltedBy == null
+        && exchange.getException(RejectedExecutionException.class) != null
+        && exchange.getContext().isStopping()) {
+      journal.lookAgain();
+      return new Outcome.Wait(dispatcher.store().now(), null, null, false);
+    }
+    if (suspension != null
+        && haltedBy == null
+        && (failure == null || FailurePolicy.weight(failure) == 0)) {
+      // The wait wins, so that the waiting branches finish first. The journal throws the failure
+      // again once no branch waits.
+      return failure == null
+          ? suspension
+          : new Outcome.Wait(
+              suspension.until(),
+              suspension.signal(),
+              failures.cause(failure, claim, redaction),
+              false);
+    }
+    if (failure == null
+        && dispatcher.store().flows().has(claim.flow(), FlowTraits.Trait.MUST_SUCCEED)
+        && Boolean.TRUE.equals(exchange.getExchangeExtension().getErrorHandlerHandled())) {
+      // A failure that a global error handler has swallowed must not count as a success.
+      failure = exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, Throwable.class);
+    }
+    if (failure == null) {
+      failure =
+          RoutePosition.of(exchange)
+              .branch()
+              .unsettled()
+              .map(Branch.FailedCall::failure)
+              .orElse(null);
+    }
+    if (failure == null) {
+      failure = whyNotHandOn();
+    }
+    if (failure != null) {
+      return withSchedule(failures.on(failure, claim, redaction, journal.deadEndOf(failure)));
+    }
+    Payload body = handOffs.isEmpty() ? Payloads.lastBody(exchange) : Payload.json("{}");
+    Payload result = handOffs.isEmpty() ? Payloads.result(body, redaction) : body;
+    if (kept) {
+      return new Outcome.Kept(result);
+    }
+    signals.forEach(signal -> tell("Sent the signal " + signal.key()));
+    return new Outcome.Done(
+        List.copyOf(handOffs), List.copyOf(newRuns), List.copyOf(signals), result, body);
+  }
+
+  private Outcome withSchedule(Outcome outcome) {
+    return outcome instanceof Outcome.Held held
+            && dispatcher.step(claim.flow()).map(StepOptions::schedule).isPresent()
+        ? new Outcome.Held(
+            held.cause().replaceFirst("\\.$", "")
+                + ". This run blocks the schedule of "
+                + claim.flow()
+                + " until it is retried or cancelled.")
+        : outcome;
+  }
+}

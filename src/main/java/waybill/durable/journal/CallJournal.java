@@ -1,0 +1,368 @@
+package waybill.durable.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.LongNode;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.apache.camel.Exchange;
+import org.jspecify.annotations.Nullable;
+import waybill.base.Digest;
+import waybill.durable.Hold;
+import waybill.durable.db.Sql;
+import waybill.durable.dispatch.StepRoutes;
+import waybill.durable.queue.Awaited;
+import waybill.durable.queue.Claim;
+import waybill.durable.queue.JournalEntry;
+import waybill.durable.queue.JournalRows;
+import waybill.durable.queue.KeptKey;
+import waybill.durable.queue.Outcome;
+import waybill.durable.queue.Store;
+
+/**
+ * The journal of a step's calls to the outside, and of its waits. A step starts from its top after
+ * each wait, failure or crash, and the journal recognises what it has done before. The calls stay
+ * in the database, and memory holds only a bit for each.
+ */
+public final class CallJournal {
+  private final Attempt attempt;
+  private final Store store;
+  private final Claim claim;
+  private final StepRoutes routes;
+  private final JournalRows rows;
+  private final JournalWriter writer;
+
+  /** The entries of earlier attempts that no call of this one has been recognised as. */
+  private final BitSet unmet = new BitSet();
+
+  /** The unmet entries that had, or may have had, an effect before the routes were edited. */
+  private final BitSet unmetBeforeEdit = new BitSet();
+
+  private final Set<JournalEntry.Decision> decisions = EnumSet.noneOf(JournalEntry.Decision.class);
+  private final PlacedEntries placed = new PlacedEntries();
+  private final Set<String> noted = new HashSet<>();
+  private final Map<String, String> contentByOwnKey = new ConcurrentHashMap<>();
+  private @Nullable List<KeptKey> keptKeys;
+  private @Nullable Schema5Memo memo;
+  private boolean opened;
+  private int earlier;
+  private int size;
+  private boolean lookAgain;
+  private final BitSet forgotten = new BitSet();
+  private boolean forgetsAll;
+  private @Nullable Integer replyWanted;
+  private @Nullable DeadEnd deadEnd;
+
+  private record DeadEnd(Exception failure, String call) {}
+
+  CallJournal(Attempt attempt, Claim claim, Store store, StepRoutes routes) {
+    this.attempt = attempt;
+    this.store = store;
+    this.claim = claim;
+    this.routes = routes;
+    this.rows = new JournalRows(claim.stepId());
+    this.writer = new JournalWriter(store, claim, rows);
+  }
+
+  /**
+   * Makes the call and gives its answer. If the call has already had its effect, or was answered
+   * since the step last failed, gives the stored answer instead. Gives nothing if the attempt is
+   * now halted or suspended.
+   */
+  public Optional<Call.Answer> once(Exchange exchange, Call call, Call.Sender sender)
+      throws Exception {
+    RoutePosition position = RoutePosition.of(exchange);
+    position.branch().setLastChange(null);
+    Optional<Branch.FailedCall> failed =
+        position.branch().takeFailed(position.path(), call.content());
+    String key =
+        call.terms().ownKey() == null ? null : Digest.of(call.description(), call.terms().ownKey());
+    if (key != null
+        && !contentByOwnKey.computeIfAbsent(key, any -> call.content()).equals(call.content())) {
+      throw new Hold(
+          call.description()
+              + " has the same key as another call of this step, so the service would take it for a repeat and drop it. Give each a key of its own.");
+    }
+    try {
+      return failed.isPresent()
+          ? failed.get().call().retry(exchange, sender, failed.get().failure())
+          : find(position, call).make(exchange, sender);
+    } catch (Exception e) {
+      Optional.ofNullable(key).ifPresent(contentByOwnKey::remove);
+      throw e;
+    }
+  }
+
+  private synchronized JournaledCall find(RoutePosition position, Call call) {
+    open();
+    Branch branch = position.branch();
+    String visit = position.countVisit();
+    JournalEntry.Identity identity =
+        new JournalEntry.Identity(
+            call.content(),
+            position.placeOf(visit, routes.digest()),
+            Digest.of(visit, branch.items()),
+            routes.digest());
+    CallMatch match =
+        unmet.isEmpty()
+            ? CallMatch.NONE
+            : store
+                .db()
+                .read(
+                    sql ->
+                        CallMatch.find(
+                            sql,
+                            rows,
+                            identity,
+                            call.terms().apartFromSession(),
+                            unmet,
+                            !unmetBeforeEdit.isEmpty()));
+    JournalEntry known = match.entry();
+    if (known != null) {
+      unmet.clear(known.ordinal());
+      unmetBeforeEdit.clear(known.ordinal());
+      Optional.ofNullable(known.decision()).ifPresent(decisions::add);
+    }
+    JournaledCall journaled =
+        new JournaledCall(
+            this, position, call, identity, known, known == null ? size++ : known.ordinal());
+    if (known == null && journaled.repeat() != Call.Repeat.LOOK) {
+      Optional.ofNullable(match.doubt())
+          .or(() -> inherit(journaled, identity))
+          .ifPresent(journaled::doubt);
+    }
+    return journaled;
+  }
+
+  /**
+   * Hands a new call the key that it had before its run was restarted. Gives a reason for doubt
+   * instead if the call may have been made before that restart, or before the upgrade from schema
+   * version 5, and cannot be repeated safely.
+   */
+  private Optional<String> inherit(JournaledCall call, JournalEntry.Identity identity) {
+    if (call.repeat() == Call.Repeat.NEVER
+        && memo != null
+        && !memo.isComplete()
+        && call.job().isEmpty()
+        && !decisions.contains(JournalEntry.Decision.SEND_AGAIN)) {
+      return Optional.of("the step was cut off before the upgrade");
+    }
+    if (call.repeat() != Call.Repeat.KEYED) {
+      return Optional.empty();
+    }
+    if (keptKeys == null) {
+      keptKeys = new ArrayList<>(store.db().read(sql -> KeptKey.of(sql, claim.runId())));
+    }
+    List<KeptKey> kept = keptKeys;
+    Optional<KeptKey> own =
+        kept.stream()
+            .filter(key -> key.content().equals(identity.content()))
+            .findFirst()
+            .or(
+                () ->
+                    kept.stream()
+                        .filter(
+                            key ->
+                                key.site().equals(identity.site())
+                                    && key.routes().equals(identity.routes()))
+                        .findFirst());
+    own.ifPresent(
+        key -> {
+          kept.remove(key);
+          call.takeOver(key);
+        });
+    return own.isEmpty() && kept.stream().anyMatch(key -> key.site().equals(identity.site()))
+        ? Optional.of(CallMatch.EDITED)
+        : Optional.empty();
+  }
+
+  private void open() {
+    if (!opened && !claim.isFirst()) {
+      earlier = store.db().read(rows::size);
+      if (earlier > 0) {
+        unmetBeforeEdit.or(store.db().read(sql -> rows.ofOtherRoutes(sql, routes.digest())));
+        memo = store.db().read(sql -> Schema5Memo.of(sql, rows)).orElse(null);
+        unmet.set(memo == null ? 0 : 1, earlier);
+        for (JournalEntry entry : store.db().read(rows::placed)) {
+          placed.add(entry);
+          unmet.clear(entry.ordinal());
+        }
+      }
+      size = earlier;
+    }
+    opened = true;
+  }
+
+  /** What the step had remembered when the database was upgraded, if it had begun by then. */
+  public synchronized Optional<Schema5Memo> memo() {
+    open();
+    return Optional.ofNullable(memo);
+  }
+
+  /** Commits the write at once, unless the step has already made one under this name. */
+  public synchronized void writeOnce(String name, Consumer<Sql> write) {
+    open();
+    String content = Digest.of("note", name);
+    if (!noted.contains(content)
+        && (earlier == 0 || store.db().read(sql -> rows.withContent(sql, content)).isEmpty())) {
+      JournalEntry.Identity identity = new JournalEntry.Identity(content, "", "", routes.digest());
+      writer.add(JournalEntry.blank(size++, JournalEntry.State.NOTE, identity), new byte[0]);
+      writer.flush(write);
+    }
+    noted.add(content);
+  }
+
+  /**
+   * Gives the id that the step got when it first came here. If this is the first time, the write
+   * makes or chooses a row, and commits with the entry.
+   *
+   * @param kind names the action. An entry from schema 13 has only this for its content.
+   * @param content a digest of what the row is to hold
+   */
+  public synchronized long idOnce(
+      Exchange exchange, String kind, String content, ToLongFunction<Sql> write) {
+    open();
+    RoutePosition position = RoutePosition.of(exchange);
+    JournalEntry.Identity identity =
+        PlacedEntries.identify(position, kind + " " + content, routes.digest());
+    return placed
+        .takeSame(identity, position.branch())
+        .or(() -> placed.takeAt(identity.place()))
+        .or(() -> placed.takeOldest(kind))
+        .map(JournalEntry::json)
+        .orElseGet(
+            () ->
+                commit(
+                    JournalEntry.blank(size++, JournalEntry.State.ID, identity),
+                    sql -> LongNode.valueOf(write.applyAsLong(sql))))
+        .asLong();
+  }
+
+  /**
+   * Gives the entry of this wait, which has no answer if the wait is new. A key that a route has
+   * made from a time or a random value stays the first one, because that may have been given out.
+   */
+  synchronized JournalEntry findWait(RoutePosition position, String key) {
+    open();
+    JournalEntry.Identity identity = PlacedEntries.identify(position, key, routes.digest());
+    return placed
+        .takeSame(identity, position.branch())
+        .or(() -> Awaited.isReserved(key) ? Optional.empty() : placed.takeAt(identity.place()))
+        .orElseGet(() -> JournalEntry.blank(size++, JournalEntry.State.WAIT, identity));
+  }
+
+  /** The waits of earlier attempts that this one has not come to. */
+  synchronized List<JournalEntry> unmetWaits() {
+    open();
+    return placed.rest().stream().filter(each -> each.state() == JournalEntry.State.WAIT).toList();
+  }
+
+  /** Commits the entry with the answer that the write gives, and gives that answer. */
+  JsonNode commit(JournalEntry entry, Function<Sql, JsonNode> write) {
+    AtomicReference<JsonNode> answer = new AtomicReference<>();
+    writer.flush(
+        sql -> {
+          JsonNode json = write.apply(sql);
+          rows.save(sql, List.of(new JournalRows.Answered(entry.with(json), new byte[0])));
+          answer.set(json);
+        });
+    return requireNonNull(answer.get());
+  }
+
+  /** Has the step make its reads again after this attempt's wait, instead of replaying them. */
+  public synchronized void lookAgain() {
+    lookAgain = true;
+  }
+
+  /** If the attempt fails, the next makes all repeatable calls anew. */
+  public synchronized void forgetReplies() {
+    forgetsAll = true;
+  }
+
+  /** If the attempt fails, the next makes this repeatable call anew. */
+  synchronized void forgetReply(int ordinal) {
+    forgotten.set(ordinal);
+  }
+
+  /** If the step is held, a person may type this call's reply once more. */
+  synchronized void askForReply(int ordinal) {
+    replyWanted = ordinal;
+  }
+
+  /** Notes that the route has failed on a stored reply, which every later attempt gets too. */
+  synchronized void noteDeadEnd(Exception failure, String call) {
+    if (deadEnd == null) {
+      deadEnd = new DeadEnd(failure, call);
+    }
+  }
+
+  /** The call whose stored reply has led to this failure. */
+  synchronized Optional<String> deadEndOf(Throwable failure) {
+    return Optional.ofNullable(deadEnd)
+        .filter(end -> end.failure().equals(failure))
+        .map(DeadEnd::call);
+  }
+
+  /**
+   * Whether an edit of the routes has removed a call that the step had already made. Asked before
+   * the step hands off, because the call may now be in a later step, whose journal does not know
+   * it.
+   */
+  synchronized boolean lostCallToEdit() {
+    open();
+    return !unmetBeforeEdit.isEmpty() && decisions.isEmpty();
+  }
+
+  /** The write that lets a person's retry go past {@link #lostCallToEdit}. */
+  Consumer<Sql> acceptEdit() {
+    return sql -> rows.adoptBy(sql, routes.digest());
+  }
+
+  /**
+   * Gives the journal's write for the transaction that stores the outcome. It does nothing for a
+   * step that succeeds at its first attempt without having stored an entry.
+   */
+  synchronized Consumer<Sql> close(Outcome outcome) {
+    if (outcome instanceof Outcome.Done || outcome instanceof Outcome.Kept) {
+      return writer.hasWritten() || !claim.isFirst() ? rows::discard : sql -> {};
+    }
+    if (outcome instanceof Outcome.Wait) {
+      return lookAgain ? writer.rest().andThen(rows::forgetLooks) : writer.rest();
+    }
+    if (earlier == 0 && !writer.hasWritten() && !writer.hasEffects()) {
+      return sql -> {};
+    }
+    if (outcome instanceof Outcome.Held && replyWanted != null) {
+      int ordinal = replyWanted;
+      return writer.rest().andThen(sql -> rows.askAgain(sql, ordinal));
+    }
+    int[] ordinals = forgotten.stream().toArray();
+    return writer
+        .rest()
+        .andThen(forgetsAll ? rows::forgetReplies : sql -> rows.forgetReplies(sql, ordinals));
+  }
+
+  byte[] body(JournalEntry entry) {
+    return entry.bodySize() == 0 ? new byte[0] : store.db().read(sql -> rows.body(sql, entry));
+  }
+
+  JournalWriter writer() {
+    return writer;
+  }
+
+  Attempt attempt() {
+    return attempt;
+  }
+}

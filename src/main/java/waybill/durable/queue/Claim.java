@@ -1,0 +1,37 @@
+package waybill.durable.queue;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The right to try one step, for as long as its lease is renewed.
+ *
+ * @param attempt counts from 1
+ * @param waited the step comes from a wait, not from a hand-off or a failure
+ * @param undoing the step is an undo, or part of one
+ * @param createdAt the run's start
+ * @param payload null when too large to carry in a claim: see {@link Steps#payload}
+ * @param unclearAt the last time that the step sent a change without learning whether it arrived
+ * @param cause what went wrong before
+ */
+public record Claim(
+    long stepId,
+    String step,
+    long token,
+    int attempt,
+    boolean waited,
+    boolean undoing,
+    long runId,
+    String flow,
+    Instant createdAt,
+    Origin origin,
+    int bodySize,
+    @Nullable Payload payload,
+    @Nullable Instant unclearAt,
+    @Nullable String cause) {
+
+  /** Whether the step has never been claimed before. */
+  public boolean isFirst() {
+    return attempt == 1 && !waited;
+  }
+}

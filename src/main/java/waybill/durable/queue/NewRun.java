@@ -1,0 +1,18 @@
+package waybill.durable.queue;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run to start, unless its flow has one under that key.
+ *
+ * @param startedBy the run that starts it, if one does
+ */
+public record NewRun(Origin origin, NewStep first, @Nullable Long startedBy) {
+  public NewRun(Origin origin, NewStep first) {
+    this(origin, first, null);
+  }
+
+  public String flow() {
+    return first.name();
+  }
+}

@@ -1,0 +1,40 @@
+package waybill.durable.queue;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A step to add to a run.
+ *
+ * @param undo an undo to record when the step is added, instead of at its first attempt
+ */
+public record NewStep(String name, Payload payload, Start start, @Nullable Undo undo) {
+  public NewStep(String name, Payload payload) {
+    this(name, payload, Start.AT_ONCE);
+  }
+
+  public NewStep(String name, Payload payload, Start start) {
+    this(name, payload, start, null);
+  }
+
+  public boolean isJoin() {
+    return start instanceof Start.Join;
+  }
+
+  /** When the step is first tried. */
+  public sealed interface Start {
+    Start AT_ONCE = new After(Duration.ZERO);
+
+    /** When this much time has passed since the hand-off. */
+    record After(Duration delay) implements Start {}
+
+    /** When another run has ended, in whatever way. */
+    record AtEndOf(long runId) implements Start {}
+
+    /** When the attempt's other hand-offs, and all that they hand off, are done. */
+    record Join() implements Start {}
+
+    /** When a person says so. */
+    record Held(String cause) implements Start {}
+  }
+}

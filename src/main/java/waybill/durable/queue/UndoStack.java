@@ -1,0 +1,126 @@
+package waybill.durable.queue;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import waybill.base.Json;
+import waybill.durable.db.Sql;
+
+/**
+ * The undos of each run. An undo is stored before its step is tried, and is removed when the undo
+ * has worked or the run is done.
+ */
+public final class UndoStack {
+  private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
+
+  private final Clock clock;
+
+  UndoStack(Clock clock) {
+    this.clock = clock;
+  }
+
+  /** The newest undo of a run, with the variables that its step left. */
+  record Top(long stepId, String name, @Nullable String variables, Instant triedAt) {
+    /**
+     * Gives the undo's payload: the input of the step to undo, with the variables that the step
+     * left, and with {@code triedAt} and {@code cancelledBy}.
+     */
+    Payload over(Payload input, @Nullable String cancelledBy) {
+      ObjectNode all = object(requireNonNullElse(variables, input.variables()));
+      all.put("triedAt", triedAt.toString());
+      if (cancelledBy != null) {
+        all.put("cancelledBy", cancelledBy);
+      }
+      // The undo must run even if its step was a join whose results were too large.
+      Payload.Form form = input.form() == Payload.Form.OVERSIZED ? Payload.Form.NONE : input.form();
+      return new Payload(form, input.contentType(), input.body(), all.toString());
+    }
+  }
+
+  /** Records the step's undo, before the step is tried. */
+  public void push(Sql sql, long runId, long stepId, Undo undo) {
+    sql.later(stepId, "update undo set tried_at = null where step_id = ?", stepId);
+    sql.later(
+        stepId,
+        "insert into undo (step_id, run_id, name, makes) select ?, ?, ?, ?"
+            + " where not exists (select 1 from undo where step_id = ?)",
+        stepId,
+        runId,
+        undo.step(),
+        undo.makes(),
+        stepId);
+  }
+
+  /**
+   * Merges the variables that an attempt left, such as a new record's id, into those for the undo.
+   */
+  public void learn(Sql sql, long stepId, String variables) {
+    sql.first(
+            "select variables from undo where step_id = ?",
+            row -> object(requireNonNullElse(row.textOrNull("variables"), "{}")),
+            stepId)
+        .ifPresent(
+            known ->
+                sql.later(
+                    stepId,
+                    "update undo set variables = ?, tried_at = ? where step_id = ?",
+                    known.setAll(object(variables)).toString(),
+                    clock.instant(),
+                    stepId));
+  }
+
+  /** Drops the undo that has just worked, if any, and marks the next as started. */
+  Optional<Top> next(Sql sql, long runId) {
+    sql.update("delete from undo where run_id = ? and started", runId);
+    Optional<Top> top =
+        sql.first(
+            "select * from undo where run_id = ? order by step_id desc limit 1",
+            row ->
+                new Top(
+                    row.number("step_id"),
+                    row.text("name"),
+                    row.textOrNull("variables"),
+                    requireNonNullElse(row.timeOrNull("tried_at"), clock.instant())),
+            runId);
+    top.ifPresent(
+        undo -> sql.update("update undo set started = true where step_id = ?", undo.stepId()));
+    return top;
+  }
+
+  void clear(Sql sql, long runId) {
+    sql.later(runId, "delete from undo where run_id = ?", runId);
+  }
+
+  /** What the run has made, or may have, and has not undone. */
+  public List<String> standing(Sql sql, long runId) {
+    return sql.list(
+        "select makes, coalesce(undo.variables, step.variables) as known from undo"
+            + " join step on id = step_id where undo.run_id = ? and makes <> '' order by step_id desc",
+        row -> {
+          JsonNode known = object(row.text("known"));
+          return VARIABLE
+              .matcher(row.text("makes"))
+              .replaceAll(
+                  name ->
+                      Matcher.quoteReplacement(
+                          known
+                              .path(name.group(1))
+                              .asText("")
+                              .replaceAll("\\s+", " ")
+                              .replaceFirst("^$", "(unknown)")));
+        },
+        runId);
+  }
+
+  private static ObjectNode object(String json) {
+    return (ObjectNode) Json.parse(json);
+  }
+}

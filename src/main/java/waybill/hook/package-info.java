@@ -1,5 +1,0 @@
-/** Signed webhooks that start runs. */
-@NullMarked
-package waybill.hook;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,21 @@
+package waybill.operate.api;
+
+import static java.util.Objects.requireNonNull;
+
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import java.io.InputStream;
+import waybill.operate.auth.Access;
+
+/** The API's description. */
+@Path("/api/openapi.yaml")
+public final class OpenApiResource {
+  @GET
+  @Produces("application/yaml")
+  @RolesAllowed({Access.VIEWER, Access.CALLER})
+  public InputStream document() {
+    return requireNonNull(OpenApiResource.class.getResourceAsStream("/openapi.yaml"));
+  }
+}

@@ -1,0 +1,86 @@
+package waybill.operate.api;
+
+import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.List;
+import waybill.base.HttpProblem;
+import waybill.base.Plural;
+import waybill.durable.dispatch.Scheduler;
+import waybill.durable.history.Activity;
+import waybill.durable.history.RunSearch;
+import waybill.durable.queue.Store;
+
+/** What an operator can do to flows and to the history, by API or console. */
+@Singleton
+public final class OperatorActions {
+  private final Api api;
+
+  OperatorActions(Api api) {
+    this.api = api;
+  }
+
+  /**
+   * Starts a scheduled flow now, unless it has had a run since the run {@code seen}. Returns the id
+   * of the flow's newest run.
+   */
+  public long runNow(String flow, long seen, String who) {
+    Store store = api.store();
+    return store
+        .db()
+        .write(
+            sql -> {
+              Scheduler.Started run = api.dispatcher().scheduler().runNow(sql, flow, seen);
+              if (run.isNew()) {
+                Activity.record(sql, store.now(), who, "started the flow " + flow, run.runId());
+              }
+              return run.runId();
+            });
+  }
+
+  public void setPaused(String flow, boolean paused, String who) {
+    Store store = api.store();
+    if (api.dispatcher().step(flow).isEmpty()
+        && !store.db().read(RunSearch::flows).contains(flow)) {
+      throw new HttpProblem(404, "There is no flow " + flow + ".");
+    }
+    store
+        .db()
+        .change(
+            sql -> {
+              if (store.pauses().paused(sql).contains(flow) == paused) {
+                return;
+              } else if (paused) {
+                store.pauses().pause(sql, flow);
+              } else {
+                store.pauses().resume(sql, flow);
+              }
+              Activity.record(
+                  sql,
+                  store.now(),
+                  who,
+                  (paused ? "paused" : "resumed") + " the flow " + flow,
+                  null);
+            });
+  }
+
+  /**
+   * Empties the given runs that have ended, and returns their ids. The activity log does not record
+   * whose data it was.
+   */
+  public List<Long> erase(Collection<Long> runs, List<Long> signals, String who) {
+    List<Long> emptied = api.erasure().erase(runs, signals);
+    if (!emptied.isEmpty() || !signals.isEmpty()) {
+      record(
+          who,
+          "erased a person's data from "
+              + Plural.of(emptied.size(), "run")
+              + (signals.isEmpty() ? "" : " and from the signals that no run needs"));
+    }
+    return emptied;
+  }
+
+  public void record(String who, String what) {
+    Store store = api.store();
+    store.db().change(sql -> Activity.record(sql, store.now(), who, what, null));
+  }
+}

@@ -1,0 +1,238 @@
+package waybill.operate.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.core.MediaType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import waybill.base.Batches;
+import waybill.base.HttpProblem;
+import waybill.base.Json;
+import waybill.data.text.LenientJson;
+import waybill.durable.db.Sql;
+import waybill.durable.dispatch.StepOptions;
+import waybill.durable.history.Activity;
+import waybill.durable.history.History;
+import waybill.durable.queue.FlowTraits;
+import waybill.durable.queue.JournalEntry;
+import waybill.durable.queue.Payload;
+import waybill.durable.queue.Restarts;
+import waybill.durable.queue.Retries;
+import waybill.durable.queue.Store;
+import waybill.durable.queue.UnknownCall;
+
+/**
+ * What an operator can do to runs, by API or console. Each change commits together with the
+ * activity entry that says who made it.
+ */
+@Singleton
+public final class RunActions {
+  private static final int PAGE = 200;
+
+  /** What can be done to many runs at once. */
+  public enum Action {
+    RETRY("retried"),
+    CANCEL("cancelled"),
+    /** Starts a run again from its stored input. A run that a person has corrected is skipped. */
+    RERUN("ran the stored input again"),
+    DROP_CORRECTION("dropped the correction, and ran the original input again");
+
+    private final String done;
+
+    Action(String done) {
+      this.done = done;
+    }
+
+    /** How the activity says that it was done. */
+    public String done() {
+      return done;
+    }
+  }
+
+  private final Api api;
+  private final Store store;
+
+  RunActions(Api api) {
+    this.api = api;
+    this.store = api.store();
+  }
+
+  /**
+   * Applies the action to one run, and returns false if it does not apply now. Unlike {@link
+   * #applyToAll}, a retry here also resends a call whose outcome is unknown.
+   */
+  public boolean apply(Action action, long id, String who) {
+    return store.db().write(sql -> apply(sql, action, id, who));
+  }
+
+  /** Returns the ids among the given ones whose runs {@link #applyToAll} would change now. */
+  public Set<Long> applicable(Action action, List<Long> ids) {
+    return store
+        .db()
+        .read(
+            sql ->
+                switch (action) {
+                  case RETRY -> new Retries(store).retriable(sql, ids);
+                  case CANCEL -> History.active(sql, ids);
+                  case RERUN, DROP_CORRECTION ->
+                      History.active(sql, ids).stream()
+                          .filter(id -> whyNotRestart(sql, action, id).isEmpty())
+                          .collect(toSet());
+                });
+  }
+
+  /** Why the action does not apply to the run, as the end of a sentence. */
+  public String whyNot(Action action, long id) {
+    return store
+        .db()
+        .read(
+            sql -> {
+              History.Run run = History.run(sql, id).orElseThrow();
+              if (run.endedAt() != null) {
+                return "it has ended as " + run.state();
+              }
+              return switch (action) {
+                case RETRY ->
+                    UnknownCall.of(sql, id).isEmpty()
+                        ? "no step of it is held or waits for a retry"
+                        : "a person must say whether its call has arrived";
+                case CANCEL -> "it is being stopped already";
+                case RERUN, DROP_CORRECTION ->
+                    whyNotRestart(sql, action, id).orElse("it has changed just now");
+              };
+            });
+  }
+
+  private Optional<String> whyNotRestart(Sql sql, Action action, long id) {
+    Restarts restarts = new Restarts(store);
+    return restarts
+        .whyNot(sql, id)
+        .or(
+            () ->
+                action == Action.RERUN && restarts.isCorrected(sql, id)
+                    ? Optional.of("its JSON was corrected")
+                    : Optional.empty());
+  }
+
+  /**
+   * Applies the action to each of the runs, and returns how many it changed. A retry skips runs
+   * with a call whose outcome is unknown.
+   */
+  public long applyToAll(Action action, List<Long> ids, String who) {
+    return Batches.of(ids, PAGE).stream()
+        .mapToLong(
+            page -> action == Action.RETRY ? retry(page, who) : applyToEach(action, page, who))
+        .sum();
+  }
+
+  private int retry(List<Long> ids, String who) {
+    return store
+        .db()
+        .write(
+            sql -> {
+              Set<Long> retried = new Retries(store).retryAll(sql, ids);
+              retried.forEach(id -> Activity.record(sql, store.now(), who, Action.RETRY.done, id));
+              return retried.size();
+            });
+  }
+
+  /** Gives each run a write of its own, so that one run's failure does not undo the others. */
+  private long applyToEach(Action action, List<Long> ids, String who) {
+    return store.db().read(sql -> History.active(sql, ids)).stream()
+        .map(id -> store.db().submit(sql -> apply(sql, action, id, who)))
+        .toList()
+        .stream()
+        .filter(CompletableFuture::join)
+        .count();
+  }
+
+  private boolean apply(Sql sql, Action action, long id, String who) {
+    boolean changed =
+        switch (action) {
+          case RETRY -> new Retries(store).retry(sql, id);
+          case CANCEL -> store.runs().lockIfActive(sql, id) && store.runs().cancelBy(sql, id, who);
+          case RERUN ->
+              store.runs().lockIfActive(sql, id)
+                  && !new Restarts(store).isCorrected(sql, id)
+                  && new Restarts(store).restart(sql, id, null);
+          case DROP_CORRECTION -> new Restarts(store).restart(sql, id, null);
+        };
+    return record(sql, changed, who, action.done, id);
+  }
+
+  /**
+   * Records a person's decision on a call whose outcome is unknown. Returns false if the run has no
+   * such call.
+   *
+   * @param reply for a call that arrived: the JSON that its route goes on with, or nothing
+   */
+  public boolean decide(
+      long id, String call, JournalEntry.Decision decision, byte[] reply, String who) {
+    boolean arrived = decision == JournalEntry.Decision.ARRIVED;
+    byte[] json =
+        !arrived || new String(reply, UTF_8).isBlank()
+            ? new byte[0]
+            : Json.text(
+                    LenientJson.parse(
+                        Submission.read(reply, MediaType.APPLICATION_JSON).payload().body()))
+                .getBytes(UTF_8);
+    String what = CallDecisions.told(decision);
+    return store
+        .db()
+        .write(
+            sql ->
+                record(
+                    sql, new Retries(store).decide(sql, id, call, decision, json), who, what, id));
+  }
+
+  /**
+   * Whether a person may correct the input of this flow's runs. A correction would bypass a flow's
+   * check route, and a callback's input is a secret, so neither kind of flow takes one.
+   */
+  public boolean takesCorrections(String flow) {
+    return !store.flows().has(flow, FlowTraits.Trait.SECRET_INPUT)
+        && api.dispatcher().step(flow).map(StepOptions::check).isEmpty();
+  }
+
+  /**
+   * Starts the run again with this JSON in place of its input, under the same key. A repeat of the
+   * same correction is not an error.
+   */
+  public void correct(History.Run run, String json, String who) {
+    long id = run.id();
+    if (!takesCorrections(run.flow())) {
+      throw new HttpProblem(
+          409, "The input of this flow cannot be corrected. Cancel the run and start another.");
+    }
+    Payload input = Submission.read(json.getBytes(UTF_8), MediaType.APPLICATION_JSON).payload();
+    Restarts restarts = new Restarts(store);
+    boolean taken =
+        store
+            .db()
+            .write(
+                sql ->
+                    record(sql, restarts.restart(sql, id, input), who, "corrected the JSON", id)
+                        || (restarts.isCorrected(sql, id)
+                            && Arrays.equals(
+                                restarts.input(sql, id, true).orElseThrow().body(), input.body())));
+    if (!taken) {
+      throw new HttpProblem(
+          409,
+          "The correction was not sent, because the run cannot start again: "
+              + whyNot(Action.DROP_CORRECTION, id)
+              + ".");
+    }
+  }
+
+  private boolean record(Sql sql, boolean changed, String who, String what, long id) {
+    if (changed) {
+      Activity.record(sql, store.now(), who, what, id);
+    }
+    return changed;
+  }
+}

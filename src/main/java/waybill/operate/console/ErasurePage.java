@@ -1,0 +1,122 @@
+package waybill.operate.console;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.annotation.security.RolesAllowed;
+import jakarta.ws.rs.Consumes;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.FormParam;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.util.List;
+import waybill.base.HttpProblem;
+import waybill.base.Json;
+import waybill.base.Plural;
+import waybill.durable.history.Erasure;
+import waybill.durable.history.History;
+import waybill.operate.alert.Reporter;
+import waybill.operate.api.Api;
+import waybill.operate.api.OperatorActions;
+import waybill.operate.auth.Access;
+
+/** Finds a person's runs, shows them, and empties exactly those that stay ticked. */
+@Path(ErasurePage.PATH)
+@RolesAllowed(Access.OPERATOR)
+public final class ErasurePage {
+  static final String PATH = "/console/erasure";
+
+  private final Api api;
+  private final OperatorActions actions;
+  private final Visit visit;
+
+  ErasurePage(Api api, OperatorActions actions, Visit visit) {
+    this.api = api;
+    this.actions = actions;
+    this.visit = visit;
+  }
+
+  @GET
+  public Response form() {
+    return visit.page("erasure", "activity", view(""));
+  }
+
+  /**
+   * Shows what would be erased, and changes nothing. It is a POST so that the person's name stays
+   * out of URLs, which are logged.
+   */
+  @POST
+  @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
+  public Response preview(@FormParam("text") @DefaultValue("") String text) {
+    ObjectNode view = view(text).put("address", PATH);
+    try {
+      Erasure.Found found = api.erasure().find(text);
+      if (found.finished().isEmpty() && found.unfinished().isEmpty() && found.signals().isEmpty()) {
+        throw new HttpProblem(
+            422,
+            "No run has all of these words, so there is nothing to erase. Each word must match as a whole.");
+      }
+      return visit.page("erasure", "activity", describe(found, view));
+    } catch (HttpProblem problem) {
+      return visit.refused(problem, PATH, "erasure", "activity", view);
+    }
+  }
+
+  private static ObjectNode view(String text) {
+    return Json.object().put("text", text).put("found", false).put("kept", Erasure.KEPT);
+  }
+
+  private ObjectNode describe(Erasure.Found found, ObjectNode view) {
+    List<Long> finished = found.finished().stream().limit(IdRanges.MOST).toList();
+    int listed = Math.min(finished.size(), ReviewPage.MOST_LISTED);
+    ArrayNode runs = rows(finished.subList(0, listed));
+    runs.forEach(
+        run -> {
+          if (found.related().contains(run.path("id").asLong())) {
+            ((ObjectNode) run)
+                .put(
+                    "cause",
+                    run.path("flow").asText().equals(Reporter.FLOW)
+                        ? "This alert names one of these runs."
+                        : "This run has started one of these runs.");
+          }
+        });
+    view.set("runs", runs);
+    view.set(
+        "unfinished", rows(found.unfinished().stream().limit(ReviewPage.MOST_LISTED).toList()));
+    return view.put("found", true)
+        .put("count", Plural.of(finished.size(), "run"))
+        .put("unfinishedCount", Plural.of(found.unfinished().size(), "run"))
+        .put("further", IdRanges.text(finished.subList(listed, finished.size())))
+        .put("furtherCount", Plural.of(finished.size() - listed, "newer run"))
+        .put("signals", IdRanges.text(found.signals()))
+        .put("signalCount", Plural.of(found.signals().size(), "signal"));
+  }
+
+  private ArrayNode rows(List<Long> ids) {
+    return RunList.rows(api.store().db().read(sql -> History.runs(sql, ids)), visit);
+  }
+
+  @POST
+  @Path("confirm")
+  @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
+  public Response erase(
+      @FormParam("run") List<String> runs, @FormParam("signals") List<String> signals) {
+    String who = visit.actor();
+    List<Long> erased = actions.erase(IdRanges.parse(runs), IdRanges.parse(signals), who);
+    if (erased.isEmpty() && signals.isEmpty()) {
+      return visit.refused(
+          PATH,
+          runs.isEmpty()
+              ? "Nothing was erased, because nothing was ticked."
+              : "These runs were empty already.");
+    }
+    return visit.done(
+        PATH,
+        "Erased: "
+            + Plural.of(erased.size(), "run")
+            + (signals.isEmpty() ? "." : ", and the signals that no unfinished run needs."));
+  }
+}

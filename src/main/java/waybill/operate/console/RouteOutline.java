@@ -1,0 +1,14 @@
+package waybill.operate.console;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A loaded route, as far as a drawing needs it.
+ *
+ * @param name its input, such as {@code durable:lead}
+ * @param calls the endpoints that it uses, those of its {@code direct:} routes included
+ * @param next the routes that it hands off to
+ */
+public record RouteOutline(
+    String name, List<String> calls, List<String> next, @Nullable String undo) {}

@@ -1,0 +1,133 @@
+package waybill.operate.console;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+import waybill.base.Json;
+import waybill.connect.callback.Callback;
+import waybill.data.text.MailView;
+import waybill.durable.dispatch.StepOptions;
+import waybill.durable.history.Activity;
+import waybill.durable.history.History;
+import waybill.durable.queue.Payload;
+import waybill.durable.queue.Restarts;
+import waybill.durable.queue.Store;
+import waybill.durable.queue.UnknownCall;
+import waybill.operate.api.Api;
+import waybill.operate.api.RunActions;
+import waybill.operate.api.RunJson;
+import waybill.operate.approval.Ask;
+import waybill.operate.approval.Asks;
+
+/** All that a run's page shows. */
+@Singleton
+final class RunView {
+  private static final int MOST_ATTEMPTS = 300;
+  private static final int MOST_ASKS = 20;
+
+  private final Api api;
+  private final Store store;
+  private final RunActions actions;
+  private final ProcessStatus process;
+  private final Visit visit;
+
+  RunView(Api api, RunActions actions, ProcessStatus process, Visit visit) {
+    this.api = api;
+    this.store = api.store();
+    this.actions = actions;
+    this.process = process;
+    this.visit = visit;
+  }
+
+  /**
+   * Finds the input that the run was accepted with or, with {@code newest}, its latest correction.
+   * A callback's input is never returned, because it holds a secret URL.
+   */
+  Optional<Restarts.Input> input(History.Run run, boolean newest) {
+    return run.flow().equals(Callback.FLOW)
+        ? Optional.empty()
+        : store.db().read(sql -> new Restarts(store).findInput(sql, run.id(), newest));
+  }
+
+  ObjectNode of(History.Run run) {
+    long id = run.id();
+    List<UnknownCall> unknown = store.db().read(sql -> UnknownCall.of(sql, id));
+    List<Ask> asks = store.db().read(sql -> new Asks(store).ofRun(sql, id, MOST_ASKS));
+    boolean restartable =
+        !run.flow().equals(Callback.FLOW)
+            && store.db().read(sql -> new Restarts(store).whyNot(sql, id)).isEmpty();
+    boolean correctable = restartable && actions.takesCorrections(run.flow());
+    Situation.Facts facts =
+        store
+            .db()
+            .read(
+                sql ->
+                    new Situation.Facts(
+                        run,
+                        History.steps(sql, id),
+                        History.attempts(sql, id, Long.MAX_VALUE, MOST_ATTEMPTS),
+                        run.endedAt() == null && History.active(sql, List.of(id)).isEmpty(),
+                        store.pauses().paused(sql).contains(run.flow()),
+                        !unknown.isEmpty(),
+                        correctable,
+                        asks.stream().filter(Ask::isOpen).toList(),
+                        api.dispatcher().steps().stream().map(StepOptions::name).collect(toSet())));
+    Situation situation = Situation.of(facts, visit::time);
+    String draft = correctable ? read(run, true).map(MailView::draftOf).orElse("") : "";
+    ObjectNode view =
+        RunList.row(run, visit)
+            .put("ended", visit.time(run.endedAt()))
+            .put("happened", situation.happened())
+            .put("help", situation.help().name())
+            .put("paused", facts.paused())
+            .put("stopping", facts.stopping())
+            .put("restartable", restartable)
+            .put("correctable", correctable)
+            .put("draft", draft)
+            .put("draftRows", Math.min(20, draft.lines().count() + 2))
+            .put("reply", "")
+            .put("input", read(run, false).map(MailView::textOf).orElse(""))
+            .put("moreSteps", Math.max(0, facts.steps().size() - Timeline.MOST_STEPS));
+    view.set("next", Json.of(situation.next()));
+    view.set(
+        "standing",
+        Json.of(
+            run.cause() == null
+                ? List.of()
+                : store.db().read(sql -> store.undos().standing(sql, id))));
+    view.putArray("asks").addAll(asks.stream().map(this::row).toList());
+    view.putArray("activity")
+        .addAll(
+            store.db().read(sql -> Activity.ofRun(sql, id)).stream()
+                .map(each -> ActivityPage.row(each, visit))
+                .toList());
+    RunJson.addUnknownCalls(view, unknown);
+    store.db().read(sql -> RunJson.addLinks(sql, view, id));
+    Timeline timeline = new Timeline(api, facts, visit);
+    view.set(
+        "drawing",
+        Drawing.ofRun(process.routes(), run.flow(), timeline.marks())
+            .filter(any -> !facts.steps().isEmpty())
+            .orElse(null));
+    return view.set("steps", timeline.steps());
+  }
+
+  private Optional<Payload> read(History.Run run, boolean newest) {
+    return input(run, newest)
+        .flatMap(input -> store.db().read(sql -> store.steps().find(sql, input.stepId())));
+  }
+
+  private ObjectNode row(Ask ask) {
+    return Json.object()
+        .put("id", ask.id())
+        .put("approver", ask.approver())
+        .put("state", ask.state())
+        .put("asked", visit.time(ask.askedAt()))
+        .put("decided", visit.time(ask.decidedAt()))
+        .put("comment", ask.comment())
+        .put("proof", ask.proof());
+  }
+}

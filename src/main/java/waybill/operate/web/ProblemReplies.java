@@ -1,0 +1,106 @@
+package waybill.operate.web;
+
+import io.quarkus.security.ForbiddenException;
+import jakarta.inject.Provider;
+import jakarta.ws.rs.NotFoundException;
+import jakarta.ws.rs.WebApplicationException;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.UriInfo;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
+import waybill.base.Causes;
+import waybill.base.HttpProblem;
+import waybill.base.Json;
+import waybill.durable.db.DatabaseException;
+import waybill.operate.api.Api;
+
+/**
+ * Answers refusals and failures: as problem+json in the API, and elsewhere as a page with a way
+ * back.
+ */
+final class ProblemReplies {
+  private static final Logger LOG = Logger.getLogger(ProblemReplies.class);
+  private static final String HOOKS = "/hooks/";
+
+  private final Pages pages;
+  private final Provider<Api> api;
+
+  ProblemReplies(Pages pages, Provider<Api> api) {
+    this.api = api;
+    this.pages = pages;
+  }
+
+  @ServerExceptionMapper
+  Response refusal(HttpProblem problem, UriInfo uri, HttpHeaders headers) {
+    String path = uri.getPath();
+    if (path.startsWith(HOOKS)) {
+      api.get().hooks().refused(path.substring(HOOKS.length()), problem);
+    }
+    String back = Pages.cameFrom(headers.getHeaderString("Referer"));
+    boolean ofApprover = path.startsWith("/approve/") || back.startsWith("/approve/");
+    Response.ResponseBuilder reply =
+        path.matches("/(api|hooks|q)/.*")
+            ? Response.status(problem.status()).type(HttpProblem.TYPE).entity(problem.json())
+            : pages.render(
+                problem.status(),
+                "problem",
+                Json.object()
+                    .put("detail", problem.getMessage())
+                    .put("back", back.equals("/console") ? "" : back)
+                    .put("console", !ofApprover)
+                    .put("zone", "")
+                    .put("address", ""));
+    return (problem.status() == 429 || problem.status() == 503
+            ? reply.header("Retry-After", 60)
+            : reply)
+        .build();
+  }
+
+  @ServerExceptionMapper
+  Response database(DatabaseException failure, UriInfo uri, HttpHeaders headers) {
+    LOG.error(failure.getMessage());
+    return refusal(
+        new HttpProblem(503, "The database is not available. Send the same request again later."),
+        uri,
+        headers);
+  }
+
+  /** Answers the requests that the framework refuses before they reach a resource. */
+  @ServerExceptionMapper({WebApplicationException.class, NotFoundException.class})
+  Response misdirected(WebApplicationException refusal, UriInfo uri, HttpHeaders headers) {
+    int status = refusal.getResponse().getStatus();
+    String detail =
+        switch (status) {
+          case 404 -> "There is nothing at this address.";
+          case 405 ->
+              "This address does not take that kind of request. It may belong to a button on another page.";
+          case 413 -> "The form is too large.";
+          default -> "The request is not of the kind that this address takes.";
+        };
+    return refusal(new HttpProblem(status, detail), uri, headers);
+  }
+
+  @ServerExceptionMapper
+  Response forbidden(ForbiddenException refusal, UriInfo uri, HttpHeaders headers) {
+    return refusal(
+        new HttpProblem(403, "Your role does not allow this. Nothing was changed."), uri, headers);
+  }
+
+  /**
+   * Answers any other failure with a 500. The failure's text goes only to the log, because it may
+   * hold a secret or a person's data.
+   */
+  @ServerExceptionMapper
+  Response failure(RuntimeException failure, UriInfo uri, HttpHeaders headers) {
+    LOG.errorf(
+        "A request failed: %s, at %s",
+        Causes.line(Causes.describe(failure), api.get().secrets()),
+        Stream.of(failure.getStackTrace()).limit(3).toList());
+    return refusal(
+        new HttpProblem(500, "Waybill has failed at this request. Its log has the cause."),
+        uri,
+        headers);
+  }
+}

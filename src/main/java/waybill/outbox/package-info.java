@@ -1,8 +1,0 @@
-/**
- * Owns {@code outbox:NAME}, the mail that routes send. Each mail passes the gate of the SMTP
- * server.
- */
-@NullMarked
-package waybill.outbox;
-
-import org.jspecify.annotations.NullMarked;

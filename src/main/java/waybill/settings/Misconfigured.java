@@ -1,8 +1,0 @@
-package waybill.settings;
-
-/** Start-up cannot go on. The message is all that the operator needs. */
-public final class Misconfigured extends RuntimeException {
-  public Misconfigured(String message) {
-    super(message, null, false, false);
-  }
-}

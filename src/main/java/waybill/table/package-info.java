@@ -1,5 +1,0 @@
-/** Reads CSV and XLSX files as people save them, by their headings. */
-@NullMarked
-package waybill.table;
-
-import org.jspecify.annotations.NullMarked;

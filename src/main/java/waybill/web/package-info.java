@@ -1,8 +1,0 @@
-/**
- * Owns what all pages share: rendering, error replies, the admission of requests, and the cookies
- * that remember who uses a browser.
- */
-@NullMarked
-package waybill.web;
-
-import org.jspecify.annotations.NullMarked;

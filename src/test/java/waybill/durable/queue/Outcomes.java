@@ -1,0 +1,12 @@
+package waybill.durable.queue;
+
+import java.util.List;
+
+/** Outcomes as the store's tests need them. */
+final class Outcomes {
+  private Outcomes() {}
+
+  static Outcome done(List<NewStep> handOffs, List<NewRun> newRuns, Payload result) {
+    return new Outcome.Done(handOffs, newRuns, List.of(), result, result);
+  }
+}

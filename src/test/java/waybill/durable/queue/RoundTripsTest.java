@@ -1,0 +1,103 @@
+package waybill.durable.queue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.eclipse.angus.mail.imap.protocol.BODY;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import waybill.durable.db.Database;
+import waybill.durable.db.Postgres;
+import waybill.durable.db.Sql;
+import waybill.testing.Link;
+import waybill.testing.OneDatabase;
+import waybill.testing.TestClock;
+import waybill.testing.TestDatabase;
+
+/** A group of work takes as many round trips to PostgreSQL for many runs as for few. */
+@OneDatabase
+class RoundTripsTest {
+  private static final Payload BODY = Payload.json("{}");
+
+  private final TestClock clock = new TestClock();
+  @AutoClose private Link link;
+  @AutoClose private Database db;
+  private Store store;
+  private final AtomicLong answers = new AtomicLong();
+
+  @BeforeEach
+  void open() {
+    Postgres server = TestDatabase.postgres();
+    link = new Link(TestDatabase.port());
+    // An answer ends with ReadyForQuery. So does that to BEGIN, which the driver does not wait for.
+    link.listen(
+        sent -> answers.addAndGet(sent.matches("(?s).*(?<!BEGIN\0)Z\0\0\0\5[ITE]") ? 1 : 0));
+    db =
+        Database.open(
+            new Postgres(
+                TestDatabase.through(server.url(), link), server.username(), server.password()));
+    store = Store.on(db, clock);
+  }
+
+  /** Runs the work in a transaction, which may take that many round trips with its commit. */
+  private <T> T within(int roundTrips, Function<Sql, T> work) {
+    AtomicLong before = new AtomicLong();
+    T result =
+        db.write(
+            sql -> {
+              before.set(answers.get());
+              return work.apply(sql);
+            });
+    assertThat(answers.get() - before.get()).isBetween(1L, (long) roundTrips);
+    return result;
+  }
+
+  private List<Claim> claimAll(String step, int count) {
+    List<Claim> claims =
+        within(
+            2, sql -> store.claims().claim(sql, step, 1000, Duration.ofMinutes(1)).get().claims());
+    assertThat(claims).hasSize(count);
+    return claims;
+  }
+
+  private void end(int roundTrips, List<Claim> claims, Outcome outcome) {
+    AttemptReport report =
+        new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of());
+    List<Completions.Ending> endings =
+        claims.stream().map(claim -> new Completions.Ending(claim, report)).toList();
+    assertThat(
+            this.<List<Boolean>>within(roundTrips, sql -> store.completions().apply(sql, endings)))
+        .containsOnly(true);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 300})
+  void runsStartHandOffFailAndFinish(int count) {
+    List<NewRun> starts =
+        IntStream.range(0, count)
+            .mapToObj(
+                n -> new NewRun(Origin.of("key" + n, clock.instant()), new NewStep("a", BODY)))
+            .toList();
+    List<Long> ids =
+        within(2, sql -> store.runs().startAll(sql, starts)).stream().map(Runs.Known::id).toList();
+
+    end(2, claimAll("a", count), Outcomes.done(List.of(new NewStep("b", BODY)), List.of(), BODY));
+    end(2, claimAll("b", count), new Outcome.Retry(clock.instant(), null, "503", false));
+    end(2, claimAll("b", count), new Outcome.Held("refused"));
+    assertThat(this.<Set<Long>>within(2, sql -> new Retries(store).retryAll(sql, ids)))
+        .containsExactlyElementsOf(ids);
+    end(3, claimAll("b", count), Outcomes.done(List.of(), List.of(), BODY));
+
+    assertThat(
+            db.<Integer>read(
+                sql -> sql.count("select count(*) as n from run where state = 'done'")))
+        .isEqualTo(count);
+  }
+}
