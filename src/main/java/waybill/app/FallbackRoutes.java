@@ -16,7 +16,7 @@ import org.apache.camel.support.ResourceHelper;
 import org.jboss.logging.Logger;
 import waybill.base.settings.Misconfigured;
 import waybill.durable.patterns.RouteGraph;
-import waybill.operate.alert.Reporter;
+import waybill.operate.alert.AlertRaiser;
 import waybill.operate.api.Features;
 
 /** The built-in routes that Waybill's own work needs, for a routes folder that has none for it. */
@@ -40,7 +40,7 @@ final class FallbackRoutes {
     files.addAll(features.gather(feature -> feature.neededRouteFiles(inputs)));
     if (own.routes().stream()
         .noneMatch(route -> route.input().option("event").equalsIgnoreCase("alert"))) {
-      if (inputs.contains("durable:" + Reporter.FLOW)) {
+      if (inputs.contains("durable:" + AlertRaiser.FLOW)) {
         throw new Misconfigured(
             "No route gets the alerts. Add event=alert to the route from durable:alert, or give that step another name.");
       }

@@ -13,33 +13,33 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.sql.RowMapperFactory;
+import waybill.base.BackgroundTasks;
 import waybill.base.Backoff;
-import waybill.base.Chores;
 import waybill.base.ClockWatch;
 import waybill.base.settings.Secrets;
 import waybill.base.settings.Settings;
 import waybill.connect.account.AccessTokens;
-import waybill.connect.account.Addresses;
-import waybill.connect.account.Network;
-import waybill.connect.account.Probe;
-import waybill.connect.callback.WebhookComponent;
+import waybill.connect.account.AddressParser;
+import waybill.connect.account.ConnectionProbe;
+import waybill.connect.account.NetworkSettings;
+import waybill.connect.callback.CallbackComponent;
 import waybill.connect.destination.DestinationComponent;
-import waybill.connect.destination.Outbound;
+import waybill.connect.destination.OutboundServices;
 import waybill.connect.destination.StockCall;
 import waybill.connect.mailbox.MailboxComponent;
-import waybill.connect.mailbox.Mailboxes;
+import waybill.connect.mailbox.MailboxMonitor;
 import waybill.connect.outbox.OutboxComponent;
-import waybill.connect.webhook.Hooks;
+import waybill.connect.webhook.WebhookIntake;
 import waybill.data.jq.Jq;
 import waybill.data.text.CardNumbers;
 import waybill.data.text.MailView;
-import waybill.data.text.Mime;
+import waybill.data.text.MimeParser;
 import waybill.data.text.ReadEndpoint;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.DurableComponent;
 import waybill.durable.RunEndpoint;
 import waybill.durable.db.Database;
-import waybill.durable.db.Engine;
+import waybill.durable.db.DatabaseEngine;
 import waybill.durable.db.InMemory;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.history.Erasure;
@@ -48,7 +48,7 @@ import waybill.durable.history.RunTexts;
 import waybill.durable.history.WordIndex;
 import waybill.durable.journal.RouteGuard;
 import waybill.durable.journal.RunKeys;
-import waybill.durable.pacing.Gatekeeper;
+import waybill.durable.pacing.GateRegistry;
 import waybill.durable.patterns.EndpointUri;
 import waybill.durable.patterns.FailurePlaces;
 import waybill.durable.patterns.LoadedRoute;
@@ -57,16 +57,16 @@ import waybill.durable.patterns.RouteRules;
 import waybill.durable.patterns.UnsafeCalls;
 import waybill.durable.queue.DueTimes;
 import waybill.durable.queue.Store;
+import waybill.operate.alert.AlertRaiser;
 import waybill.operate.alert.Heartbeat;
 import waybill.operate.alert.IntakeFailures;
-import waybill.operate.alert.Reporter;
-import waybill.operate.api.Api;
+import waybill.operate.api.ApiServices;
 import waybill.operate.api.Feature;
 import waybill.operate.api.Features;
 import waybill.operate.api.RequestCheck;
 import waybill.operate.approval.ApprovalEndpoint;
-import waybill.operate.auth.Access;
-import waybill.operate.auth.Sso;
+import waybill.operate.auth.AccessRules;
+import waybill.operate.auth.SsoProvider;
 import waybill.operate.console.ProcessStatus;
 import waybill.operate.console.RouteOutline;
 
@@ -85,49 +85,50 @@ public final class Waybill implements AutoCloseable {
   private final CamelContext context;
   private final Settings settings;
   private final SettingTypes settingTypes;
-  private final Network network;
+  private final NetworkSettings network;
   private final Clock clock;
-  private final Engine engine;
+  private final DatabaseEngine engine;
   private final Store store;
   private final Secrets secrets;
-  private final Chores chores;
+  private final BackgroundTasks tasks;
   private final Dispatcher dispatcher;
-  private final Gatekeeper gatekeeper;
-  private final Mailboxes mailboxes;
-  private final Reporter reporter;
+  private final GateRegistry gates;
+  private final MailboxMonitor mailboxes;
+  private final AlertRaiser reporter;
   private final ClockWatch clockWatch;
   private final IntakeFailures intakeFailures;
   private final MailboxComponent mailbox;
   private final DestinationComponent destinations;
   private final OutboxComponent outbox;
-  private final Api api;
+  private final ApiServices api;
   private final Features features = Features.load();
   private List<RouteOutline> outlines = List.of();
   private Map<String, String> caseSettings = Map.of();
   private Supplier<List<String>> unsafeCalls = List::of;
 
   public Waybill(CamelContext context, Settings settings, Place place, Surroundings around) {
-    Mime.beLenient();
+    MimeParser.beLenient();
     Map<String, String> defaults = place.routes().defaults(context);
     settings.addDefaults(defaults);
     this.context = context;
     this.settings = settings;
     settingTypes = new SettingTypes(context, settings, defaults);
     clock = around.clock();
-    engine = Engine.from(settings);
+    engine = DatabaseEngine.from(settings);
     store = Store.on(new Database(around.lasting() ? engine : new InMemory()), clock);
     secrets = settings.secrets();
-    chores = new Chores(clock);
+    tasks = new BackgroundTasks(clock);
     Backoff backoff = Backoff.from(settings.group("retry"));
-    network = new Network(settings.group("network"), secrets);
+    network = new NetworkSettings(settings.group("network"), secrets);
     AccessTokens tokens = new AccessTokens(network, secrets, store, around.lasting());
-    dispatcher = new Dispatcher(store, backoff, secrets, MailView::textOf, chores);
-    gatekeeper = new Gatekeeper(store, backoff, chores);
-    mailboxes = new Mailboxes(store, secrets, chores);
-    reporter = new Reporter(settings.group("alert"), store, dispatcher);
-    intakeFailures = new IntakeFailures(store, secrets, chores);
+    dispatcher = new Dispatcher(store, backoff, secrets, MailView::textOf, tasks);
+    gates = new GateRegistry(store, backoff, tasks);
+    mailboxes = new MailboxMonitor(store, secrets, tasks);
+    reporter = new AlertRaiser(settings.group("alert"), store, dispatcher);
+    intakeFailures = new IntakeFailures(store, secrets, tasks);
 
-    Outbound outbound = new Outbound(gatekeeper, network, tokens, secrets, clock, around.calls());
+    OutboundServices outbound =
+        new OutboundServices(gates, network, tokens, secrets, clock, around.calls());
     mailbox =
         new MailboxComponent(
             settings,
@@ -136,54 +137,54 @@ public final class Waybill implements AutoCloseable {
             mailboxes);
     destinations = new DestinationComponent(settings, outbound);
     outbox = new OutboxComponent(settings.group("smtp"), store, outbound, around.mails());
-    WebhookComponent webhook = new WebhookComponent(settings.group("callback"), store, outbound);
+    CallbackComponent webhook = new CallbackComponent(settings.group("callback"), store, outbound);
     URI publicUrl =
-        settings.parsed("public-url", "a full http or https URL", Addresses::web).orElse(null);
+        settings.parsed("public-url", "a full http or https URL", AddressParser::web).orElse(null);
     RunTexts texts =
         new RunTexts(store, MailView::textOf, work -> dispatcher.withLargeBody(work::run));
     WordIndex words =
         new WordIndex(
             texts, () -> dispatcher.attempts().values().stream().mapToLong(LongAdder::sum).sum());
     api =
-        new Api(
+        new ApiServices(
             store,
             dispatcher,
             words,
             new Erasure(texts, words),
             new RequestCheck(context, intakeFailures, secrets),
-            new Access(settings, clock, publicUrl),
-            Sso.from(settings.group("oidc"), network),
+            new AccessRules(settings, clock, publicUrl),
+            SsoProvider.from(settings.group("oidc"), network),
             webhook.webhooks(),
-            new Hooks(settings.group("webhooks"), store, dispatcher, secrets),
+            new WebhookIntake(settings.group("webhooks"), store, dispatcher, secrets),
             secrets,
             publicUrl);
-    clockWatch = new ClockWatch(List.of(mailboxes::follow, gatekeeper::follow, dispatcher::follow));
-    addChores();
+    clockWatch = new ClockWatch(List.of(mailboxes::follow, gates::follow, dispatcher::follow));
+    addTasks();
     addToCamel(
         webhook, requireNonNullElse(publicUrl, place.localUrl()).toString().replaceAll("/+$", ""));
     Feature.Host host =
-        new Feature.Host(context, settings, store, dispatcher, chores, around.otherDatabases());
+        new Feature.Host(context, settings, store, dispatcher, tasks, around.otherDatabases());
     features.all().forEach(feature -> feature.install(host));
   }
 
-  private void addChores() {
-    settings.parsed("alert.to", "mail addresses, separated by commas", Addresses::mail);
-    chores.add("alerts", reporter::tend);
+  private void addTasks() {
+    settings.parsed("alert.to", "mail addresses, separated by commas", AddressParser::mail);
+    tasks.add("alerts", reporter::tend);
     Duration retention = settings.duration("retention", Duration.ofDays(90));
-    chores.every(
+    tasks.every(
         Duration.ofHours(1),
         "retention",
         () -> new Retention(store).purge(clock.instant().minus(retention)));
   }
 
-  private void addToCamel(WebhookComponent webhook, String links) {
+  private void addToCamel(CallbackComponent webhook, String links) {
     settings.addDefaults(Map.of("waybill.links", links));
-    new Placeholders(settings, secrets).install(context.getPropertiesComponent());
+    new SettingPlaceholders(settings, secrets).install(context.getPropertiesComponent());
     context.addLifecycleStrategy(new StockComponentGuard());
     Jq.install(
         context,
         clock,
-        Map.of("isMailAddress", Addresses::isMail, "hasCardNumber", CardNumbers::anyIn));
+        Map.of("isMailAddress", AddressParser::isMail, "hasCardNumber", CardNumbers::anyIn));
     context.getRegistry().bind("sqlRows", RowMapperFactory.class, new SqlRows());
 
     context.addComponent("durable", new DurableComponent(dispatcher));
@@ -205,10 +206,10 @@ public final class Waybill implements AutoCloseable {
    * Like {@link #open}, with the duties and the way in that a process needs which runs for long.
    */
   public void openAsService(LoadedRoutes routes, Collection<String> written) {
-    chores.add("words", api.words()::tend);
-    chores.add("schedules", dispatcher.scheduler()::tend);
-    chores.add("clock", clockWatch::tend);
-    Heartbeat.schedule(settings.group("heartbeat"), network, secrets, chores, this::isWell);
+    tasks.add("words", api.words()::tend);
+    tasks.add("schedules", dispatcher.scheduler()::tend);
+    tasks.add("clock", clockWatch::tend);
+    Heartbeat.schedule(settings.group("heartbeat"), network, secrets, tasks, this::isWell);
     if (!api.access().admitsAnyone()
         && routes.on().stream()
             .noneMatch(route -> route.isScheduled() || route.webhook().isPresent())) {
@@ -247,7 +248,7 @@ public final class Waybill implements AutoCloseable {
     RouteRules.check(context, graph, routes.on());
     routes.apply();
     routes.on().forEach(route -> guard(route, graph));
-    outlines = new Outlines(routes.on()).all();
+    outlines = new RouteOutlines(routes.on()).all();
     unsafeCalls = () -> UnsafeCalls.in(context, graph, routes.on(), destinations::declaresKey);
     caseSettings =
         CaseSettings.of(settings, secrets, routes.placeholders(), routes.names("destination"));
@@ -274,7 +275,7 @@ public final class Waybill implements AutoCloseable {
 
   /** Begins to claim steps. Camel has started, and the caller starts or tends the chores. */
   public void start() {
-    gatekeeper.start();
+    gates.start();
     dispatcher.start();
   }
 
@@ -282,7 +283,7 @@ public final class Waybill implements AutoCloseable {
   @Override
   public void close() {
     dispatcher.drain();
-    chores.close();
+    tasks.close();
     context.stop();
     try (Database db = store.db();
         Features open = features) {
@@ -299,11 +300,11 @@ public final class Waybill implements AutoCloseable {
   }
 
   /** A harmless try of everything outside that the routes use. */
-  public List<Probe> probes() {
-    List<Probe> probes = new ArrayList<>(mailbox.probes());
+  public List<ConnectionProbe> probes() {
+    List<ConnectionProbe> probes = new ArrayList<>(mailbox.probes());
     probes.add(outbox.probe());
     probes.add(
-        new Probe(
+        new ConnectionProbe(
             "database", engine.shared() ? "waybill.db.*" : "waybill.data-dir", engine::probe));
     probes.addAll(features.gather(Feature::probes));
     probes.addAll(destinations.probes());
@@ -327,31 +328,31 @@ public final class Waybill implements AutoCloseable {
     return secrets;
   }
 
-  public Chores chores() {
-    return chores;
+  public BackgroundTasks tasks() {
+    return tasks;
   }
 
   public Dispatcher dispatcher() {
     return dispatcher;
   }
 
-  public Mailboxes mailboxes() {
+  public MailboxMonitor mailboxes() {
     return mailboxes;
   }
 
-  public Gatekeeper gates() {
-    return gatekeeper;
+  public GateRegistry gates() {
+    return gates;
   }
 
   public Features features() {
     return features;
   }
 
-  public Api api() {
+  public ApiServices api() {
     return api;
   }
 
   ProcessStatus status() {
-    return new ProcessStatus(gatekeeper, mailboxes, outlines, destinations, caseSettings);
+    return new ProcessStatus(gates, mailboxes, outlines, destinations, caseSettings);
   }
 }

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.dispatch.ClaimFeed;
-import waybill.durable.dispatch.Deadlines;
 import waybill.durable.dispatch.Dispatcher;
+import waybill.durable.dispatch.RunDeadlines;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.journal.Attempt;
-import waybill.durable.journal.Payloads;
+import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.AttemptReport;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.Completions;
+import waybill.durable.queue.OutcomeBatch;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.Store;
 
@@ -117,10 +117,10 @@ final class DurableConsumer extends DefaultConsumer {
       if (payload == null) {
         payload = store.db().read(sql -> store.steps().payload(sql, claim.stepId()));
       }
-      Payloads.restore(exchange, payload, claim.origin());
+      ExchangePayloads.restore(exchange, payload, claim.origin());
       attempt.attachTo(exchange);
-      if (new Deadlines(dispatcher).passed(claim, store.now())) {
-        throw new GiveUp(Deadlines.CAUSE);
+      if (new RunDeadlines(dispatcher).passed(claim, store.now())) {
+        throw new GiveUp(RunDeadlines.CAUSE);
       }
       getAsyncProcessor().process(exchange, callback);
     } catch (RuntimeException | Error e) {
@@ -135,7 +135,7 @@ final class DurableConsumer extends DefaultConsumer {
     AttemptReport report;
     try {
       if (options.undo() != null) {
-        String variables = Payloads.storableVariables(exchange);
+        String variables = ExchangePayloads.storableVariables(exchange);
         attempt.withOutcome(sql -> store.undos().learn(sql, claim.stepId(), variables));
       }
       report = attempt.end(exchange);
@@ -175,6 +175,6 @@ final class DurableConsumer extends DefaultConsumer {
 
   private CompletableFuture<Boolean> submit(Claim claim, AttemptReport report) {
     Store store = dispatcher.store();
-    return store.db().submit(store.completions(), new Completions.Ending(claim, report));
+    return store.db().submit(store.completions(), new OutcomeBatch.Ending(claim, report));
   }
 }

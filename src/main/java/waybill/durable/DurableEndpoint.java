@@ -19,13 +19,13 @@ import waybill.durable.dispatch.CronSchedule;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.dispatch.Schedule;
 import waybill.durable.dispatch.StepOptions;
-import waybill.durable.journal.Arrival;
 import waybill.durable.journal.Attempt;
-import waybill.durable.journal.Payloads;
+import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.journal.RoutePosition;
+import waybill.durable.journal.TriggerHandOffs;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Origin;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.Undo;
 
@@ -33,7 +33,7 @@ import waybill.durable.queue.Undo;
 @UriEndpoint(scheme = "durable", title = "Durable step", syntax = "durable:NAME")
 @Sets(name = "runId", kind = Sets.Kind.RESERVED_VARIABLE, description = "The run's number.")
 @Sets(
-    name = Payloads.RUN_KEY,
+    name = ExchangePayloads.RUN_KEY,
     kind = Sets.Kind.RESERVED_VARIABLE,
     description =
         "The run's key. Only a route that takes work in, or checks a request, may set it.")
@@ -199,16 +199,16 @@ final class DurableEndpoint extends DeclaredEndpoint {
     }
     NewStep step =
         join
-            ? new NewStep(name, Payloads.withoutBody(exchange), new NewStep.Start.Join())
-            : new NewStep(name, Payloads.of(exchange), new NewStep.Start.After(delay));
-    String key = exchange.getVariable(Payloads.RUN_KEY, String.class);
+            ? new NewStep(name, ExchangePayloads.withoutBody(exchange), new NewStep.Start.Join())
+            : new NewStep(name, ExchangePayloads.of(exchange), new NewStep.Start.After(delay));
+    String key = exchange.getVariable(ExchangePayloads.RUN_KEY, String.class);
     boolean ownRun = RoutePosition.of(exchange).takeKeyFor(name);
     Optional<Attempt> attempt = Attempt.in(exchange);
-    Optional<Arrival> arrival = Arrival.in(exchange);
+    Optional<TriggerHandOffs> arrival = TriggerHandOffs.in(exchange);
     if (attempt.isPresent() && ownRun) {
-      Origin parent = attempt.get().claim().origin();
-      Origin origin =
-          new Origin(
+      RunOrigin parent = attempt.get().claim().origin();
+      RunOrigin origin =
+          new RunOrigin(
               key,
               Causes.line(key),
               "",
@@ -234,7 +234,7 @@ final class DurableEndpoint extends DeclaredEndpoint {
           "the hand-off to durable:" + name + " has no key, so a crash could start it twice");
     }
     Store store = dispatcher.store();
-    Origin origin = Origin.of(key, store.now());
+    RunOrigin origin = RunOrigin.of(key, store.now());
     return store.db().write(sql -> store.runs().start(sql, name, origin, List.of(first))).id();
   }
 

@@ -19,17 +19,17 @@ import waybill.base.Causes;
 import waybill.base.Digest;
 import waybill.durable.db.Sql;
 import waybill.durable.journal.Attempt;
+import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.journal.JournaledWaits;
-import waybill.durable.journal.Payloads;
 import waybill.durable.journal.WaitState;
-import waybill.durable.queue.Awaited;
+import waybill.durable.queue.AttemptOutcome;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.Description;
 import waybill.durable.queue.NewSignal;
-import waybill.durable.queue.Outcome;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Signals;
+import waybill.durable.queue.RunDescription;
 import waybill.durable.queue.Store;
+import waybill.durable.queue.WakeUpKind;
+import waybill.durable.queue.WakeUps;
 
 /** {@code run:}, with which a route steers its own run. */
 @UriEndpoint(scheme = "run", title = "Run", syntax = "run:ACTION", producerOnly = true)
@@ -125,7 +125,8 @@ public final class RunEndpoint extends ActionEndpoint {
       case "signal" -> signal(signalKey());
       case "exclusive" -> exclusive(simple(key));
       case "describe" ->
-          describe(Map.of(Description.TITLE, simple(title), Description.OUTCOME, simple(outcome)));
+          describe(
+              Map.of(RunDescription.TITLE, simple(title), RunDescription.OUTCOME, simple(outcome)));
       default -> exchange -> Attempt.of(exchange).keep(exchange);
     };
   }
@@ -154,7 +155,7 @@ public final class RunEndpoint extends ActionEndpoint {
    * Sets the title and outcome. They are stored however the attempt ends, so a held run has them
    * too.
    */
-  private static Processor describe(Map<Description, Function<Exchange, String>> texts) {
+  private static Processor describe(Map<RunDescription, Function<Exchange, String>> texts) {
     return exchange -> {
       Attempt attempt = Attempt.of(exchange);
       texts.forEach(
@@ -193,7 +194,7 @@ public final class RunEndpoint extends ActionEndpoint {
       Attempt attempt = Attempt.of(exchange);
       String start = since.apply(exchange);
       if (!start.isEmpty() && attempt.startedAt().isBefore(Instant.parse(start).plus(time))) {
-        attempt.lookAgain(exchange, Outcome.Wait.until(Instant.parse(start).plus(time)));
+        attempt.lookAgain(exchange, AttemptOutcome.Wait.until(Instant.parse(start).plus(time)));
       }
     };
   }
@@ -229,7 +230,7 @@ public final class RunEndpoint extends ActionEndpoint {
       JournaledWaits waits = Attempt.of(exchange).waits();
       WaitState state = waits.await(exchange, key.apply(exchange), time, JournaledWaits.Terms.NONE);
       if (state instanceof WaitState.Signalled signal) {
-        Payloads.restoreBody(exchange, waits.body(signal));
+        ExchangePayloads.restoreBody(exchange, waits.body(signal));
       } else if (state instanceof WaitState.TimedOut) {
         exchange.getMessage().removeHeader(Exchange.CONTENT_TYPE);
         exchange.getMessage().setBody(null);
@@ -239,7 +240,7 @@ public final class RunEndpoint extends ActionEndpoint {
 
   private static Processor signal(Function<Exchange, String> key) {
     return exchange -> {
-      Payload body = Payloads.bodyToKeep(exchange);
+      Payload body = ExchangePayloads.bodyToKeep(exchange);
       if (body.body().length > LARGEST_SIGNAL) {
         throw new Hold("a signal's body is larger than 1 MB");
       }
@@ -257,9 +258,9 @@ public final class RunEndpoint extends ActionEndpoint {
         attempt.journal().lookAgain();
         attempt.await(
             exchange,
-            Awaited.END_OF_RUN.signal(holder),
+            WakeUpKind.END_OF_RUN.signal(holder),
             store.now().plus(LOCK_POLL),
-            sql -> !Signals.watch(sql, holder));
+            sql -> !WakeUps.watch(sql, holder));
       }
     };
   }

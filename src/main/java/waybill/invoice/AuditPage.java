@@ -13,14 +13,14 @@ import jakarta.ws.rs.core.UriInfo;
 import java.time.Instant;
 import java.util.List;
 import waybill.base.Json;
-import waybill.operate.api.Query;
-import waybill.operate.auth.Access;
+import waybill.operate.api.ListQuery;
+import waybill.operate.auth.AccessRules;
 import waybill.operate.console.ApprovalsPage;
-import waybill.operate.console.Visit;
+import waybill.operate.console.ConsoleRequest;
 
 /** The audit of the invoice approvals. */
 @Path(ApprovalsPage.PATH)
-@RolesAllowed(Access.VIEWER)
+@RolesAllowed(AccessRules.VIEWER)
 public final class AuditPage {
   private static final int PAGE = 50;
   private static final List<String> EVENTS =
@@ -39,10 +39,10 @@ public final class AuditPage {
           "asked-again",
           "rules-changed");
 
-  private final Ledger ledger;
-  private final Visit visit;
+  private final InvoiceDatabase ledger;
+  private final ConsoleRequest visit;
 
-  AuditPage(Ledger ledger, Visit visit) {
+  AuditPage(InvoiceDatabase ledger, ConsoleRequest visit) {
     this.ledger = ledger;
     this.visit = visit;
   }
@@ -50,14 +50,14 @@ public final class AuditPage {
   @GET
   @Path("audit")
   public Response list(@Context UriInfo uri) {
-    Query query = visit.query(uri);
+    ListQuery query = visit.query(uri);
     List<ObjectNode> page =
         ledger.auditBefore(InvoicesPage.filter(query), query.before(), PAGE + 1);
     ObjectNode view =
         Json.object()
             .put("tab", "audit")
             .put("next", page.size() > PAGE ? page.get(PAGE - 1).path("id").asLong() : 0);
-    view.put("filter", Visit.filter(query, InvoicesPage.FILTERS, view))
+    view.put("filter", ConsoleRequest.filter(query, InvoicesPage.FILTERS, view))
         .set("states", Json.of(EVENTS));
     return visit.page(
         "invoice/audit",
@@ -79,7 +79,7 @@ public final class AuditPage {
         });
   }
 
-  static ArrayNode rows(List<ObjectNode> entries, Visit visit) {
+  static ArrayNode rows(List<ObjectNode> entries, ConsoleRequest visit) {
     return Json.array()
         .addAll(
             entries.stream()

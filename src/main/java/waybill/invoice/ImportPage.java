@@ -17,23 +17,23 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.base.Plural;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 import waybill.operate.console.ApprovalsPage;
-import waybill.operate.console.Visit;
+import waybill.operate.console.ConsoleRequest;
 
 /**
  * The page that imports a file of invoices. A known invoice goes to an approver again only after
  * the operator has confirmed that.
  */
 @Path(ApprovalsPage.PATH + "/import")
-@RolesAllowed(Access.OPERATOR)
+@RolesAllowed(AccessRules.OPERATOR)
 public final class ImportPage {
   private static final int MOST_OFFERED = 1000;
 
-  private final Ledger ledger;
-  private final Visit visit;
+  private final InvoiceDatabase ledger;
+  private final ConsoleRequest visit;
 
-  ImportPage(Ledger ledger, Visit visit) {
+  ImportPage(InvoiceDatabase ledger, ConsoleRequest visit) {
     this.ledger = ledger;
     this.visit = visit;
   }
@@ -49,7 +49,7 @@ public final class ImportPage {
     String who = visit.actor();
     String address = ApprovalsPage.PATH + "/import";
     try {
-      Imports.Imported imported =
+      InvoiceImporter.Imported imported =
           ledger
               .imports()
               .take(
@@ -79,8 +79,8 @@ public final class ImportPage {
     return Json.object().put("tab", "import").set("again", Json.array());
   }
 
-  private static ObjectNode row(Imports.Again again) {
-    Corrections.Correction now = again.correction();
+  private static ObjectNode row(InvoiceImporter.Again again) {
+    InvoiceCorrections.Correction now = again.correction();
     return InvoicesPage.row(again.stored())
         .put("inFile", now.amount().toPlainString() + " " + now.currency())
         .put(
@@ -89,7 +89,7 @@ public final class ImportPage {
                 + " "
                 + now.pass()
                 + " "
-                + Amounts.unambiguous(now.amount())
+                + AmountParser.unambiguous(now.amount())
                 + " "
                 + now.currency());
   }
@@ -115,12 +115,12 @@ public final class ImportPage {
         ApprovalsPage.PATH, "Asked again: " + Plural.of(asked, "invoice") + "." + left);
   }
 
-  private static Corrections.Correction correction(String value) {
+  private static InvoiceCorrections.Correction correction(String value) {
     if (!value.matches("\\d{1,18} \\d{1,9} \\S+ \\S+")) {
       throw new HttpProblem(400, "The list of invoices is damaged. Nothing was changed.");
     }
     String[] parts = value.split(" ", -1);
-    return Corrections.Correction.of(
+    return InvoiceCorrections.Correction.of(
         Long.parseLong(parts[0]), Integer.parseInt(parts[1]), parts[2], parts[3]);
   }
 }

@@ -75,7 +75,7 @@ public record Invoice(
             new Total(
                 row.text("code"),
                 row.count("n"),
-                Amounts.plain(new BigDecimal(row.text("amount")))),
+                AmountParser.plain(new BigDecimal(row.text("amount")))),
         0);
   }
 
@@ -85,7 +85,7 @@ public record Invoice(
         row.count("pass"),
         row.text("vendor").strip(),
         row.text("invoice").strip(),
-        Amounts.plain(new BigDecimal(row.text("amount"))),
+        AmountParser.plain(new BigDecimal(row.text("amount"))),
         row.text("currency").toUpperCase(Locale.ROOT),
         row.text("status"),
         row.textOrNull("approver"),

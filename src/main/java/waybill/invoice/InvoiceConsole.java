@@ -14,11 +14,11 @@ import java.util.TreeMap;
 import waybill.base.Json;
 import waybill.durable.history.History;
 import waybill.durable.queue.Store;
-import waybill.operate.api.Api;
+import waybill.operate.api.ApiServices;
 import waybill.operate.api.Features;
 import waybill.operate.console.ConsoleExtension;
+import waybill.operate.console.ConsoleRequest;
 import waybill.operate.console.RunList;
-import waybill.operate.console.Visit;
 import waybill.operate.web.UploadPaths;
 
 /** The invoices' share of the console's own pages, and what their pages and resources are given. */
@@ -26,11 +26,11 @@ import waybill.operate.web.UploadPaths;
 final class InvoiceConsole implements ConsoleExtension {
   private static final int MOST_STUCK = 25;
 
-  private final Api api;
-  private final Ledger ledger;
-  private final Visit visit;
+  private final ApiServices api;
+  private final InvoiceDatabase ledger;
+  private final ConsoleRequest visit;
 
-  InvoiceConsole(Api api, Ledger ledger, Visit visit) {
+  InvoiceConsole(ApiServices api, InvoiceDatabase ledger, ConsoleRequest visit) {
     this.api = api;
     this.ledger = ledger;
     this.visit = visit;
@@ -38,7 +38,7 @@ final class InvoiceConsole implements ConsoleExtension {
 
   @Produces
   @Singleton
-  static Ledger ledger(Features features) {
+  static InvoiceDatabase ledger(Features features) {
     return features.get(InvoiceFeature.class).ledger();
   }
 

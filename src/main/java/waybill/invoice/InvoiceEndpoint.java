@@ -23,7 +23,7 @@ import waybill.durable.Hold;
 import waybill.durable.Sets;
 import waybill.durable.db.Sql;
 import waybill.durable.journal.Attempt;
-import waybill.durable.journal.Payloads;
+import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.Claim;
 
 /**
@@ -37,7 +37,7 @@ import waybill.durable.queue.Claim;
     by = {"add"},
     description = "The id of the request's row.")
 public final class InvoiceEndpoint extends ActionEndpoint {
-  private final Ledger ledger;
+  private final InvoiceDatabase ledger;
   private final Clock clock;
 
   @UriPath(
@@ -60,7 +60,7 @@ public final class InvoiceEndpoint extends ActionEndpoint {
   @Metadata(applicableFor = "record")
   private @Nullable String ifChanged;
 
-  public InvoiceEndpoint(Ledger ledger, Clock clock) {
+  public InvoiceEndpoint(InvoiceDatabase ledger, Clock clock) {
     this.ledger = ledger;
     this.clock = clock;
   }
@@ -78,9 +78,9 @@ public final class InvoiceEndpoint extends ActionEndpoint {
   private void add(Exchange exchange) {
     try {
       InvoiceRequest request =
-          InvoiceRequest.of(LenientJson.parse(Payloads.bodyInUtf8(exchange).body()));
+          InvoiceRequest.of(LenientJson.parse(ExchangePayloads.bodyInUtf8(exchange).body()));
       exchange.setVariable("id", ledger.db().<Long>write(request::addTo));
-    } catch (Refusal e) {
+    } catch (InvalidInput e) {
       throw new GiveUp(String.valueOf(e.getMessage()));
     }
   }
@@ -107,7 +107,7 @@ public final class InvoiceEndpoint extends ActionEndpoint {
         .db()
         .change(
             sql -> {
-              Audit.append(
+              AuditLog.append(
                   sql,
                   key,
                   entry.hasNonNull("at")
@@ -128,8 +128,8 @@ public final class InvoiceEndpoint extends ActionEndpoint {
   private boolean decide(Sql sql, String key, RequestRow row, JsonNode decision) {
     String changedKey = key + " changed";
     Instant at = Instant.parse(decision.path("at").asText());
-    if (!Audit.append(sql, key, at, row.shown(), decision)) {
-      return !Audit.has(sql, changedKey);
+    if (!AuditLog.append(sql, key, at, row.shown(), decision)) {
+      return !AuditLog.has(sql, changedKey);
     }
     if (row.isAsShown(sql) && row.setStatus(sql, decision, at)) {
       return true;
@@ -140,7 +140,7 @@ public final class InvoiceEndpoint extends ActionEndpoint {
     }
     ObjectNode change =
         Json.object().put("event", "changed").put("status", ifChanged).put("comment", what);
-    Audit.append(sql, changedKey, clock.instant(), row.shown(), change);
+    AuditLog.append(sql, changedKey, clock.instant(), row.shown(), change);
     row.setStatus(sql, change, null);
     return false;
   }

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import waybill.connect.account.Probe;
+import waybill.connect.account.ConnectionProbe;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.db.RouteConnections;
 import waybill.durable.queue.FlowTraits;
@@ -20,11 +20,11 @@ import waybill.operate.api.Feature;
 public final class InvoiceFeature implements Feature {
   private static final String RULES_FILE = "invoice-rules.camel.yaml";
 
-  private @Nullable Ledger ledger;
+  private @Nullable InvoiceDatabase ledger;
 
   @Override
   public void install(Host host) {
-    Ledger tables = new Ledger(host);
+    InvoiceDatabase tables = new InvoiceDatabase(host);
     ledger = tables;
     host.context()
         .getRegistry()
@@ -34,7 +34,7 @@ public final class InvoiceFeature implements Feature {
             "invoice",
             DeclaredComponent.of(() -> new InvoiceEndpoint(tables, host.store().clock())));
     host.store().flows().declare("approval-notice", FlowTraits.Trait.HOUSEKEEPING);
-    host.chores()
+    host.tasks()
         .every(
             Duration.ofMinutes(10),
             "approval-rules",
@@ -44,7 +44,7 @@ public final class InvoiceFeature implements Feature {
                     .ifPresent(on -> tables.ruleChanges().follow()));
   }
 
-  Ledger ledger() {
+  InvoiceDatabase ledger() {
     return requireNonNull(ledger, "the feature is not installed yet");
   }
 
@@ -59,10 +59,10 @@ public final class InvoiceFeature implements Feature {
   }
 
   @Override
-  public List<Probe> probes() {
+  public List<ConnectionProbe> probes() {
     return ledger()
         .apart()
-        .map(own -> new Probe("invoice database", "waybill.invoices.db.*", own::probe))
+        .map(own -> new ConnectionProbe("invoice database", "waybill.invoices.db.*", own::probe))
         .stream()
         .toList();
   }

@@ -14,16 +14,19 @@ record InvoiceRequest(String vendor, String invoice, BigDecimal amount, String c
 
   /** Reads and checks an object with the fields vendor, invoice, amount and currency. */
   static InvoiceRequest of(JsonNode fields) {
-    String currency = Amounts.currency(text(fields, "currency"));
+    String currency = AmountParser.currency(text(fields, "currency"));
     String invoice = text(fields, "invoice");
     if (invoice.matches("\\d([.,]\\d+)?E\\+\\d+")) {
-      throw new Refusal(
+      throw new InvalidInput(
           "the invoice number '"
               + invoice
               + "' was rounded by a spreadsheet. Format its column as text.");
     }
     return new InvoiceRequest(
-        text(fields, "vendor"), invoice, Amounts.of(fields.path("amount"), currency), currency);
+        text(fields, "vendor"),
+        invoice,
+        AmountParser.of(fields.path("amount"), currency),
+        currency);
   }
 
   private static String text(JsonNode fields, String name) {
@@ -31,10 +34,10 @@ record InvoiceRequest(String vendor, String invoice, BigDecimal amount, String c
     String text =
         raw.length() > 400 ? raw : EDGES.matcher(raw).replaceAll("").replace('\u00A0', ' ');
     if (text.isEmpty()) {
-      throw new Refusal("the " + name + " is missing");
+      throw new InvalidInput("the " + name + " is missing");
     }
     if (text.length() > 200 || text.chars().anyMatch(Character::isISOControl)) {
-      throw new Refusal("the " + name + " must be one line of up to 200 characters");
+      throw new InvalidInput("the " + name + " must be one line of up to 200 characters");
     }
     return text;
   }
@@ -71,13 +74,13 @@ record InvoiceRequest(String vendor, String invoice, BigDecimal amount, String c
               : known.status().equals("Approved")
                   ? ", and is approved"
                   : ". If that amount is wrong, cancel its run first";
-      throw new Refusal(
+      throw new InvalidInput(
           "invoice %s of %s is already there with the amount %s, not %s%s"
               .formatted(invoice, vendor, known.money(), money(), advice));
     }
   }
 
-  /** The request with its row's id, in the form that {@link Audit#append} takes. */
+  /** The request with its row's id, in the form that {@link AuditLog#append} takes. */
   ObjectNode toJson(long id) {
     return Json.object()
         .put("id", id)

@@ -10,8 +10,8 @@ import waybill.base.Json;
 import waybill.durable.db.Sql;
 import waybill.durable.history.History;
 import waybill.durable.history.RunSearch;
-import waybill.durable.queue.Pending;
-import waybill.durable.queue.Restarts;
+import waybill.durable.queue.PendingStep;
+import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.Store;
 
 /**
@@ -28,7 +28,7 @@ public record InvoiceRuns(Store store) {
     return History.eachOnce(
             Stream.concat(
                 HELD.page(sql, Long.MAX_VALUE, most).runs().stream(),
-                History.runs(sql, Pending.failingRuns(sql, most)).stream()
+                History.runs(sql, PendingStep.failingRuns(sql, most)).stream()
                     .filter(run -> run.flow().equals(FLOW))))
         .limit(most)
         .toList();
@@ -36,7 +36,7 @@ public record InvoiceRuns(Store store) {
 
   /** The id of the request that the run is about. It is empty once the run's steps are purged. */
   public Optional<Long> requestOf(Sql sql, long run) {
-    return new Restarts(store)
+    return new RunRestarter(store)
         .input(sql, run, false)
         .map(input -> Json.parse(input.variables()).at("/request/id"))
         .filter(JsonNode::isNumber)

@@ -15,7 +15,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import waybill.data.table.Cell;
-import waybill.data.table.Labels;
+import waybill.data.table.FieldLabels;
 import waybill.data.table.Table;
 import waybill.data.table.TableReader;
 import waybill.data.text.TableFiles;
@@ -25,8 +25,8 @@ import waybill.durable.Hold;
 final class InvoiceTable {
   private static final int MOST_ROWS = 50_000;
   private static final int MOST_NAMED = 20;
-  private static final Labels LABELS =
-      new Labels(
+  private static final FieldLabels LABELS =
+      new FieldLabels(
           List.of(
               "invoice=invoice|invoice no|invoice nr|invoice number|invoice id",
               "vendor=vendor|vendor id|supplier|supplier id",
@@ -46,7 +46,7 @@ final class InvoiceTable {
     try {
       table = TableReader.read(List.of(TableFiles.of(file)), LABELS, MOST_ROWS);
     } catch (Hold e) {
-      throw new Refusal(String.valueOf(e.getMessage()));
+      throw new InvalidInput(String.valueOf(e.getMessage()));
     }
     SortedMap<Long, InvoiceRequest> requests = new TreeMap<>();
     Map<String, Long> firstRows = new HashMap<>();
@@ -61,23 +61,23 @@ final class InvoiceTable {
                 name -> entry.row().number());
         String money = requireNonNull(requests.get(first)).money();
         if (!money.equals(request.money())) {
-          throw new Refusal(
+          throw new InvalidInput(
               "invoice %s of %s is in row %d too, with %s instead of %s"
                   .formatted(request.invoice(), request.vendor(), first, money, request.money()));
         }
-      } catch (Refusal e) {
+      } catch (InvalidInput e) {
         faults.add("row " + entry.row().number() + ": " + e.getMessage());
       }
     }
     if (!faults.isEmpty()) {
-      throw new Refusal(faults.stream().limit(MOST_NAMED).collect(joining("; ")));
+      throw new InvalidInput(faults.stream().limit(MOST_NAMED).collect(joining("; ")));
     }
     return requests;
   }
 
   private static InvoiceRequest request(Table table, Table.Entry entry) {
     if (entry.problem() != null) {
-      throw new Refusal(entry.problem());
+      throw new InvalidInput(entry.problem());
     }
     Cell amount = table.cell(entry.row(), "amount");
     Optional<String> joined =
@@ -86,7 +86,7 @@ final class InvoiceTable {
             .map(rest -> amount.text() + "," + rest)
             .filter(SPLIT_AMOUNT.asMatchPredicate());
     if (joined.isPresent()) {
-      throw new Refusal(
+      throw new InvalidInput(
           "the amount may be '"
               + joined.get()
               + "', cut in two at its comma. Put it in quotes or, if "
@@ -96,7 +96,8 @@ final class InvoiceTable {
     ObjectNode fields = table.values(entry.row());
     BigDecimal exact = amount.number();
     if (exact != null) {
-      fields.put("amount", amount.text().replaceAll("\\P{Sc}", "") + Amounts.unambiguous(exact));
+      fields.put(
+          "amount", amount.text().replaceAll("\\P{Sc}", "") + AmountParser.unambiguous(exact));
     }
     return InvoiceRequest.of(fields);
   }

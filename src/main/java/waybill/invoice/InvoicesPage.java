@@ -22,27 +22,27 @@ import java.util.Locale;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.base.Plural;
-import waybill.operate.api.Query;
-import waybill.operate.auth.Access;
-import waybill.operate.console.Visit;
+import waybill.operate.api.ListQuery;
+import waybill.operate.auth.AccessRules;
+import waybill.operate.console.ConsoleRequest;
 
 /** The list of invoice requests, and each request's page with its audit and correction form. */
 @Path(InvoicesPage.PATH)
-@RolesAllowed(Access.VIEWER)
+@RolesAllowed(AccessRules.VIEWER)
 public final class InvoicesPage {
   static final String PATH = "/console/approvals/invoices";
   static final List<String> FILTERS = List.of("approver", "vendor", "state");
   private static final int PAGE = 50;
 
-  private final Ledger ledger;
-  private final Visit visit;
+  private final InvoiceDatabase ledger;
+  private final ConsoleRequest visit;
 
-  InvoicesPage(Ledger ledger, Visit visit) {
+  InvoicesPage(InvoiceDatabase ledger, ConsoleRequest visit) {
     this.ledger = ledger;
     this.visit = visit;
   }
 
-  static InvoiceFilter filter(Query query) {
+  static InvoiceFilter filter(ListQuery query) {
     return new InvoiceFilter(
         query.text("approver").orElse(""),
         query.text("vendor").orElse(""),
@@ -51,7 +51,7 @@ public final class InvoicesPage {
 
   @GET
   public Response list(@Context UriInfo uri) {
-    Query query = visit.query(uri);
+    ListQuery query = visit.query(uri);
     List<Invoice> page =
         ledger.db().read(sql -> Invoice.before(sql, filter(query), query.before(), PAGE + 1));
     List<Invoice.Total> totals = ledger.db().read(sql -> Invoice.totals(sql, filter(query)));
@@ -67,7 +67,8 @@ public final class InvoicesPage {
                 totals.stream()
                     .map(total -> total.amount().toPlainString() + " " + total.currency())
                     .collect(joining(", ")));
-    view.put("filter", Visit.filter(query, FILTERS, view)).set("states", Json.of(Invoice.STATUSES));
+    view.put("filter", ConsoleRequest.filter(query, FILTERS, view))
+        .set("states", Json.of(Invoice.STATUSES));
     view.putArray("invoices").addAll(page.stream().limit(PAGE).map(InvoicesPage::row).toList());
     return visit.page("invoice/invoices", "approvals", view);
   }
@@ -95,7 +96,7 @@ public final class InvoicesPage {
   @POST
   @Path("{id}")
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public Response askAgain(
       @PathParam("id") long id,
       @FormParam("pass") int pass,
@@ -106,7 +107,8 @@ public final class InvoicesPage {
     try {
       return ledger
                   .corrections()
-                  .askAgain(List.of(Corrections.Correction.of(id, pass, amount, currency)), who)
+                  .askAgain(
+                      List.of(InvoiceCorrections.Correction.of(id, pass, amount, currency)), who)
               > 0
           ? visit.done(page, "The invoice is asked again.")
           : visit.refused(
@@ -127,7 +129,7 @@ public final class InvoicesPage {
             .db()
             .read(sql -> Invoice.byId(sql, id))
             .orElseThrow(() -> new HttpProblem(404, "There is no invoice request " + id + "."));
-    String amount = Amounts.unambiguous(invoice.amount());
+    String amount = AmountParser.unambiguous(invoice.amount());
     return row(invoice)
         .put("tab", "invoices")
         .put("correctable", invoice.isCorrectable())

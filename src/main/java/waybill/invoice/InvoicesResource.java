@@ -23,21 +23,21 @@ import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.data.text.LenientJson;
 import waybill.durable.Hold;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** The business's tables over HTTP. */
 @Path("/api")
 @Produces(MediaType.APPLICATION_JSON)
 public final class InvoicesResource {
-  private final Ledger ledger;
+  private final InvoiceDatabase ledger;
 
-  InvoicesResource(Ledger ledger) {
+  InvoicesResource(InvoiceDatabase ledger) {
     this.ledger = ledger;
   }
 
   @POST
   @Path("invoices/import")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public JsonNode importTable(
       @Context SecurityContext user,
       @QueryParam("again") @DefaultValue("false") String again,
@@ -46,7 +46,7 @@ public final class InvoicesResource {
       throw new HttpProblem(400, "The parameter again must be true or false.");
     }
     String who = user.getUserPrincipal().getName();
-    Imports.Imported imported =
+    InvoiceImporter.Imported imported =
         ledger.imports().take(requireNonNullElse(file, new byte[0]), again.equals("true"), who);
     ObjectNode counts = Json.object().put("added", imported.added()).put("known", imported.known());
     return again.equals("true")
@@ -54,20 +54,21 @@ public final class InvoicesResource {
             "askedAgain",
             ledger
                 .corrections()
-                .askAgain(imported.again().stream().map(Imports.Again::correction).toList(), who))
+                .askAgain(
+                    imported.again().stream().map(InvoiceImporter.Again::correction).toList(), who))
         : counts;
   }
 
   @GET
   @Path("approval-rules")
-  @RolesAllowed(Access.VIEWER)
+  @RolesAllowed(AccessRules.VIEWER)
   public JsonNode rules() {
     return ledger.rules();
   }
 
   @PUT
   @Path("approval-rules")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public JsonNode replaceRules(@Context SecurityContext user, byte @Nullable [] body) {
     try {
       ledger
@@ -85,7 +86,7 @@ public final class InvoicesResource {
   @GET
   @Path("approvals/audit")
   @Produces({MediaType.APPLICATION_JSON, "text/csv"})
-  @RolesAllowed(Access.VIEWER)
+  @RolesAllowed(AccessRules.VIEWER)
   public Response audit(
       @QueryParam("format") @DefaultValue("") String format,
       @HeaderParam("Accept") @DefaultValue("") String accept) {
@@ -95,7 +96,7 @@ public final class InvoicesResource {
   }
 
   /** Builds the reply that streams the audit as CSV or JSON. */
-  public static Response download(Ledger ledger, boolean csv, StreamingOutput body) {
+  public static Response download(InvoiceDatabase ledger, boolean csv, StreamingOutput body) {
     ledger.auditOf(0); // a database that is down must give 503, not a short file
     return csv
         ? Response.ok(body, "text/csv; charset=utf-8")

@@ -14,11 +14,11 @@ import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.db.Database;
 import waybill.durable.db.Sql;
-import waybill.durable.history.Activity;
-import waybill.durable.queue.Retries;
+import waybill.durable.history.ActivityEntry;
+import waybill.durable.queue.ManualRetries;
 import waybill.durable.queue.Store;
-import waybill.operate.approval.Ask;
-import waybill.operate.approval.Asks;
+import waybill.operate.approval.ApprovalRequest;
+import waybill.operate.approval.ApprovalRequests;
 import waybill.operate.approval.HandOvers;
 
 /**
@@ -26,7 +26,7 @@ import waybill.operate.approval.HandOvers;
  * runs may be in two databases, so each change stays in {@code approval_rule_change} until it has
  * been applied.
  */
-public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors) {
+public record RuleChanges(InvoiceDatabase ledger, Store store, SuccessorRoute successors) {
   private static final int PAGE = 200;
 
   /**
@@ -37,7 +37,7 @@ public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors)
    */
   public record Followed(int moved, int retried) {}
 
-  private record Change(long id, String who, List<Rule> before) {}
+  private record Change(long id, String who, List<ApprovalRule> before) {}
 
   /**
    * Replaces the rules.
@@ -45,7 +45,8 @@ public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors)
    * @param seen the {@link #version} that the person has edited, or null to replace any
    */
   public Followed replace(JsonNode json, @Nullable String seen, String who) {
-    List<Rule> rules = Refusal.asProblem("The rules are unchanged: ", () -> Rule.parse(json));
+    List<ApprovalRule> rules =
+        InvalidInput.asProblem("The rules are unchanged: ", () -> ApprovalRule.parse(json));
     Database db = ledger.db();
     boolean current =
         db.write(
@@ -54,14 +55,14 @@ public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors)
                 // Without the lock, the rules of two simultaneous changes would be merged.
                 sql.update("lock table approval_rule in exclusive mode");
               }
-              List<Rule> before = Rule.all(sql);
-              boolean fits = seen == null || seen.equals(version(Rule.json(before)));
+              List<ApprovalRule> before = ApprovalRule.all(sql);
+              boolean fits = seen == null || seen.equals(version(ApprovalRule.json(before)));
               if (fits && !before.equals(rules)) {
-                Rule.replace(sql, before, rules, who, store.now());
+                ApprovalRule.replace(sql, before, rules, who, store.now());
                 sql.update(
                     "insert into approval_rule_change (changed_by, rules_before) values (?, ?)",
                     who,
-                    Json.text(Rule.json(before)));
+                    Json.text(ApprovalRule.json(before)));
               }
               return fits || before.equals(rules);
             });
@@ -85,7 +86,7 @@ public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors)
     int moved = 0;
     int retried = 0;
     for (Change change : ledger.db().read(RuleChanges::noted)) {
-      List<Rule> now = ledger.db().read(Rule::all);
+      List<ApprovalRule> now = ledger.db().read(ApprovalRule::all);
       moved += moveOpenRequests(change, now);
       retried += retryHeldRequests(change, now);
       ledger
@@ -102,17 +103,21 @@ public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors)
             new Change(
                 row.number("id"),
                 row.text("changed_by"),
-                Json.parse(row.text("rules_before")).valueStream().map(Rule::stored).toList()));
+                Json.parse(row.text("rules_before"))
+                    .valueStream()
+                    .map(ApprovalRule::stored)
+                    .toList()));
   }
 
-  private int moveOpenRequests(Change change, List<Rule> now) {
-    JsonNode rulesBefore = Rule.json(change.before());
-    JsonNode rulesNow = Rule.json(now);
+  private int moveOpenRequests(Change change, List<ApprovalRule> now) {
+    JsonNode rulesBefore = ApprovalRule.json(change.before());
+    JsonNode rulesNow = ApprovalRule.json(now);
     int moved = 0;
     for (long last = 0; last >= 0; ) {
       long after = last;
-      List<Ask> page = store.db().read(sql -> new Asks(store).unanswered(sql, null, after, PAGE));
-      Map<Ask, String> moves = new LinkedHashMap<>();
+      List<ApprovalRequest> page =
+          store.db().read(sql -> new ApprovalRequests(store).unanswered(sql, null, after, PAGE));
+      Map<ApprovalRequest, String> moves = new LinkedHashMap<>();
       page.forEach(
           ask -> successors.of(ask, rulesBefore, rulesNow).ifPresent(to -> moves.put(ask, to)));
       moved +=
@@ -137,7 +142,7 @@ public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors)
     return moved;
   }
 
-  private int retryHeldRequests(Change change, List<Rule> now) {
+  private int retryHeldRequests(Change change, List<ApprovalRule> now) {
     List<Long> runs = new ArrayList<>();
     new InvoiceRuns(store)
         .heldByRequest()
@@ -159,10 +164,10 @@ public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors)
                     .db()
                     .write(
                         sql -> {
-                          Set<Long> retried = new Retries(store).retryAll(sql, ids);
+                          Set<Long> retried = new ManualRetries(store).retryAll(sql, ids);
                           retried.forEach(
                               id ->
-                                  Activity.record(
+                                  ActivityEntry.record(
                                       sql,
                                       store.now(),
                                       change.who(),
@@ -173,7 +178,7 @@ public record RuleChanges(Ledger ledger, Store store, SuccessorRoute successors)
         .sum();
   }
 
-  private static boolean isCovered(Invoice row, List<Rule> rules) {
+  private static boolean isCovered(Invoice row, List<ApprovalRule> rules) {
     return rules.stream().anyMatch(rule -> rule.covers(row.amount(), row.currency()));
   }
 }

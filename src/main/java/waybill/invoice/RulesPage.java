@@ -16,20 +16,20 @@ import java.util.List;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.base.Plural;
-import waybill.operate.auth.Access;
-import waybill.operate.console.Visit;
+import waybill.operate.auth.AccessRules;
+import waybill.operate.console.ConsoleRequest;
 
 /** Who approves which amounts. */
 @Path(RulesPage.PATH)
-@RolesAllowed(Access.VIEWER)
+@RolesAllowed(AccessRules.VIEWER)
 public final class RulesPage {
   static final String PATH = "/console/approvals/rules";
   private static final List<String> FIELDS = List.of("currency", "upTo", "approver", "escalateTo");
 
-  private final Ledger ledger;
-  private final Visit visit;
+  private final InvoiceDatabase ledger;
+  private final ConsoleRequest visit;
 
-  RulesPage(Ledger ledger, Visit visit) {
+  RulesPage(InvoiceDatabase ledger, ConsoleRequest visit) {
     this.ledger = ledger;
     this.visit = visit;
   }
@@ -44,7 +44,7 @@ public final class RulesPage {
   /** Saves the rules. The form has one row of inputs for each rule, and empty rows are skipped. */
   @POST
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public Response replace(MultivaluedMap<String, String> form) {
     String who = visit.actor();
     String seen = requireNonNullElse(form.getFirst("seen"), "");
@@ -95,7 +95,8 @@ public final class RulesPage {
     ArrayNode shown = rules.deepCopy();
     shown.forEach(
         rule ->
-            ((ObjectNode) rule).put("upTo", Amounts.unambiguous(rule.path("upTo").decimalValue())));
+            ((ObjectNode) rule)
+                .put("upTo", AmountParser.unambiguous(rule.path("upTo").decimalValue())));
     return shown;
   }
 

@@ -12,13 +12,13 @@ import org.apache.camel.support.DefaultExchange;
 import waybill.base.Causes;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
-import waybill.connect.account.Addresses;
+import waybill.connect.account.AddressParser;
 import waybill.durable.history.History;
-import waybill.durable.journal.Payloads;
+import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.Store;
 import waybill.operate.api.Feature;
-import waybill.operate.approval.Ask;
+import waybill.operate.approval.ApprovalRequest;
 
 /** Asks the routes what becomes of an open request after a change of the rules. */
 record SuccessorRoute(Feature.Host host) {
@@ -28,7 +28,7 @@ record SuccessorRoute(Feature.Host host) {
    * Gives the person who is asked instead, if any. The route has the variables of the step that
    * asked, and the body names the approver and the rules before and after the change.
    */
-  Optional<String> of(Ask ask, JsonNode before, JsonNode after) {
+  Optional<String> of(ApprovalRequest ask, JsonNode before, JsonNode after) {
     Store store = host.store();
     Optional<History.Run> run =
         store
@@ -44,7 +44,7 @@ record SuccessorRoute(Feature.Host host) {
     change.set("before", before);
     change.set("after", after);
     Exchange answer = new DefaultExchange(host.context());
-    Payloads.restore(
+    ExchangePayloads.restore(
         answer,
         Payload.json("{}").withVariables(step.get().variables()),
         run.orElseThrow().origin());
@@ -55,7 +55,7 @@ record SuccessorRoute(Feature.Host host) {
       throw new UncheckedIOException(e);
     }
     JsonNode successor = Json.of(answer.getMessage().getBody());
-    if (answer.isFailed() || !(successor.isNull() || Addresses.isMail(successor.asText()))) {
+    if (answer.isFailed() || !(successor.isNull() || AddressParser.isMail(successor.asText()))) {
       String cause =
           "the open requests cannot follow the new rules, because "
               + URI

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jsoup.nodes.Entities;
 import waybill.base.Json;
-import waybill.base.Tokens;
+import waybill.base.RandomTokens;
 import waybill.durable.journal.Call;
 import waybill.testing.Http;
 import waybill.testing.Packaged;
@@ -40,7 +40,7 @@ final class SignUpForm extends Receiver {
     super(Clock.systemUTC());
     this.world = world;
     this.services = services;
-    String key = Tokens.next();
+    String key = RandomTokens.next();
     world.set("api-keys.sign-up.secret", key, "api-keys.sign-up.flows", "onboarding");
     waybill = world.anonymous().with("Authorization", "Bearer " + key);
   }

@@ -100,7 +100,7 @@ class SignalTest {
     for (String key : keys) {
       world.submit("send", "{\"key\": \"" + key + "\", \"body\": \"for " + key + "\"}", key);
       world.clock.advance(Duration.ofSeconds(2));
-      world.waybill().chores().tendAll();
+      world.waybill().tasks().tendAll();
     }
     world.advance(Duration.ofMinutes(1));
 

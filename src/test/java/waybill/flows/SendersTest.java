@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Restarts;
+import waybill.durable.queue.RunRestarter;
 import waybill.testing.InProcess;
 import waybill.testing.MailServer;
 import waybill.testing.Mails;
@@ -65,7 +65,7 @@ class SendersTest {
                 .store()
                 .db()
                 .<Boolean>write(
-                    sql -> new Restarts(world.store()).restart(sql, run, Payload.json(json))))
+                    sql -> new RunRestarter(world.store()).restart(sql, run, Payload.json(json))))
         .isTrue();
     world.settle();
   }

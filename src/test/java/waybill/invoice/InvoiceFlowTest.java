@@ -218,7 +218,7 @@ class InvoiceFlowTest extends InvoiceWorld {
   void aFileImportsWholeOrNotAtAllAndARepeatAddsNothing() {
     start();
     assertThat(upload("1,Kite,10,EUR\n1,KITE ,10.00,EUR\n", false))
-        .isEqualTo(new Imports.Imported(1, 1, List.of()));
+        .isEqualTo(new InvoiceImporter.Imported(1, 1, List.of()));
     assertThatThrownBy(() -> upload("2,Kite,5,EUR\n1,Kite,11,EUR", true))
         .hasMessage(
             "Nothing was imported: row 3: invoice 1 of Kite is already there with the amount 10.00 EUR, not 11.00 EUR. If that amount is wrong, cancel its run first");
@@ -234,12 +234,14 @@ class InvoiceFlowTest extends InvoiceWorld {
       value = {"1,250 | 1250 | 1.25", "1.234 | 1234 | 1.234", "12,000 | 12000 | 12"})
   void theAdviceOnAnAmbiguousAmountWorks(String typed, BigDecimal thousands, BigDecimal decimals) {
     String advice =
-        catchThrowable(() -> Amounts.parse(typed, "EUR")).getMessage().replaceFirst(".*Write", "");
+        catchThrowable(() -> AmountParser.parse(typed, "EUR"))
+            .getMessage()
+            .replaceFirst(".*Write", "");
     assertThat(
             Pattern.compile("\\d[\\d.]*")
                 .matcher(advice)
                 .results()
-                .map(amount -> Amounts.parse(amount.group(), "EUR")))
+                .map(amount -> AmountParser.parse(amount.group(), "EUR")))
         .usingElementComparator(BigDecimal::compareTo)
         .containsExactly(thousands, decimals);
   }

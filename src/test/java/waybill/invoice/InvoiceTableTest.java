@@ -50,7 +50,7 @@ class InvoiceTableTest {
         ",5|0.50"
       })
   void readsAnAmountThatHasOneMeaning(String text, String amount) {
-    assertThat(Amounts.parse(text, "EUR")).isEqualTo(amount);
+    assertThat(AmountParser.parse(text, "EUR")).isEqualTo(amount);
   }
 
   @ParameterizedTest
@@ -71,14 +71,14 @@ class InvoiceTableTest {
       })
   void refusesWithTheRowAndCause(String row, String cause) {
     assertThatThrownBy(() -> read("invoice;vendor;amount;currency\n\n" + row))
-        .isInstanceOf(Refusal.class)
+        .isInstanceOf(InvalidInput.class)
         .hasMessageContaining(cause);
   }
 
   @Test
   void auditCellsCannotBecomeFormulas() throws IOException {
     StringWriter csv = new StringWriter();
-    Audit.writeCsv(
+    AuditLog.writeCsv(
         Stream.of(
             Json.object().put("vendor", "=1+1").put("who", " @x").put("comment", "ok;-2\n+3")),
         csv);

@@ -10,7 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import waybill.base.Json;
-import waybill.operate.approval.Asks;
+import waybill.operate.approval.ApprovalRequests;
 import waybill.testing.InProcess;
 import waybill.testing.MailServer;
 import waybill.testing.Vendor;
@@ -25,7 +25,7 @@ abstract class InvoiceWorld {
   @AutoClose final InProcess world = new InProcess();
   final Vendor vendor = world.own(new Vendor(world.clock, 20, Duration.ofMinutes(1)));
 
-  Ledger ledger() {
+  InvoiceDatabase ledger() {
     return world.waybill().features().get(InvoiceFeature.class).ledger();
   }
 
@@ -62,7 +62,7 @@ abstract class InvoiceWorld {
 
   boolean decide(MailServer.Sent mail, boolean approved) {
     String token = mail.text().replaceFirst("(?s).*?/approve/(\\S+).*", "$1");
-    Asks asks = new Asks(world.store());
+    ApprovalRequests asks = new ApprovalRequests(world.store());
     return world
         .store()
         .db()
@@ -89,7 +89,7 @@ abstract class InvoiceWorld {
     return ledger().ruleChanges().replace(Json.parse(rules), null, who);
   }
 
-  Imports.Imported upload(String rows, boolean mayCorrect) {
+  InvoiceImporter.Imported upload(String rows, boolean mayCorrect) {
     return ledger()
         .imports()
         .take(("invoice,vendor,amount,currency\n" + rows).getBytes(UTF_8), mayCorrect, "clerk");

@@ -12,19 +12,22 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import waybill.base.Json;
-import waybill.operate.approval.Ask;
-import waybill.operate.approval.Asks;
+import waybill.operate.approval.ApprovalRequest;
+import waybill.operate.approval.ApprovalRequests;
 import waybill.operate.approval.HandOvers;
 
 /**
  * Requests that are handed over, follow a change of the rules, or are corrected and asked again.
  */
 class SecondThoughtsTest extends InvoiceWorld {
-  private List<Ask> open() {
-    return world.store().db().read(sql -> new Asks(world.store()).unanswered(sql, null, 0, 100));
+  private List<ApprovalRequest> open() {
+    return world
+        .store()
+        .db()
+        .read(sql -> new ApprovalRequests(world.store()).unanswered(sql, null, 0, 100));
   }
 
-  private boolean handOver(Ask ask, String to) {
+  private boolean handOver(ApprovalRequest ask, String to) {
     return world
         .store()
         .db()
@@ -43,7 +46,7 @@ class SecondThoughtsTest extends InvoiceWorld {
     start();
     insert("Kite", "10", "Pending");
     world.advance(Duration.ofDays(4));
-    Ask before = open().get(0);
+    ApprovalRequest before = open().get(0);
     assertThat(List.of(handOver(before, "deputy"), handOver(before, "other")))
         .containsExactly(true, false);
     assertThat(
@@ -51,7 +54,8 @@ class SecondThoughtsTest extends InvoiceWorld {
                 .store()
                 .db()
                 .<Boolean>write(
-                    sql -> new Asks(world.store()).decide(sql, before, true, "test", "")))
+                    sql ->
+                        new ApprovalRequests(world.store()).decide(sql, before, true, "test", "")))
         .as("a page that was open")
         .isFalse();
     world.advance(Duration.ofDays(4));
@@ -86,7 +90,7 @@ class SecondThoughtsTest extends InvoiceWorld {
         .isEqualTo(new RuleChanges.Followed(1, 0));
     world.settle();
     assertThat(open())
-        .extracting(Ask::approver)
+        .extracting(ApprovalRequest::approver)
         .containsExactly("small@example.com", "new@example.com", "deputy@example.com");
     assertThat(decide(asked("new").get(0), true)).isTrue();
     world.advance(Duration.ofDays(5));
@@ -103,7 +107,7 @@ class SecondThoughtsTest extends InvoiceWorld {
     insert("Ink", "2000", "Pending");
     setRules(RULES.replace("large@", "new@"), "ann");
 
-    assertThat(open()).extracting(Ask::approver).containsExactly("audit@example.com");
+    assertThat(open()).extracting(ApprovalRequest::approver).containsExactly("audit@example.com");
   }
 
   @Test
@@ -121,7 +125,10 @@ class SecondThoughtsTest extends InvoiceWorld {
         "invoice-rules.camel.yaml", Files.readString(Path.of("routes/invoice-rules.camel.yaml")));
     world.restart();
     eventually(
-        () -> assertThat(open()).extracting(Ask::approver).containsExactly("new@example.com"));
+        () ->
+            assertThat(open())
+                .extracting(ApprovalRequest::approver)
+                .containsExactly("new@example.com"));
   }
 
   @Test
@@ -145,12 +152,12 @@ class SecondThoughtsTest extends InvoiceWorld {
             sql -> { // as a crash right after the change leaves it
               sql.update(
                   "insert into approval_rule_change (changed_by, rules_before) values ('ann', ?)",
-                  Json.text(Rule.json(Rule.all(sql))));
+                  Json.text(ApprovalRule.json(ApprovalRule.all(sql))));
               sql.update("delete from approval_rule");
             });
     world.restart();
     eventually(() -> assertThat(asked("owner")).hasSize(1));
-    assertThat(open()).extracting(Ask::approver).containsExactly("owner@example.com");
+    assertThat(open()).extracting(ApprovalRequest::approver).containsExactly("owner@example.com");
   }
 
   @Test
@@ -169,9 +176,9 @@ class SecondThoughtsTest extends InvoiceWorld {
     String file =
         "rejected,Kite,10,EUR\ncancelled,Kite,21,EUR\nmistyped,Kite,30,EUR\napproved,Kite,40,EUR\nheld,Kite,50,USD";
     assertThatThrownBy(() -> upload(file, false)).hasMessageContainingAll("row 3", "?again=true");
-    List<Corrections.Correction> offered =
-        upload(file, true).again().stream().map(Imports.Again::correction).toList();
-    assertThat(offered).extracting(Corrections.Correction::id).containsExactly(1L, 2L, 3L);
+    List<InvoiceCorrections.Correction> offered =
+        upload(file, true).again().stream().map(InvoiceImporter.Again::correction).toList();
+    assertThat(offered).extracting(InvoiceCorrections.Correction::id).containsExactly(1L, 2L, 3L);
     assertThat(ledger().counts())
         .as("the upload alone")
         .isEqualTo(Map.of("Rejected", 1, "Cancelled", 1, "Held", 2, "Approved", 1));
@@ -180,7 +187,7 @@ class SecondThoughtsTest extends InvoiceWorld {
     awaitIntake();
     assertThat(ledger().corrections().askAgain(offered, "clerk")).isZero();
     assertThat(open())
-        .extracting(Ask::gist)
+        .extracting(ApprovalRequest::gist)
         .containsExactlyInAnyOrder("10.00 EUR", "21.00 EUR", "30.00 EUR");
     assertThat(ledger().counts()).isEqualTo(Map.of("In progress", 3, "Held", 1, "Approved", 1));
     assertThat(world.runs("invoice-approval"))
@@ -194,7 +201,8 @@ class SecondThoughtsTest extends InvoiceWorld {
             ledger()
                 .corrections()
                 .askAgain(
-                    List.of(Corrections.Correction.of(4, row(4).pass(), "1", "EUR")), "clerk"))
+                    List.of(InvoiceCorrections.Correction.of(4, row(4).pass(), "1", "EUR")),
+                    "clerk"))
         .as("an approved one")
         .isZero();
   }

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import waybill.connect.webhook.Delivery;
+import waybill.connect.webhook.WebhookRequest;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.history.History;
 import waybill.durable.history.RunSearch;
@@ -124,7 +124,7 @@ class RandomRoutesTest {
         .hooks()
         .accept(
             flow.name,
-            new Delivery(
+            new WebhookRequest(
                 Map.of("x-signature", Signatures.hex("secret", flow.name)),
                 flow.name.getBytes(UTF_8)));
   }

@@ -20,21 +20,21 @@ import org.apache.camel.support.ResourceHelper;
 import waybill.app.RouteFolder;
 import waybill.app.Surroundings;
 import waybill.app.Waybill;
-import waybill.app.cases.Stage;
+import waybill.app.cases.TimeStepper;
 import waybill.base.settings.Settings;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.history.History;
 import waybill.durable.history.RunSearch;
 import waybill.durable.queue.JournalEntry;
+import waybill.durable.queue.ManualRetries;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Origin;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Pending;
-import waybill.durable.queue.Restarts;
-import waybill.durable.queue.Retries;
+import waybill.durable.queue.PendingStep;
+import waybill.durable.queue.RunOrigin;
+import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.UnknownCall;
-import waybill.operate.alert.Reporter;
+import waybill.operate.alert.AlertRaiser;
 
 /** The real routes, components and database in the test's JVM, on a clock that the test moves. */
 public final class InProcess extends World {
@@ -83,7 +83,7 @@ public final class InProcess extends World {
           .db()
           .change(
               sql ->
-                  Pending.names(sql)
+                  PendingStep.names(sql)
                       .forEach(
                           name ->
                               store()
@@ -95,7 +95,7 @@ public final class InProcess extends World {
     }
     camel.start();
     waybill.start();
-    waybill.chores().start();
+    waybill.tasks().start();
   }
 
   @Override
@@ -168,7 +168,9 @@ public final class InProcess extends World {
                 Stream.of(keys)
                     .map(
                         key ->
-                            store().runs().start(sql, flow, Origin.of(key, clock.instant()), first))
+                            store()
+                                .runs()
+                                .start(sql, flow, RunOrigin.of(key, clock.instant()), first))
                     .toList())
         .get(0)
         .id();
@@ -199,7 +201,7 @@ public final class InProcess extends World {
   public List<Long> found(String text) {
     eventually(() -> assertThat(waybill.api().words().catchUp()).isTrue());
     RunSearch search =
-        new RunSearch(null, null, null, text, null, null, null, null, Set.of(Reporter.FLOW));
+        new RunSearch(null, null, null, text, null, null, null, null, Set.of(AlertRaiser.FLOW));
     return store().db().read(sql -> search.page(sql, Long.MAX_VALUE, 100_000)).runs().stream()
         .map(History.Run::id)
         .toList();
@@ -215,7 +217,7 @@ public final class InProcess extends World {
   }
 
   public void retry(long id) {
-    store().db().write(sql -> new Retries(store()).retry(sql, id));
+    store().db().write(sql -> new ManualRetries(store()).retry(sql, id));
   }
 
   public List<UnknownCall> unknownCalls(long id) {
@@ -227,11 +229,13 @@ public final class InProcess extends World {
     String call = unknownCalls(id).get(0).id();
     store()
         .db()
-        .write(sql -> new Retries(store()).decide(sql, id, call, decision, reply.getBytes(UTF_8)));
+        .write(
+            sql ->
+                new ManualRetries(store()).decide(sql, id, call, decision, reply.getBytes(UTF_8)));
   }
 
   public boolean runAgain(long id) {
-    return store().db().write(sql -> new Restarts(store()).restart(sql, id, null));
+    return store().db().write(sql -> new RunRestarter(store()).restart(sql, id, null));
   }
 
   public void cancel(long id) {
@@ -244,7 +248,7 @@ public final class InProcess extends World {
 
   /** Waits until nothing more can happen at the clock's present time. */
   public void settle() {
-    new Stage(waybill, clock).settle(Patience.limit());
+    new TimeStepper(waybill, clock).settle(Patience.limit());
   }
 
   /** Moves the clock once, and lets all happen that then can. */

@@ -18,7 +18,7 @@ import java.util.Date;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.Stream;
-import waybill.data.text.Mime;
+import waybill.data.text.MimeParser;
 
 /** GreenMail on loopback, with the account that Waybill reads and whatever Waybill sends. */
 public final class MailServer implements AutoCloseable {
@@ -32,7 +32,7 @@ public final class MailServer implements AutoCloseable {
   private final GreenMailUser account;
 
   public MailServer(boolean tls) {
-    Mime.beLenient(); // this JVM's Waybill shares Jakarta Mail with the server
+    MimeParser.beLenient(); // this JVM's Waybill shares Jakarta Mail with the server
     Certificates.install();
     server =
         new GreenMail(

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import waybill.app.Installation;
+import waybill.app.SiteLoader;
 import waybill.base.settings.LikelyWord;
 import waybill.base.settings.Misconfigured;
 import waybill.base.settings.Settings;
@@ -23,16 +23,17 @@ import waybill.durable.dispatch.StepOptions;
  * @param schedulesOn the scheduled flows that those settings switch on
  * @param ownTables the tables that it had before the first case
  */
-record CaseBench(Stage stage, StandIns outside, Set<String> schedulesOn, List<String> ownTables) {
+record CaseBench(
+    TimeStepper stage, StandIns outside, Set<String> schedulesOn, List<String> ownTables) {
   /** Longer than any chore's period, and than a route's failure is remembered. */
   private static final Duration LONG_ENOUGH = Duration.ofDays(2);
 
-  static CaseBench start(Installation installation, Map<String, String> given) {
+  static CaseBench start(SiteLoader installation, Map<String, String> given) {
     Settings settings = new Settings(given);
     settings.mindOnly(settings::isGiven);
     StandIns outside = new StandIns();
     Set<String> schedules = new HashSet<>();
-    Stage stage =
+    TimeStepper stage =
         new StagePlan(settings, Instant.EPOCH, outside::service, outside)
             .start(
                 installation,
@@ -45,19 +46,19 @@ record CaseBench(Stage stage, StandIns outside, Set<String> schedulesOn, List<St
   }
 
   /** Leaves nothing of the case before, and sets the clock for a case with these steps. */
-  void reset(Instant start, List<Entry> steps) {
+  void reset(Instant start, List<CaseEntry> steps) {
     InMemory.empty(
         stage.store().db(), table -> !ownTables.contains(table) && isMadeBy(steps, table));
     stage.waybill().gates().start();
     // What the chores keep in memory runs out by the clock.
     stage.clock().set(Collections.max(List.of(stage.clock().instant(), start)).plus(LONG_ENOUGH));
-    stage.waybill().chores().tendAll();
+    stage.waybill().tasks().tendAll();
     stage.clock().set(start);
     stage.settle();
   }
 
   /** A table that the case makes must not be there yet. Any other stays, for the cases after. */
-  private static boolean isMadeBy(List<Entry> steps, String table) {
+  private static boolean isMadeBy(List<CaseEntry> steps, String table) {
     String name = Pattern.quote(table.replaceFirst(".*\\.", "").replace("\"", ""));
     Pattern making =
         Pattern.compile(
@@ -69,7 +70,7 @@ record CaseBench(Stage stage, StandIns outside, Set<String> schedulesOn, List<St
    * The flows whose schedules tick in the case. A case that brings its own work is about that work,
    * and a tick would add runs, calls and alerts that it does not expect.
    */
-  List<StepOptions> ticking(Entry testCase) {
+  List<StepOptions> ticking(CaseEntry testCase) {
     List<StepOptions> scheduled =
         stage.waybill().dispatcher().steps().stream()
             .filter(step -> step.schedule() != null)

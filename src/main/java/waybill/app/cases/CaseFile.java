@@ -18,14 +18,14 @@ import waybill.base.settings.Misconfigured;
 import waybill.base.settings.SettingsFile;
 
 /** A file of test cases, such as {@code lead.test.yaml}. */
-record CaseFile(Path path, Setup setup, List<Entry> cases) {
+record CaseFile(Path path, Setup setup, List<CaseEntry> cases) {
   /** What a Waybill is started with. Files with the same setup share one. */
   record Setup(Map<String, String> settings, ZoneId zone) {}
 
   static CaseFile read(Path path) {
     try (InputStream in = Files.newInputStream(path)) {
-      Entry file =
-          new Entry(
+      CaseEntry file =
+          new CaseEntry(
                   Json.of(
                       new Load(LoadSettings.builder().setLabel(path.toString()).build())
                           .loadFromInputStream(in)),
@@ -39,7 +39,7 @@ record CaseFile(Path path, Setup setup, List<Entry> cases) {
               name -> {
                 throw new Misconfigured("the setting " + name + " must begin with waybill.");
               });
-      List<Entry> cases = file.list("cases", "a case");
+      List<CaseEntry> cases = file.list("cases", "a case");
       if (cases.isEmpty()) {
         throw new Misconfigured("it has no cases.");
       }

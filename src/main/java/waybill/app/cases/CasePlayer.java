@@ -24,9 +24,9 @@ import waybill.durable.dispatch.StepOptions;
 import waybill.durable.history.History;
 import waybill.durable.pacing.Gate;
 import waybill.durable.queue.JournalEntry;
+import waybill.durable.queue.ManualRetries;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Pending;
-import waybill.durable.queue.Retries;
+import waybill.durable.queue.PendingStep;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.UnknownCall;
 
@@ -42,12 +42,12 @@ final class CasePlayer {
   private static final int MOST_REPORTED = 5;
 
   private final CaseBench bench;
-  private final Stage stage;
+  private final TimeStepper stage;
   private final StandIns outside;
   private final Path file;
-  private final Entry testCase;
+  private final CaseEntry testCase;
 
-  CasePlayer(CaseBench bench, Path file, Entry testCase) {
+  CasePlayer(CaseBench bench, Path file, CaseEntry testCase) {
     this.bench = bench;
     this.stage = bench.stage();
     this.outside = bench.outside();
@@ -61,7 +61,7 @@ final class CasePlayer {
     if (expected.isEmpty()) {
       throw new Misconfigured("the case expects nothing, so it could never fail.");
     }
-    new Entry(expected, "the expect of a case").only("calls", "mails", "alerts", "runs");
+    new CaseEntry(expected, "the expect of a case").only("calls", "mails", "alerts", "runs");
     play(null, 0, () -> true, () -> {});
     List<String> differences = new ArrayList<>(Expectation.differences("", expected, happened()));
     if (!differences.isEmpty()) {
@@ -89,7 +89,7 @@ final class CasePlayer {
    */
   Crashes crash() {
     AtomicInteger asked = new AtomicInteger();
-    Effects undisturbed = playAndRecover(null, 0, asked);
+    CaseEffects undisturbed = playAndRecover(null, 0, asked);
     long calls = outside.arrivals().stream().filter(each -> !each.isAlert()).count();
     List<String> differences = new ArrayList<>(undisturbed.sharedKeys());
     int faults = 0;
@@ -110,7 +110,8 @@ final class CasePlayer {
     return new Crashes(faults, asked.get(), differences);
   }
 
-  private Effects playAndRecover(StandIns.@Nullable Fault fault, int call, AtomicInteger asked) {
+  private CaseEffects playAndRecover(
+      StandIns.@Nullable Fault fault, int call, AtomicInteger asked) {
     BooleanSupplier asAPerson =
         () -> {
           asked.addAndGet(answerQuestions());
@@ -118,7 +119,7 @@ final class CasePlayer {
         };
     play(fault, call, asAPerson, () -> stage.pass(RECOVERY, List.of(), asAPerson));
     stage.pass(AFTERWARDS, List.of(), asAPerson);
-    return Effects.of(outside.arrivals(), stage.runs());
+    return CaseEffects.of(outside.arrivals(), stage.runs());
   }
 
   private void play(
@@ -138,7 +139,7 @@ final class CasePlayer {
                       + "."
                       + LikelyWord.question(to, destinations));
             });
-    List<Entry> steps = testCase.list("steps", "a step");
+    List<CaseEntry> steps = testCase.list("steps", "a step");
     if (steps.isEmpty()) {
       throw new Misconfigured("the case has no steps.");
     }
@@ -159,7 +160,7 @@ final class CasePlayer {
             stage,
             file,
             time -> stage.pass(time, ticking, ticking.isEmpty() ? () -> true : person));
-    for (Entry step : steps) {
+    for (CaseEntry step : steps) {
       player.play(step);
       afterEachStep.run();
     }
@@ -180,14 +181,14 @@ final class CasePlayer {
             .db()
             .write(
                 sql ->
-                    Pending.heldRuns(sql).stream()
+                    PendingStep.heldRuns(sql).stream()
                         .mapToInt(
                             run ->
                                 (int)
                                     UnknownCall.of(sql, run).stream()
                                         .filter(
                                             call ->
-                                                new Retries(store)
+                                                new ManualRetries(store)
                                                     .decide(sql, run, call.id(), decision, reply))
                                         .count())
                         .sum());

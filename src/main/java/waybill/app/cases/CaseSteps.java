@@ -32,15 +32,15 @@ import waybill.durable.db.Sql;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.history.History;
+import waybill.durable.queue.ManualRetries;
 import waybill.durable.queue.NewSignal;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Origin;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Retries;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 import waybill.operate.api.FlowStarts;
-import waybill.operate.approval.Ask;
-import waybill.operate.approval.Asks;
+import waybill.operate.approval.ApprovalRequest;
+import waybill.operate.approval.ApprovalRequests;
 
 /**
  * Does what a case's {@code steps} say: it brings work in, lets time pass, and acts as a person
@@ -49,13 +49,13 @@ import waybill.operate.approval.Asks;
 final class CaseSteps {
   private static final String PERSON = "tester";
 
-  private final Stage stage;
+  private final TimeStepper stage;
   private final Store store;
   private final Path file;
   private final Consumer<Duration> waiting;
   private int count;
 
-  CaseSteps(Stage stage, Path file, Consumer<Duration> waiting) {
+  CaseSteps(TimeStepper stage, Path file, Consumer<Duration> waiting) {
     this.waiting = waiting;
     this.stage = stage;
     this.store = stage.store();
@@ -63,7 +63,7 @@ final class CaseSteps {
   }
 
   /** Throws {@link Misconfigured} if the step is wrong, or cannot be done. */
-  void play(Entry step) {
+  void play(CaseEntry step) {
     Map<String, BiConsumer<JsonNode, String>> added = new TreeMap<>();
     stage.waybill().features().all().forEach(feature -> added.putAll(feature.caseSteps()));
     step.only(
@@ -77,7 +77,7 @@ final class CaseSteps {
       throw new Misconfigured("a step does one thing. Put a dash before each.");
     }
     String kind = step.json().fieldNames().next();
-    Entry entry = new Entry(step.json().get(kind), "the step " + kind);
+    CaseEntry entry = new CaseEntry(step.json().get(kind), "the step " + kind);
     count++;
     try {
       switch (kind) {
@@ -92,7 +92,8 @@ final class CaseSteps {
         case "signal" -> signal(entry.only("key", "body"));
         case "decide" -> decide(entry.only("decision", "as", "comment"));
         case "retry" ->
-            eachUnfinished(step.required(kind), (sql, run) -> new Retries(store).retry(sql, run));
+            eachUnfinished(
+                step.required(kind), (sql, run) -> new ManualRetries(store).retry(sql, run));
         case "cancel" ->
             eachUnfinished(
                 step.required(kind), (sql, run) -> store.runs().cancelBy(sql, run, PERSON));
@@ -105,7 +106,7 @@ final class CaseSteps {
     stage.settle();
   }
 
-  private void mail(Entry entry) throws IOException, MessagingException {
+  private void mail(CaseEntry entry) throws IOException, MessagingException {
     Optional<String> whole = entry.optional("raw").or(() -> entry.optional("file"));
     if (whole.isPresent() && entry.json().size() > 1) {
       throw new Misconfigured("a mail with raw or file is whole, and takes nothing else.");
@@ -121,7 +122,7 @@ final class CaseSteps {
     }
   }
 
-  private byte[] compose(Entry entry) throws IOException, MessagingException {
+  private byte[] compose(CaseEntry entry) throws IOException, MessagingException {
     MimeMessage mail = new MimeMessage((Session) null);
     mail.setFrom(entry.optional("from").orElse("sender@example.org"));
     mail.setSubject(entry.required("subject"), "UTF-8");
@@ -145,7 +146,7 @@ final class CaseSteps {
     return raw.toByteArray();
   }
 
-  private void request(Entry entry) {
+  private void request(CaseEntry entry) {
     Optional<String> refused = entry.optional("refused");
     try {
       new FlowStarts(stage.waybill().api())
@@ -169,7 +170,7 @@ final class CaseSteps {
     }
   }
 
-  private void start(Entry entry) {
+  private void start(CaseEntry entry) {
     String flow = entry.required("flow");
     Dispatcher dispatcher = stage.waybill().dispatcher();
     if (dispatcher.step(flow).isEmpty()) {
@@ -190,12 +191,12 @@ final class CaseSteps {
             "application/json",
             entry.body("{}").getBytes(UTF_8),
             variables.isObject() ? Json.text(variables) : "{}");
-    Origin origin = Origin.of(entry.optional("key").orElse("start-" + count), store.now());
+    RunOrigin origin = RunOrigin.of(entry.optional("key").orElse("start-" + count), store.now());
     NewStep first = dispatcher.asFirst(new NewStep(flow, payload));
     store.db().change(sql -> store.runs().start(sql, flow, origin, List.of(first)));
   }
 
-  private void signal(Entry entry) {
+  private void signal(CaseEntry entry) {
     NewSignal signal =
         new NewSignal(
             entry.required("key"),
@@ -205,14 +206,14 @@ final class CaseSteps {
   }
 
   /** Decides the oldest open question of that approver, or of anyone. */
-  private void decide(Entry entry) {
+  private void decide(CaseEntry entry) {
     String decision = entry.required("decision");
     if (!decision.matches("approved|rejected")) {
       throw new Misconfigured("a decision is approved or rejected, not " + decision + ".");
     }
-    Asks asks = new Asks(store);
+    ApprovalRequests asks = new ApprovalRequests(store);
     Optional<String> approver = entry.optional("as");
-    Ask ask =
+    ApprovalRequest ask =
         store.db().read(sql -> asks.unanswered(sql, approver.orElse(null), 0, 1)).stream()
             .findAny()
             .orElseThrow(

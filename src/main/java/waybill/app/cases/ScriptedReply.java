@@ -21,7 +21,7 @@ final class ScriptedReply {
   private final boolean blip;
   private int timesLeft;
 
-  ScriptedReply(Entry entry) {
+  ScriptedReply(CaseEntry entry) {
     entry.only("to", "method", "path", "after", "times", "blip", "status", "headers", "body");
     to = entry.required("to");
     method = entry.optional("method").orElse("*").toUpperCase(Locale.ROOT);

@@ -7,7 +7,7 @@ import waybill.base.Json;
 import waybill.connect.destination.CallShape;
 import waybill.connect.destination.CallTransport;
 import waybill.connect.destination.Request;
-import waybill.connect.outbox.Letter;
+import waybill.connect.outbox.OutgoingMail;
 import waybill.durable.journal.Attempt;
 import waybill.durable.journal.Call;
 import waybill.durable.journal.JournaledCall;
@@ -41,7 +41,7 @@ record SentMessage(
         call.dialect().leavesDoubt(502));
   }
 
-  static SentMessage mail(Attempt attempt, Letter letter, String messageId) {
+  static SentMessage mail(Attempt attempt, OutgoingMail letter, String messageId) {
     ObjectNode shape =
         Json.object()
             .put("to", letter.to())
@@ -52,7 +52,7 @@ record SentMessage(
             .put("inReplyTo", letter.answers() == null ? "" : letter.answers().id())
             .set(
                 "attachments",
-                Json.of(letter.attachments().stream().map(Letter.Attachment::name).toList()));
+                Json.of(letter.attachments().stream().map(OutgoingMail.Attachment::name).toList()));
     return new SentMessage(attempt, shape, Call.Repeat.KEYED, messageId, false);
   }
 }

@@ -9,8 +9,8 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.camel.util.concurrent.CamelThreadFactory;
-import waybill.app.Installation;
 import waybill.app.LoadedRoutes;
+import waybill.app.SiteLoader;
 import waybill.app.Surroundings;
 import waybill.app.Waybill;
 import waybill.base.settings.Settings;
@@ -29,8 +29,8 @@ public record StagePlan(
    * @param written the names of the settings that must each be in use
    * @param prepare is told the routes before their settings are checked
    */
-  public Stage start(
-      Installation installation, Collection<String> written, Consumer<LoadedRoutes> prepare) {
+  public TimeStepper start(
+      SiteLoader installation, Collection<String> written, Consumer<LoadedRoutes> prepare) {
     settings.addDefaults(
         Map.of(
             "waybill.smtp.from",
@@ -57,7 +57,7 @@ public record StagePlan(
                   .getCamelContextExtension()
                   .addContextPlugin(ScheduledExecutorService.class, new InstantRedeliveries());
             });
-    return new Stage(started, clock);
+    return new TimeStepper(started, clock);
   }
 
   /** The executor of Camel's error handlers. It leaves out their pauses, which take real time. */

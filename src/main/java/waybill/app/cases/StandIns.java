@@ -18,17 +18,17 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import waybill.connect.destination.CallTransport;
 import waybill.connect.destination.Reply;
-import waybill.connect.outbox.Letter;
 import waybill.connect.outbox.MailTransport;
+import waybill.connect.outbox.OutgoingMail;
 import waybill.durable.Hold;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.journal.Attempt;
 import waybill.durable.journal.Call;
 import waybill.durable.journal.JournaledCall;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.Claims;
+import waybill.durable.queue.StepClaimer;
 import waybill.durable.queue.Store;
-import waybill.operate.alert.Reporter;
+import waybill.operate.alert.AlertRaiser;
 
 /**
  * The services and the mail server of a test. They answer as the case says, and note what arrives.
@@ -71,7 +71,7 @@ final class StandIns implements MailTransport {
     }
 
     boolean isAlert() {
-      return sent.attempt().claim().flow().equals(Reporter.FLOW);
+      return sent.attempt().claim().flow().equals(AlertRaiser.FLOW);
     }
   }
 
@@ -134,8 +134,8 @@ final class StandIns implements MailTransport {
   }
 
   @Override
-  public synchronized Optional<Exception> send(Attempt attempt, Letter letter, MimeMessage message)
-      throws MessagingException {
+  public synchronized Optional<Exception> send(
+      Attempt attempt, OutgoingMail letter, MimeMessage message) throws MessagingException {
     requireAlive(attempt);
     try {
       return arrive(new Arrival(SentMessage.mail(attempt, letter, message.getMessageID()), null))
@@ -157,7 +157,9 @@ final class StandIns implements MailTransport {
         .db()
         .change(
             sql ->
-                tables.claims().recover(sql, Claims.Abandoned.of(attempt.claim()), Duration.ZERO));
+                tables
+                    .claims()
+                    .recover(sql, StepClaimer.Abandoned.of(attempt.claim()), Duration.ZERO));
   }
 
   /** A database failure halts an attempt, and no error handler of a route sees it. */

@@ -20,21 +20,21 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import waybill.app.Installation;
 import waybill.app.LoadedRoutes;
+import waybill.app.SiteLoader;
 import waybill.app.Surroundings;
 import waybill.app.Waybill;
-import waybill.app.cases.Stage;
-import waybill.app.cases.Suite;
+import waybill.app.cases.CaseSuite;
+import waybill.app.cases.TimeStepper;
 import waybill.base.Causes;
 import waybill.base.HttpProblem;
 import waybill.base.settings.Misconfigured;
 import waybill.base.settings.Settings;
-import waybill.connect.account.Probe;
+import waybill.connect.account.ConnectionProbe;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.db.H2;
 import waybill.durable.db.Postgres;
-import waybill.durable.db.Transfer;
+import waybill.durable.db.PostgresTransfer;
 
 /** The commands. Each exits with 0 if all is well. */
 @Unremovable
@@ -46,12 +46,12 @@ import waybill.durable.db.Transfer;
     version = "Waybill 1.0.0",
     description = "Without a command, runs the service.")
 public final class Commands implements QuarkusApplication {
-  private final Installation installation;
+  private final SiteLoader installation;
   private final PrintStream out = new PrintStream(System.out, true, UTF_8);
 
   private int argumentCount;
 
-  Commands(Installation installation) {
+  Commands(SiteLoader installation) {
     this.installation = installation;
   }
 
@@ -84,10 +84,10 @@ public final class Commands implements QuarkusApplication {
       out.println("ok    settings and routes");
       waybill.unsafeCalls().forEach(call -> out.println("note  " + call));
       boolean well = true;
-      for (Probe probe : waybill.probes()) {
+      for (ConnectionProbe probe : waybill.probes()) {
         try {
           out.println("ok    " + probe.name() + ": " + probe.test().call());
-        } catch (Probe.Unsure e) {
+        } catch (ConnectionProbe.Unsure e) {
           out.println("skip  " + probe.name() + ": " + e.getMessage());
         } catch (Exception e) {
           well = false;
@@ -106,7 +106,7 @@ public final class Commands implements QuarkusApplication {
 
   /** Has Camel build every route that the service would run, and start none. */
   private static void buildOnly(Waybill waybill, LoadedRoutes routes) {
-    waybill.openAsService(routes, Installation.writtenNames());
+    waybill.openAsService(routes, SiteLoader.writtenNames());
     routes.on().forEach(route -> route.definition().setAutoStartup("false"));
   }
 
@@ -134,8 +134,8 @@ public final class Commands implements QuarkusApplication {
           "Say which flow this request starts, as in: waybill try --flow lead " + file);
     }
     byte[] input = Files.readAllBytes(file);
-    Trial trial = new Trial(installation.settings(), out, send);
-    Stage stage = trial.start(installation);
+    TryCommand trial = new TryCommand(installation.settings(), out, send);
+    TimeStepper stage = trial.start(installation);
     try (Waybill waybill = stage.waybill()) {
       return trial.run(stage, flow, input) ? 0 : 1;
     }
@@ -161,7 +161,7 @@ public final class Commands implements QuarkusApplication {
           @Nullable Path junit,
       @Option(names = "--part", hidden = true) boolean part)
       throws IOException, InterruptedException {
-    return new Suite(installation, out, crash, this::program).run(places, junit, !part) ? 0 : 1;
+    return new CaseSuite(installation, out, crash, this::program).run(places, junit, !part) ? 0 : 1;
   }
 
   /** The command line of this process, without Waybill's own arguments. */
@@ -183,7 +183,7 @@ public final class Commands implements QuarkusApplication {
       description =
           "Makes a site's folder, with settings, routes and test cases. Overwrites nothing.")
   void init(@Parameters(paramLabel = "FOLDER") Path folder) throws IOException {
-    new Site(out).init(folder);
+    new SiteWriter(out).init(folder);
   }
 
   @Command(
@@ -191,7 +191,7 @@ public final class Commands implements QuarkusApplication {
           "Writes the built-in routes and their cases into a folder, to edit. Overwrites nothing.")
   void routes(@Parameters(paramLabel = "FOLDER", defaultValue = "routes") Path folder)
       throws IOException {
-    new Site(out).routes(folder);
+    new SiteWriter(out).routes(folder);
   }
 
   @Command(
@@ -204,7 +204,7 @@ public final class Commands implements QuarkusApplication {
     Optional<Postgres> target = Postgres.from(settings.group("db"));
     H2 source = H2.from(settings);
     settings.requireValid();
-    Transfer.move(source, target.orElseThrow())
+    PostgresTransfer.move(source, target.orElseThrow())
         .forEach((table, rows) -> out.println(table + ": " + rows));
     out.println("Moved. The old file is kept as waybill.moved.mv.db.");
     return 0;

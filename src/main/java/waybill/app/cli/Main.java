@@ -5,7 +5,7 @@ import io.quarkus.runtime.annotations.QuarkusMain;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
-import waybill.app.Installation;
+import waybill.app.SiteLoader;
 import waybill.base.settings.Misconfigured;
 import waybill.base.settings.SettingsFile;
 
@@ -16,7 +16,7 @@ public final class Main {
 
   public static void main(String[] arguments) {
     try {
-      passToQuarkus(SettingsFile.read(Installation.SETTINGS_FILE));
+      passToQuarkus(SettingsFile.read(SiteLoader.SETTINGS_FILE));
     } catch (Misconfigured e) {
       System.err.println(e.getMessage());
       System.exit(1);

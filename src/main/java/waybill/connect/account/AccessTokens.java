@@ -26,7 +26,7 @@ public final class AccessTokens {
    * Thrown when a command does not use a refresh token, because it could not store the token that
    * the provider may give in its place.
    */
-  static final class NotSpent extends Probe.Unsure {
+  static final class NotSpent extends ConnectionProbe.Unsure {
     NotSpent(OAuth client) {
       super(
           "only the service uses "
@@ -35,7 +35,7 @@ public final class AccessTokens {
     }
   }
 
-  private final Network network;
+  private final NetworkSettings network;
   private final Secrets secrets;
   private final Store store;
   private final boolean lasting;
@@ -47,7 +47,7 @@ public final class AccessTokens {
    *
    * @param lasting false if the store's content is lost when this process ends
    */
-  public AccessTokens(Network network, Secrets secrets, Store store, boolean lasting) {
+  public AccessTokens(NetworkSettings network, Secrets secrets, Store store, boolean lasting) {
     this.network = network;
     this.secrets = secrets;
     this.store = store;

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import waybill.base.Percent;
+import waybill.base.PercentEncoding;
 import waybill.base.settings.Secrets;
 import waybill.base.settings.Settings;
 
@@ -52,8 +52,8 @@ public record HttpProxy(
     return new HttpProxy(
         url.group(3),
         Settings.check(port <= 65535, port),
-        Percent.decode(requireNonNullElse(url.group(1), "")),
-        Percent.decode(requireNonNullElse(url.group(2), "")),
+        PercentEncoding.decode(requireNonNullElse(url.group(1), "")),
+        PercentEncoding.decode(requireNonNullElse(url.group(2), "")),
         except);
   }
 

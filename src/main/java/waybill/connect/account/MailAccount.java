@@ -80,7 +80,7 @@ public record MailAccount(
   }
 
   /** The account as Jakarta Mail's properties. They set timeouts, which are infinite by default. */
-  public Properties properties(Network network) {
+  public Properties properties(NetworkSettings network) {
     Map<String, Object> values = new HashMap<>();
     values.put("host", host);
     values.put("port", port);

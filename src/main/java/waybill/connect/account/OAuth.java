@@ -30,7 +30,7 @@ public record OAuth(
     return Optional.of(
         new OAuth(
             group.name(""),
-            Addresses.url(group, "token-url"),
+            AddressParser.url(group, "token-url"),
             group.required("client-id"),
             group.required("client-secret"),
             group.optional("scope").orElse(defaultScope),

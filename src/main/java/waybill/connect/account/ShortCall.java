@@ -14,8 +14,8 @@ public record ShortCall(int status, String body) {
   private static final int LARGEST = 256 << 10;
 
   /** Sends the request. The timeout covers the whole call. */
-  public static ShortCall make(Network network, HttpUriRequestBase request, Duration timeout)
-      throws IOException {
+  public static ShortCall make(
+      NetworkSettings network, HttpUriRequestBase request, Duration timeout) throws IOException {
     CompletableFuture.delayedExecutor(timeout.toMillis(), TimeUnit.MILLISECONDS)
         .execute(request::cancel);
     try (CloseableHttpClient client = network.http(timeout, timeout, 1).build()) {

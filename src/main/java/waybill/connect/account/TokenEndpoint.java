@@ -34,11 +34,11 @@ final class TokenEndpoint {
   record Grant(String accessToken, Duration life, String refreshToken) {}
 
   private final OAuth client;
-  private final Network network;
+  private final NetworkSettings network;
   private final Secrets secrets;
   private boolean basic;
 
-  TokenEndpoint(OAuth client, Network network, Secrets secrets) {
+  TokenEndpoint(OAuth client, NetworkSettings network, Secrets secrets) {
     this.client = client;
     this.network = network;
     this.secrets = secrets;

@@ -6,10 +6,10 @@ import java.util.Set;
 import waybill.base.BodyText;
 import waybill.base.Json;
 import waybill.base.settings.Secrets;
-import waybill.durable.dispatch.Redaction;
+import waybill.durable.dispatch.SecretRedactor;
 
 /** Writes calls into an attempt's history as they were really made, with their secrets hidden. */
-record CallLog(Redaction redaction) {
+record CallLog(SecretRedactor redaction) {
   private static final int LONGEST_BODY = 64 << 10;
 
   /**

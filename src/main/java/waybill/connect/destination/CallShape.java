@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import waybill.base.BodyText;
 import waybill.base.Json;
-import waybill.base.Percent;
+import waybill.base.PercentEncoding;
 import waybill.base.UrlEncodedForm;
 
 /**
@@ -30,7 +30,9 @@ public final class CallShape {
         Json.object()
             .put("to", destination)
             .put("method", method)
-            .put("path", Percent.decode(url.startsWith(base) ? url.substring(base.length()) : url));
+            .put(
+                "path",
+                PercentEncoding.decode(url.startsWith(base) ? url.substring(base.length()) : url));
     ObjectNode names = shape.putObject("headers");
     headers.forEach((name, value) -> names.put(name.toLowerCase(Locale.ROOT), value));
     return shape.set("body", body(body, names.path("content-type").asText()));

@@ -30,7 +30,7 @@ public interface CallTransport {
   record Delivery(
       Request request,
       Credentials credentials,
-      Dialect dialect,
+      ServiceConventions dialect,
       String shownUrl,
       @Nullable String errorHeader,
       @Nullable JournaledCall entry) {}

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Set;
 import waybill.base.settings.Secrets;
 import waybill.base.settings.Settings;
-import waybill.connect.account.Addresses;
+import waybill.connect.account.AddressParser;
 import waybill.durable.pacing.Gate;
 
 /**
@@ -18,7 +18,7 @@ record Destination(
     String name,
     URI url,
     Credentials credentials,
-    Dialect dialect,
+    ServiceConventions dialect,
     HttpTransport.Timeouts timeouts,
     Gate.Limits limits,
     Set<String> pollOrigins,
@@ -26,7 +26,8 @@ record Destination(
 
   static Destination from(String name, Settings group, Secrets secrets) {
     HttpTransport.Timeouts timeouts = HttpTransport.Timeouts.from(group);
-    URI url = Addresses.url(group, "url", text -> text.replace("{key-suffix}", keySuffix(group)));
+    URI url =
+        AddressParser.url(group, "url", text -> text.replace("{key-suffix}", keySuffix(group)));
     Credentials credentials = Credentials.from(group, secrets);
     if (credentials.isNone() && url.getRawPath().length() > 1) {
       secrets.add(url.toString()); // as with a chat webhook, knowing the URL is the credential
@@ -35,10 +36,10 @@ record Destination(
         name,
         url,
         credentials,
-        Dialect.from(group),
+        ServiceConventions.from(group),
         timeouts,
         Gate.Limits.from(group, 16, timeouts.longestCall()),
-        Addresses.origins(group, "poll-origins"),
+        AddressParser.origins(group, "poll-origins"),
         group.duration("job-deadline", Duration.ofDays(1)));
   }
 
@@ -52,6 +53,6 @@ record Destination(
 
   /** Whether the URL is on this destination's origin, and so may be sent its credentials. */
   boolean owns(URI other) {
-    return Addresses.origin(url).equals(Addresses.origin(other));
+    return AddressParser.origin(url).equals(AddressParser.origin(other));
   }
 }

@@ -48,7 +48,7 @@ record DestinationCall(
     LinkTrail.note(exchange, options.url(), request);
     Reply reply = answer.get();
     reply.writeTo(exchange);
-    exchange.setProperty("nextLink", Links.next(reply, request.url()).orElse(null));
+    exchange.setProperty("nextLink", ReplyLinks.next(reply, request.url()).orElse(null));
   }
 
   private Optional<Reply> once(
@@ -120,7 +120,7 @@ record DestinationCall(
       Exchange exchange, Attempt attempt, Request request, JournaledCall entry)
       throws InterruptedException {
     JobPolling polling = new JobPolling(destination, options, client, clock, attempt, entry);
-    Optional<Job> job = entry.job().map(Job::fromJson);
+    Optional<RemoteJob> job = entry.job().map(RemoteJob::fromJson);
     if (job.isPresent()) {
       return polling.poll(exchange, job.get(), request);
     }

@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.camel.Processor;
 import waybill.base.settings.Settings;
-import waybill.connect.account.Addresses;
-import waybill.connect.account.Probe;
+import waybill.connect.account.AddressParser;
+import waybill.connect.account.ConnectionProbe;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Hold;
@@ -22,12 +22,12 @@ import waybill.durable.Hold;
  */
 public final class DestinationComponent extends DeclaredComponent {
   private final Settings settings;
-  private final Outbound outbound;
+  private final OutboundServices outbound;
   private final Map<String, Destination> destinations = new ConcurrentSkipListMap<>();
   private final Set<String> calledWithoutPath = ConcurrentHashMap.newKeySet();
   private final Map<String, ServiceClient> clients = new TreeMap<>();
 
-  public DestinationComponent(Settings settings, Outbound outbound) {
+  public DestinationComponent(Settings settings, OutboundServices outbound) {
     this.settings = settings;
     this.outbound = outbound;
   }
@@ -59,7 +59,8 @@ public final class DestinationComponent extends DeclaredComponent {
             text ->
                 urlSetting.equals("url")
                     ? destination.url()
-                    : Settings.check(destination.owns(Addresses.web(text)), Addresses.web(text)));
+                    : Settings.check(
+                        destination.owns(AddressParser.web(text)), AddressParser.web(text)));
   }
 
   /** Whether the destination's settings say how its service recognises a repeat. */
@@ -68,12 +69,12 @@ public final class DestinationComponent extends DeclaredComponent {
   }
 
   /** One probe for each destination that a route calls. */
-  public synchronized List<Probe> probes() {
+  public synchronized List<ConnectionProbe> probes() {
     return clients.entrySet().stream()
         .map(
             client -> {
               Destination destination = destination(client.getKey());
-              return new Probe(
+              return new ConnectionProbe(
                   "destination " + client.getKey(),
                   "waybill." + client.getKey() + ".*",
                   () ->

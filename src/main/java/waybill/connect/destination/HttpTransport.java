@@ -25,7 +25,7 @@ import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
 import waybill.base.settings.Settings;
 import waybill.connect.account.AccessTokens;
-import waybill.connect.account.Network;
+import waybill.connect.account.NetworkSettings;
 import waybill.durable.journal.Attempt;
 
 /**
@@ -65,7 +65,7 @@ final class HttpTransport extends ServiceSupport implements CallTransport {
 
   HttpTransport(
       CamelContext context,
-      Network network,
+      NetworkSettings network,
       AccessTokens tokens,
       Timeouts timeouts,
       int connections)

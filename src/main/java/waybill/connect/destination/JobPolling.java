@@ -8,14 +8,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.camel.Exchange;
-import waybill.connect.account.Addresses;
+import waybill.connect.account.AddressParser;
 import waybill.durable.GiveUp;
 import waybill.durable.Hold;
 import waybill.durable.TryAgain;
 import waybill.durable.journal.Attempt;
 import waybill.durable.journal.JournaledCall;
 import waybill.durable.pacing.CallHealth;
-import waybill.durable.queue.Outcome;
+import waybill.durable.queue.AttemptOutcome;
 
 /**
  * Follows one call's 202 to its result. The job is in the step's journal, so it outlives a crash.
@@ -32,14 +32,15 @@ record JobPolling(
   /** Notes the job that the 202 names, and waits for its first poll. False if it names none. */
   boolean begin(Exchange exchange, Request request, Reply accepted) {
     Instant now = clock.instant();
-    Optional<Job> job =
-        Job.namedBy(accepted, request.url(), now, now.plus(destination.jobDeadline()));
+    Optional<RemoteJob> job =
+        RemoteJob.namedBy(accepted, request.url(), now, now.plus(destination.jobDeadline()));
     job.ifPresent(named -> await(exchange, named, named.nextPoll(accepted, now)));
     return job.isPresent();
   }
 
   /** Polls once. Returns the job's result, or nothing if the attempt now waits. */
-  Optional<Reply> poll(Exchange exchange, Job job, Request submitted) throws InterruptedException {
+  Optional<Reply> poll(Exchange exchange, RemoteJob job, Request submitted)
+      throws InterruptedException {
     CallTransport.Delivery call = call(job, submitted);
     Optional<Reply> answer;
     try {
@@ -62,14 +63,14 @@ record JobPolling(
       return Optional.empty();
     }
     if (status == 200 || options.succeeds(status)) {
-      Job.Progress progress = job.progress(reply);
-      if (progress == Job.Progress.RUNNING) {
+      RemoteJob.Progress progress = job.progress(reply);
+      if (progress == RemoteJob.Progress.RUNNING) {
         goOn(exchange, job, job.nextPoll(reply, now));
         return Optional.empty();
-      } else if (progress == Job.Progress.SUCCEEDED && job.result() != null) {
-        await(exchange, job.at(job.result(), Job.Source.RESULT), now.plus(MOMENT));
+      } else if (progress == RemoteJob.Progress.SUCCEEDED && job.result() != null) {
+        await(exchange, job.at(job.result(), RemoteJob.Source.RESULT), now.plus(MOMENT));
         return Optional.empty();
-      } else if (progress == Job.Progress.SUCCEEDED && !options.isRefusal(reply)) {
+      } else if (progress == RemoteJob.Progress.SUCCEEDED && !options.isRefusal(reply)) {
         return answer;
       }
     } else if (status < 400 || CallHealth.of(status) != CallHealth.ALIVE) {
@@ -81,7 +82,7 @@ record JobPolling(
     throw options.fail().cover(status) ? new GiveUp(cause) : new Hold(cause);
   }
 
-  private CallTransport.Delivery call(Job job, Request submitted) {
+  private CallTransport.Delivery call(RemoteJob job, Request submitted) {
     URI location = job.location();
     Map<String, String> headers = new HashMap<>();
     Credentials credentials = Credentials.Fixed.NONE;
@@ -89,10 +90,10 @@ record JobPolling(
       credentials = destination.credentials();
       headers.putAll(submitted.headers());
       headers.keySet().removeIf(name -> name.matches("(?i)content-.*|idempotency-key"));
-    } else if (!destination.pollOrigins().contains(Addresses.origin(location))) {
+    } else if (!destination.pollOrigins().contains(AddressParser.origin(location))) {
       throw new Hold(
           "%s accepted the job, but its Location is on another origin, %s. Add that to waybill.%s.poll-origins to follow it."
-              .formatted(destination.name(), Addresses.origin(location), destination.name()));
+              .formatted(destination.name(), AddressParser.origin(location), destination.name()));
     }
     return new CallTransport.Delivery(
         Request.get(location, headers),
@@ -104,7 +105,7 @@ record JobPolling(
   }
 
   /** Holds the step if the job is overdue. After a person's retry, the job gets a new deadline. */
-  private void requireInTime(Job job) {
+  private void requireInTime(RemoteJob job) {
     if (clock.instant().isAfter(job.deadline())) {
       remember(job.dueAt(Instant.MAX));
       throw new Hold(
@@ -113,18 +114,18 @@ record JobPolling(
     }
   }
 
-  private void goOn(Exchange exchange, Job job, Instant nextPoll) {
+  private void goOn(Exchange exchange, RemoteJob job, Instant nextPoll) {
     requireInTime(job);
     await(exchange, job, nextPoll);
   }
 
-  private void await(Exchange exchange, Job job, Instant nextPoll) {
+  private void await(Exchange exchange, RemoteJob job, Instant nextPoll) {
     boolean renewed = job.deadline().equals(Instant.MAX);
     remember(renewed ? job.dueAt(clock.instant().plus(destination.jobDeadline())) : job);
-    attempt.suspend(exchange, Outcome.Wait.until(nextPoll));
+    attempt.suspend(exchange, AttemptOutcome.Wait.until(nextPoll));
   }
 
-  private void remember(Job job) {
+  private void remember(RemoteJob job) {
     entry.keepJob(job.toJson());
   }
 }

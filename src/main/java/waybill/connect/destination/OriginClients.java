@@ -9,7 +9,7 @@ import java.util.function.IntPredicate;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import waybill.base.settings.Settings;
-import waybill.connect.account.Addresses;
+import waybill.connect.account.AddressParser;
 import waybill.durable.journal.Attempt;
 import waybill.durable.pacing.Gate;
 
@@ -20,10 +20,10 @@ import waybill.durable.pacing.Gate;
 public final class OriginClients {
   private final HttpTransport.Timeouts timeouts;
   private final Gate.Limits limits;
-  private final Outbound outbound;
+  private final OutboundServices outbound;
   private final Map<String, ServiceClient> clients = new ConcurrentHashMap<>();
 
-  public OriginClients(Settings group, Outbound outbound) {
+  public OriginClients(Settings group, OutboundServices outbound) {
     this.timeouts = HttpTransport.Timeouts.from(group);
     this.limits = Gate.Limits.from(group, 16, timeouts.longestCall());
     this.outbound = outbound;
@@ -47,13 +47,13 @@ public final class OriginClients {
       byte[] body,
       IntPredicate accepted)
       throws InterruptedException {
-    String origin = Addresses.origin(url);
+    String origin = AddressParser.origin(url);
     ServiceClient client = requireNonNull(clients.get(origin));
     CallTransport.Delivery call =
         new CallTransport.Delivery(
             new Request("POST", url, headers, body),
             Credentials.Fixed.NONE,
-            Dialect.PLAIN,
+            ServiceConventions.PLAIN,
             origin + "/***",
             null,
             null);

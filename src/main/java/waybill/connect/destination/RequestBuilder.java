@@ -18,11 +18,11 @@ import waybill.base.Json;
 import waybill.base.UrlEncodedForm;
 import waybill.durable.Hold;
 import waybill.durable.journal.BodyOrigin;
-import waybill.durable.journal.Payloads;
+import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.Payload;
 
 /** Makes the request that a message stands for. */
-record RequestBuilder(Dialect dialect, URI base, CallOptions options) {
+record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options) {
   private static final Pattern NOT_SENT =
       Pattern.compile("(?i)camel.*|host|connection|content-length|transfer-encoding|breadcrumbid");
   private static final Pattern NOT_FROM_JSON = Pattern.compile("(?i)multipart/.*|[^;]*xml.*");
@@ -36,7 +36,7 @@ record RequestBuilder(Dialect dialect, URI base, CallOptions options) {
             && BodyOrigin.isRequest(exchange, options.url()::uses))) {
       Payload payload;
       try {
-        payload = encoded(Payloads.bodyOf(exchange), type);
+        payload = encoded(ExchangePayloads.bodyOf(exchange), type);
       } catch (IllegalArgumentException unwritable) {
         throw new Hold(String.valueOf(unwritable.getMessage()));
       }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.camel.Exchange;
 import waybill.base.Causes;
-import waybill.connect.account.Probe;
+import waybill.connect.account.ConnectionProbe;
 import waybill.connect.destination.CallTransport.Delivery;
 import waybill.durable.TryAgain;
 import waybill.durable.journal.Attempt;
@@ -23,9 +23,9 @@ final class ServiceClient {
   private final UnsafeCallGate unsafeCalls;
   private final String base;
   private final CallTransport transport;
-  private final Outbound outbound;
+  private final OutboundServices outbound;
 
-  ServiceClient(Gate gate, String base, CallTransport transport, Outbound outbound) {
+  ServiceClient(Gate gate, String base, CallTransport transport, OutboundServices outbound) {
     this.base = base;
     this.gate = gate;
     this.unsafeCalls = new UnsafeCallGate(gate, outbound.gates(), this::answersHead);
@@ -86,7 +86,7 @@ final class ServiceClient {
     if ((status == 404 || status == 410) && isCalledItself) {
       throw new IOException("it answers " + status + ", so there is nothing at its URL");
     } else if (status == 404 || status == 410 || status == 500) {
-      throw new Probe.Unsure(
+      throw new ConnectionProbe.Unsure(
           "it answers "
               + status
               + " to a HEAD of its URL, which shows neither that the routes' calls nor that the credentials are right");

@@ -44,8 +44,8 @@ import waybill.durable.Hold;
 import waybill.durable.journal.Attempt;
 import waybill.durable.journal.BodyOrigin;
 import waybill.durable.journal.Call;
+import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.journal.JournaledCall;
-import waybill.durable.journal.Payloads;
 import waybill.durable.journal.RoutePosition;
 import waybill.durable.patterns.StockEndpoints;
 import waybill.durable.queue.Payload;
@@ -93,7 +93,9 @@ public final class StockCall extends DelegateAsyncProcessor {
           RoutePosition.of(exchange)
               .branch()
               .look(
-                  Digest.of(Payloads.digestOfBody(exchange), Payloads.digestOfVariables(exchange)));
+                  Digest.of(
+                      ExchangePayloads.digestOfBody(exchange),
+                      ExchangePayloads.digestOfVariables(exchange)));
         }
       } else {
         change(exchange, attempt.get());
@@ -143,12 +145,12 @@ public final class StockCall extends DelegateAsyncProcessor {
     String variables =
         endpoint instanceof HttpEndpoint && send.getVariableSend() == null
             ? ""
-            : Payloads.digestOfVariables(exchange);
+            : ExchangePayloads.digestOfVariables(exchange);
     String content =
         Digest.of(
             endpoint.getEndpointUri(),
             Json.text(headers),
-            Payloads.digestOfBody(exchange),
+            ExchangePayloads.digestOfBody(exchange),
             variables);
     String name =
         endpoint instanceof SqlEndpoint sql
@@ -203,7 +205,7 @@ public final class StockCall extends DelegateAsyncProcessor {
     if (Objects.equals(result, before) && send.getVariableReceive() == null) {
       return new Call.Answer(head, new byte[0]);
     }
-    Payload payload = Payloads.ofValue(exchange, result);
+    Payload payload = ExchangePayloads.ofValue(exchange, result);
     return new Call.Answer(head.put("form", payload.form().name()), payload.body());
   }
 
@@ -216,7 +218,8 @@ public final class StockCall extends DelegateAsyncProcessor {
                 exchange.getMessage().setHeader(header.getKey(), Json.plain(header.getValue())));
     if (head.has("form") || answer.body().length > 0) {
       Object result =
-          Payloads.value(Payload.Form.valueOf(head.path("form").asText("BYTES")), answer.body());
+          ExchangePayloads.value(
+              Payload.Form.valueOf(head.path("form").asText("BYTES")), answer.body());
       if (send.getVariableReceive() == null) {
         exchange.getMessage().setBody(result);
       } else {

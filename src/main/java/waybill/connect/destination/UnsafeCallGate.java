@@ -6,7 +6,7 @@ import org.apache.camel.Exchange;
 import waybill.durable.journal.Attempt;
 import waybill.durable.pacing.CallHealth;
 import waybill.durable.pacing.Gate;
-import waybill.durable.pacing.Gatekeeper;
+import waybill.durable.pacing.GateRegistry;
 import waybill.durable.queue.Claim;
 
 /**
@@ -23,7 +23,7 @@ final class UnsafeCallGate {
   private static final int FIRST_BLIND_PROBE = 8;
 
   private final Gate destination;
-  private final Gatekeeper gates;
+  private final GateRegistry gates;
   private final BooleanSupplier harmlessProbe;
   private volatile boolean answered;
 
@@ -32,7 +32,7 @@ final class UnsafeCallGate {
     Optional<Reply> send() throws InterruptedException;
   }
 
-  UnsafeCallGate(Gate destination, Gatekeeper gates, BooleanSupplier harmlessProbe) {
+  UnsafeCallGate(Gate destination, GateRegistry gates, BooleanSupplier harmlessProbe) {
     this.destination = destination;
     this.gates = gates;
     this.harmlessProbe = harmlessProbe;

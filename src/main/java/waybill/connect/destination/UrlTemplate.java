@@ -53,7 +53,7 @@ record UrlTemplate(String path, String query, String follow) {
     URI url = filled(base, exchange);
     return follow.isEmpty()
         ? url
-        : Links.follow(url, value(exchange, follow.substring(1, follow.length() - 1), true));
+        : ReplyLinks.follow(url, value(exchange, follow.substring(1, follow.length() - 1), true));
   }
 
   private URI filled(URI base, Exchange exchange) {

@@ -31,24 +31,24 @@ final class FolderReader {
   private static final int OVERSIZE_SAMPLE = 256 << 10;
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  private final Watch watch;
+  private final WatchedFolder watch;
   private final Dispatcher dispatcher;
   private final Store store;
   private final MailboxConsumer consumer;
   private final Map<Long, String> failures = new ConcurrentSkipListMap<>();
-  private Cursor cursor;
+  private FolderCursor cursor;
   private long takenAtFirst;
   private long retriedAt = System.nanoTime() - RETRY_NANOS;
 
   /** UIDs up to this one are fetched one at a time, because a page of them has failed. */
   private long carefulThrough;
 
-  FolderReader(Watch watch, Dispatcher dispatcher, Store store, MailboxConsumer consumer) {
+  FolderReader(WatchedFolder watch, Dispatcher dispatcher, Store store, MailboxConsumer consumer) {
     this.watch = watch;
     this.dispatcher = dispatcher;
     this.store = store;
     this.consumer = consumer;
-    this.cursor = store.db().write(sql -> Cursor.open(sql, watch.cursorName(), store.now()));
+    this.cursor = store.db().write(sql -> FolderCursor.open(sql, watch.cursorName(), store.now()));
   }
 
   /** The reason why each unreadable message could not be read, by UID. */
@@ -57,16 +57,17 @@ final class FolderReader {
   }
 
   /** Begins a new pass if the host, the folder's UIDVALIDITY or {@code since} has changed. */
-  void connected(Imap imap) {
+  void connected(ImapConnection imap) {
     String server = watch.mailbox().account().host() + " " + imap.uidValidity();
     String since = watch.since();
-    Cursor stored = store.db().write(sql -> Cursor.open(sql, watch.cursorName(), store.now()));
+    FolderCursor stored =
+        store.db().write(sql -> FolderCursor.open(sql, watch.cursorName(), store.now()));
     cursor = stored;
     if (!stored.server().equals(server) || !stored.since().equals(since)) {
       LOG.infof(
           "Reading %s from its start; mail that was taken before is not taken again",
           watch.label());
-      Cursor restarted = stored.restart(server, since, imap.uidNext());
+      FolderCursor restarted = stored.restart(server, since, imap.uidNext());
       store
           .db()
           .change(
@@ -81,7 +82,7 @@ final class FolderReader {
   }
 
   /** Takes the new mail page by page, for as long as {@code goOn} returns true before each page. */
-  void poll(Imap imap, BooleanSupplier goOn) throws ProtocolException {
+  void poll(ImapConnection imap, BooleanSupplier goOn) throws ProtocolException {
     long[] uids = imap.uidsAfter(cursor.lastUid());
     for (int at = 0; at < uids.length && goOn.getAsBoolean(); ) {
       int size = uids[at] <= carefulThrough ? 1 : Math.min(PAGE, FIRST_PAGE + at);
@@ -89,7 +90,7 @@ final class FolderReader {
       at += take(imap, page);
     }
     if (uids.length == 0 && cursor.firstPass() && cursor.unreadable().isEmpty()) {
-      Cursor over = cursor.afterFirstPass();
+      FolderCursor over = cursor.afterFirstPass();
       intake().commit(over);
       moveTo(over);
     }
@@ -99,7 +100,7 @@ final class FolderReader {
     }
   }
 
-  private void retry(Imap imap) throws ProtocolException {
+  private void retry(ImapConnection imap) throws ProtocolException {
     Set<Long> left = new TreeSet<>(imap.existing(cursor.unreadable()));
     List<Long> vanished = cursor.unreadable().stream().filter(uid -> !left.contains(uid)).toList();
     if (!vanished.isEmpty()) {
@@ -114,11 +115,11 @@ final class FolderReader {
    * Takes as many mails from the start of the page as fit in memory, and returns how many UIDs it
    * has dealt with.
    */
-  private int take(Imap imap, List<Long> page) throws ProtocolException {
+  private int take(ImapConnection imap, List<Long> page) throws ProtocolException {
     try {
       return takeWhole(imap, page);
     } catch (CommandFailedException | ConnectionException e) {
-      if (Throttling.askedBy(e).isPresent()) {
+      if (ServerThrottling.askedBy(e).isPresent()) {
         throw e;
       }
       long last = page.get(page.size() - 1);
@@ -139,13 +140,13 @@ final class FolderReader {
     }
   }
 
-  private int takeWhole(Imap imap, List<Long> page) throws ProtocolException {
-    List<Envelope> envelopes = imap.envelopes(page, store.now());
+  private int takeWhole(ImapConnection imap, List<Long> page) throws ProtocolException {
+    List<MailEnvelope> envelopes = imap.envelopes(page, store.now());
     Set<Long> missing = new TreeSet<>(page);
-    List<Envelope> matching = new ArrayList<>();
+    List<MailEnvelope> matching = new ArrayList<>();
     long through = page.get(page.size() - 1);
     long bytes = 0;
-    for (Envelope envelope : envelopes) {
+    for (MailEnvelope envelope : envelopes) {
       if (!envelope.deleted() && watch.mayMatch(envelope.subject())) {
         bytes += envelope.size();
         if (bytes > PAGE_BYTES && !matching.isEmpty()) {
@@ -167,25 +168,29 @@ final class FolderReader {
     return passed.size();
   }
 
-  private void store(Imap imap, List<Envelope> matching, Set<Long> missing, List<Long> passed)
+  private void store(
+      ImapConnection imap, List<MailEnvelope> matching, Set<Long> missing, List<Long> passed)
       throws ProtocolException {
-    Intake intake = intake();
+    MailIntake intake = intake();
     Map<Long, byte[]> bodies =
         imap.bodies(
             matching.stream()
                 .filter(mail -> mail.size() <= PAGE_BYTES)
-                .map(Envelope::uid)
+                .map(MailEnvelope::uid)
                 .toList());
-    List<Intake.Offer> offers = new ArrayList<>();
-    for (Envelope mail : matching) {
-      boolean oversize = mail.size() > Intake.LARGEST_MAIL;
+    List<MailIntake.Offer> offers = new ArrayList<>();
+    for (MailEnvelope mail : matching) {
+      boolean oversize = mail.size() > MailIntake.LARGEST_MAIL;
       byte[] raw =
           mail.size() <= PAGE_BYTES
               ? bodies.get(mail.uid())
               : imap.start(
-                  mail.uid(), mail.size(), oversize ? OVERSIZE_SAMPLE : Intake.LARGEST_MAIL + 1);
+                  mail.uid(),
+                  mail.size(),
+                  oversize ? OVERSIZE_SAMPLE : MailIntake.LARGEST_MAIL + 1);
       if (raw != null) {
-        offers.add(new Intake.Offer(mail, raw, oversize || raw.length > Intake.LARGEST_MAIL));
+        offers.add(
+            new MailIntake.Offer(mail, raw, oversize || raw.length > MailIntake.LARGEST_MAIL));
         missing.remove(mail.uid());
       }
     }
@@ -197,7 +202,7 @@ final class FolderReader {
     commit(imap, intake, passed.get(passed.size() - 1), passed, failed);
   }
 
-  private void moveTo(Cursor next) {
+  private void moveTo(FolderCursor next) {
     if (cursor.firstPass() && !next.firstPass()) {
       LOG.infof(
           "This database has read %s for the first time, and has taken %s from it.",
@@ -206,17 +211,21 @@ final class FolderReader {
     cursor = next;
   }
 
-  private Intake intake() {
-    return new Intake(watch, cursor, store, consumer);
+  private MailIntake intake() {
+    return new MailIntake(watch, cursor, store, consumer);
   }
 
   private void commit(
-      Imap imap, Intake intake, long through, List<Long> passed, Map<Long, String> failed)
+      ImapConnection imap,
+      MailIntake intake,
+      long through,
+      List<Long> passed,
+      Map<Long, String> failed)
       throws ProtocolException {
     Set<Long> unreadable = new TreeSet<>(cursor.unreadable());
     passed.forEach(unreadable::remove);
     unreadable.addAll(failed.keySet());
-    Cursor advanced = cursor.advance(through, List.copyOf(unreadable));
+    FolderCursor advanced = cursor.advance(through, List.copyOf(unreadable));
     Map<String, List<Long>> moves = intake.commit(advanced);
     takenAtFirst += cursor.firstPass() ? intake.taken() : 0;
     moveTo(advanced);

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import waybill.durable.queue.Origin;
-import waybill.durable.queue.Runs;
+import waybill.durable.queue.RunLifecycle;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 
 /**
@@ -23,15 +23,15 @@ final class MailKeys {
   private final Map<String, String> owners = new HashMap<>();
 
   /** Looks up the keys of one transaction's mails together. An instance serves only those mails. */
-  MailKeys(Store store, List<Mail> mails) {
+  MailKeys(Store store, List<IncomingMail> mails) {
     List<String> ids =
-        mails.stream().map(Mail::messageId).filter(USABLE.asMatchPredicate()).toList();
+        mails.stream().map(IncomingMail::messageId).filter(USABLE.asMatchPredicate()).toList();
     digestsOfRuns =
         store.db().read(sql -> store.runs().withKeys(sql, ids)).stream()
-            .map(Runs.Known::origin)
+            .map(RunLifecycle.Known::origin)
             .collect(
                 Collectors.groupingBy(
-                    Origin::key, Collectors.mapping(Origin::digest, Collectors.toList())));
+                    RunOrigin::key, Collectors.mapping(RunOrigin::digest, Collectors.toList())));
   }
 
   /** Whether {@link #keyOf} gave out this Message-ID as a key, and no run had it before. */
@@ -39,7 +39,7 @@ final class MailKeys {
     return owners.containsKey(key) && !digestsOfRuns.containsKey(key);
   }
 
-  String keyOf(Mail mail) {
+  String keyOf(IncomingMail mail) {
     String id = mail.messageId();
     if (USABLE.matcher(id).matches()
         && owners.computeIfAbsent(id, key -> ownerOf(key, mail)).equals(mail.digest())) {
@@ -49,7 +49,7 @@ final class MailKeys {
   }
 
   /** The digest of the mail that owns the key. If no run has the key yet, this mail owns it. */
-  private String ownerOf(String key, Mail mail) {
+  private String ownerOf(String key, IncomingMail mail) {
     List<String> digests = digestsOfRuns.getOrDefault(key, List.of());
     // A step may have started a run of another flow under the same key.
     return digests.isEmpty() || digests.contains(mail.digest()) ? mail.digest() : digests.get(0);

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.settings.Secrets;
 import waybill.base.settings.Settings;
 import waybill.connect.account.AccessTokens;
-import waybill.connect.account.Network;
-import waybill.connect.account.Probe;
+import waybill.connect.account.ConnectionProbe;
+import waybill.connect.account.NetworkSettings;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Sets;
@@ -31,17 +31,17 @@ public final class MailboxComponent extends DeclaredComponent {
   public record Parts(
       Store store,
       Dispatcher dispatcher,
-      Network network,
+      NetworkSettings network,
       AccessTokens tokens,
       Secrets secrets,
       boolean connects) {}
 
   private final Settings settings;
   private final Parts parts;
-  private final Mailboxes mailboxes;
-  private final List<Watch> watches = new CopyOnWriteArrayList<>();
+  private final MailboxMonitor mailboxes;
+  private final List<WatchedFolder> watches = new CopyOnWriteArrayList<>();
 
-  public MailboxComponent(Settings settings, Parts parts, Mailboxes mailboxes) {
+  public MailboxComponent(Settings settings, Parts parts, MailboxMonitor mailboxes) {
     this.settings = settings;
     this.parts = parts;
     this.mailboxes = mailboxes;
@@ -49,19 +49,20 @@ public final class MailboxComponent extends DeclaredComponent {
 
   /** Reads the mailbox's settings, noting what is wrong with them. */
   public void declare(String name) {
-    Mailbox.from(name, settings.group(name));
+    MailboxSettings.from(name, settings.group(name));
   }
 
   /** Signs in and opens each route's folder, and reads no mail. */
-  public List<Probe> probes() {
+  public List<ConnectionProbe> probes() {
     return watches.stream()
         .map(
             watch ->
-                new Probe(
+                new ConnectionProbe(
                     watch.mailbox().account() + ", " + watch.folder(),
                     "waybill." + watch.mailbox().name() + ".*",
                     () -> {
-                      try (Imap imap = new Imap(watch.mailbox().account(), parts.network())) {
+                      try (ImapConnection imap =
+                          new ImapConnection(watch.mailbox().account(), parts.network())) {
                         imap.open(
                             watch, SharedFolder.of(watch, watches).movesMail(), parts.tokens());
                         return "signed in and opened";
@@ -100,11 +101,15 @@ public final class MailboxComponent extends DeclaredComponent {
                 + " ignored.")
     private String subject = "";
 
-    private @Nullable Watch watch;
+    private @Nullable WatchedFolder watch;
 
     @Override
     protected void prepare() {
-      watch = new Watch(Mailbox.from(name, settings.group(name)), folder, Watch.squeezed(subject));
+      watch =
+          new WatchedFolder(
+              MailboxSettings.from(name, settings.group(name)),
+              folder,
+              WatchedFolder.squeezed(subject));
       watches.add(watch);
     }
 

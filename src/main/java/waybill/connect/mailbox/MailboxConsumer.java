@@ -28,16 +28,16 @@ import waybill.durable.dispatch.HeldEvents;
 final class MailboxConsumer extends DefaultConsumer {
   private static final Logger LOG = Logger.getLogger(MailboxConsumer.class);
 
-  private final Watch watch;
+  private final WatchedFolder watch;
 
   /** Those of all mailbox routes, running or not. The list is complete before any mail is read. */
-  private final List<Watch> watches;
+  private final List<WatchedFolder> watches;
 
   private final MailboxComponent.Parts parts;
-  private final Mailboxes mailboxes;
+  private final MailboxMonitor mailboxes;
   private final MailboxLease lease;
   private volatile CountDownLatch stopped = new CountDownLatch(0);
-  private volatile @Nullable Imap connection;
+  private volatile @Nullable ImapConnection connection;
   private volatile @Nullable FolderReader reader;
   private volatile Instant lastGoodPoll = Instant.EPOCH;
   private volatile @Nullable String trouble;
@@ -48,10 +48,10 @@ final class MailboxConsumer extends DefaultConsumer {
   MailboxConsumer(
       Endpoint endpoint,
       Processor route,
-      Watch watch,
-      List<Watch> watches,
+      WatchedFolder watch,
+      List<WatchedFolder> watches,
       MailboxComponent.Parts parts,
-      Mailboxes mailboxes) {
+      MailboxMonitor mailboxes) {
     super(endpoint, route);
     this.watch = watch;
     this.watches = watches;
@@ -86,11 +86,11 @@ final class MailboxConsumer extends DefaultConsumer {
     lease.follow(change);
   }
 
-  Watch watch() {
+  WatchedFolder watch() {
     return watch;
   }
 
-  Mailboxes.Status status(Instant now) {
+  MailboxMonitor.Status status(Instant now) {
     return status(now, lease.read());
   }
 
@@ -99,13 +99,13 @@ final class MailboxConsumer extends DefaultConsumer {
     return status(now, lease.lastRead()).stale();
   }
 
-  private Mailboxes.Status status(Instant now, MailboxLease.Reading shared) {
+  private MailboxMonitor.Status status(Instant now, MailboxLease.Reading shared) {
     FolderReader current = reader;
     Instant polled = Collections.max(List.of(lastGoodPoll, shared.polledAt()));
     Instant since = Collections.max(List.of(polled, startedAt));
     boolean clockJumped =
         trouble == null && System.nanoTime() - aliveAt < watch.mailbox().staleAfter().toNanos();
-    return new Mailboxes.Status(
+    return new MailboxMonitor.Status(
         watch.label(),
         shared.ours(),
         polled.equals(Instant.EPOCH) ? null : polled,
@@ -134,7 +134,7 @@ final class MailboxConsumer extends DefaultConsumer {
   protected void doStop() throws Exception {
     stopped.countDown();
     mailboxes.remove(this);
-    Optional.ofNullable(connection).ifPresent(Imap::endIdle);
+    Optional.ofNullable(connection).ifPresent(ImapConnection::endIdle);
     if (thread != null) {
       thread.join(2000);
     }
@@ -179,7 +179,7 @@ final class MailboxConsumer extends DefaultConsumer {
         trouble = null;
         return false;
       }
-      try (Imap imap = new Imap(watch.mailbox().account(), parts.network())) {
+      try (ImapConnection imap = new ImapConnection(watch.mailbox().account(), parts.network())) {
         connection = imap;
         imap.open(watch, folder().movesMail(), parts.tokens());
         folder.connected(imap);
@@ -202,7 +202,7 @@ final class MailboxConsumer extends DefaultConsumer {
         LOG.warnf("Cannot read %s, and will keep trying. %s", watch.label(), cause);
       }
       trouble = cause;
-      pause(stop, Throttling.askedBy(e).orElse(Duration.ZERO));
+      pause(stop, ServerThrottling.askedBy(e).orElse(Duration.ZERO));
     }
     return true;
   }

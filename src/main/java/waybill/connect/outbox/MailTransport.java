@@ -11,6 +11,6 @@ public interface MailTransport {
    * Hands over the message that was composed of the letter. Gives the failure, unless the server
    * has taken it for all recipients.
    */
-  Optional<Exception> send(Attempt attempt, Letter letter, MimeMessage message)
+  Optional<Exception> send(Attempt attempt, OutgoingMail letter, MimeMessage message)
       throws MessagingException;
 }

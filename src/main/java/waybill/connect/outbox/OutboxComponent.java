@@ -23,10 +23,10 @@ import waybill.base.Causes;
 import waybill.base.Digest;
 import waybill.base.Json;
 import waybill.base.settings.Settings;
-import waybill.connect.account.Addresses;
+import waybill.connect.account.AddressParser;
+import waybill.connect.account.ConnectionProbe;
 import waybill.connect.account.MailAccount;
-import waybill.connect.account.Probe;
-import waybill.connect.destination.Outbound;
+import waybill.connect.destination.OutboundServices;
 import waybill.data.text.MailThread;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.DeclaredComponent;
@@ -37,7 +37,7 @@ import waybill.durable.journal.JournaledCall;
 import waybill.durable.journal.Schema5Memo;
 import waybill.durable.pacing.Gate;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.Origin;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 
 /**
@@ -49,18 +49,24 @@ public final class OutboxComponent extends DeclaredComponent {
   private final InternetAddress from;
   private final Gate gate;
   private final Store store;
-  private final Outbound outbound;
+  private final OutboundServices outbound;
   private final UnaryOperator<MailTransport> transports;
 
   /** {@code transports} chooses the transport, given the one that reaches the SMTP server. */
   public OutboxComponent(
-      Settings smtp, Store store, Outbound outbound, UnaryOperator<MailTransport> transports) {
+      Settings smtp,
+      Store store,
+      OutboundServices outbound,
+      UnaryOperator<MailTransport> transports) {
     this.transports = transports;
     this.store = store;
     this.account = MailAccount.smtp(smtp);
     this.from =
         smtp.required(
-            "from", "a mail address", text -> Addresses.mail(text).get(0), new InternetAddress());
+            "from",
+            "a mail address",
+            text -> AddressParser.mail(text).get(0),
+            new InternetAddress());
     // Microsoft 365 allows three connections at once. One mail takes about ten round trips.
     this.gate =
         outbound
@@ -125,25 +131,25 @@ public final class OutboxComponent extends DeclaredComponent {
     @Override
     protected Processor action() throws Exception {
       Function<Exchange, String> recipients =
-          to.isEmpty() ? exchange -> origin(exchange, Origin::sender) : simple(to);
+          to.isEmpty() ? exchange -> origin(exchange, RunOrigin::sender) : simple(to);
       Function<Exchange, String> copies = cc.isEmpty() ? exchange -> "" : simple(cc);
       Function<Exchange, String> title =
           subject.isEmpty()
               ? exchange ->
-                  "Re: " + origin(exchange, Origin::subject).replaceFirst("(?i)^re: *", "")
+                  "Re: " + origin(exchange, RunOrigin::subject).replaceFirst("(?i)^re: *", "")
               : simple(subject);
       SmtpSender smtp =
           new SmtpSender(getCamelContext(), account, gate, store, outbound, transports);
       return exchange -> {
-        Letter letter =
-            new Letter(
+        OutgoingMail letter =
+            new OutgoingMail(
                 name,
                 recipients.apply(exchange),
                 copies.apply(exchange),
                 title.apply(exchange),
                 text(exchange),
-                html.isEmpty() ? "" : Letter.html(exchange, html),
-                attachments.isEmpty() ? List.of() : Letter.attachments(exchange, attachments),
+                html.isEmpty() ? "" : OutgoingMail.html(exchange, html),
+                attachments.isEmpty() ? List.of() : OutgoingMail.attachments(exchange, attachments),
                 reply ? MailThread.in(exchange) : null);
         Optional<String> refusal = whyNot(letter, Attempt.of(exchange).claim());
         if (refusal.isPresent()) {
@@ -155,11 +161,11 @@ public final class OutboxComponent extends DeclaredComponent {
     }
   }
 
-  private static String origin(Exchange exchange, Function<Origin, @Nullable String> fact) {
+  private static String origin(Exchange exchange, Function<RunOrigin, @Nullable String> fact) {
     return requireNonNullElse(fact.apply(Attempt.of(exchange).claim().origin()), "");
   }
 
-  private Optional<String> whyNot(Letter letter, Claim claim) {
+  private Optional<String> whyNot(OutgoingMail letter, Claim claim) {
     MailThread thread = letter.answers();
     if (thread == null || thread.refusal() != null) {
       return Optional.ofNullable(thread).map(MailThread::refusal);
@@ -173,7 +179,7 @@ public final class OutboxComponent extends DeclaredComponent {
         : Optional.of("that address has had so many today that this may be a loop");
   }
 
-  private void once(Exchange exchange, SmtpSender smtp, Letter letter) throws Exception {
+  private void once(Exchange exchange, SmtpSender smtp, OutgoingMail letter) throws Exception {
     Attempt attempt = Attempt.of(exchange);
     String to = letter.to();
     MimeMessage message = letter.compose(from, outbound.clock().instant());
@@ -206,7 +212,11 @@ public final class OutboxComponent extends DeclaredComponent {
    * The Message-ID is the same on every attempt, so that a mail client shows a resent mail once.
    */
   private Optional<Call.Answer> deliver(
-      Exchange exchange, SmtpSender smtp, MimeMessage message, Letter letter, JournaledCall entry)
+      Exchange exchange,
+      SmtpSender smtp,
+      MimeMessage message,
+      OutgoingMail letter,
+      JournaledCall entry)
       throws MessagingException, InterruptedException {
     Attempt attempt = Attempt.of(exchange);
     message.setHeader(
@@ -222,8 +232,8 @@ public final class OutboxComponent extends DeclaredComponent {
   }
 
   /** Connects and signs in, and sends nothing. */
-  public Probe probe() {
-    return new Probe(
+  public ConnectionProbe probe() {
+    return new ConnectionProbe(
         account.toString(),
         "waybill.smtp.*",
         () -> {

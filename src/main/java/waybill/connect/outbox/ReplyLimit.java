@@ -21,7 +21,7 @@ final class ReplyLimit {
    * Counts the step's reply, only once however often the step is tried. Returns false if the
    * recipient has had too many replies.
    */
-  static boolean admits(Sql sql, long step, Letter letter, boolean followUp, Instant now) {
+  static boolean admits(Sql sql, long step, OutgoingMail letter, boolean followUp, Instant now) {
     String recipient = Digest.of(letter.to().toLowerCase(Locale.ROOT));
     String content = Digest.of(letter.text());
     String reply = Digest.of(String.valueOf(step), letter.name(), recipient);

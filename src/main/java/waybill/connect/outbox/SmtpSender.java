@@ -29,7 +29,7 @@ import org.eclipse.angus.mail.util.MailConnectException;
 import waybill.base.Causes;
 import waybill.base.Json;
 import waybill.connect.account.MailAccount;
-import waybill.connect.destination.Outbound;
+import waybill.connect.destination.OutboundServices;
 import waybill.durable.Hold;
 import waybill.durable.TryAgain;
 import waybill.durable.journal.Attempt;
@@ -48,7 +48,7 @@ final class SmtpSender {
   private final MailAccount account;
   private final Gate gate;
   private final Store store;
-  private final Outbound outbound;
+  private final OutboundServices outbound;
   private final MailTransport transport;
 
   SmtpSender(
@@ -56,7 +56,7 @@ final class SmtpSender {
       MailAccount account,
       Gate gate,
       Store store,
-      Outbound outbound,
+      OutboundServices outbound,
       UnaryOperator<MailTransport> transports)
       throws Exception {
     this.account = account;
@@ -83,7 +83,11 @@ final class SmtpSender {
    * next attempt sends only to them.
    */
   Call.Answer send(
-      Letter letter, MimeMessage message, Attempt attempt, JournaledCall entry, ObjectNode record) {
+      OutgoingMail letter,
+      MimeMessage message,
+      Attempt attempt,
+      JournaledCall entry,
+      ObjectNode record) {
     Optional<JsonNode> left = entry.job();
     if (left.isEmpty()) {
       entry.sending();

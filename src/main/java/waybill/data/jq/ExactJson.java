@@ -17,6 +17,6 @@ final class ExactJson extends JacksonDataFormat {
   @Override
   public Object unmarshal(Exchange exchange, Object body) throws Exception {
     boolean isBytes = body instanceof byte[] || body instanceof StreamCache;
-    return super.unmarshal(exchange, isBytes ? Conversions.text(exchange, body) : body);
+    return super.unmarshal(exchange, isBytes ? ValueConversions.text(exchange, body) : body);
   }
 }

@@ -69,16 +69,16 @@ public final class Jq extends SingleInputTypedLanguageSupport {
   }
 
   private final Scope root = Scope.newEmptyScope();
-  private final Map<String, Program> programs = new ConcurrentHashMap<>();
+  private final Map<String, CompiledJq> programs = new ConcurrentHashMap<>();
 
   private Jq(CamelContext context, Clock clock, Map<String, Predicate<String>> tests) {
     setCamelContext(context);
     JqFunctions.load(context, root);
     JqFunctions.loadFromRegistry(context, root);
-    Functions functions = new Functions(root);
+    FunctionScope functions = new FunctionScope(root);
     NumberFunctions.addTo(functions);
     ListFunctions.addTo(functions);
-    Streams.addTo(functions);
+    StreamFunctions.addTo(functions);
     TextFunctions.addTo(functions, tests);
     RegexFunctions.addTo(functions);
     TimeFunctions.addTo(functions, clock);
@@ -93,7 +93,7 @@ public final class Jq extends SingleInputTypedLanguageSupport {
   public static void install(
       CamelContext context, Clock clock, Map<String, Predicate<String>> tests) {
     context.getRegistry().bind("jq", Language.class, new Jq(context, clock, tests));
-    Conversions.install(context);
+    ValueConversions.install(context);
   }
 
   @Override
@@ -123,10 +123,10 @@ public final class Jq extends SingleInputTypedLanguageSupport {
         .toList();
   }
 
-  private Program compile(String text) {
+  private CompiledJq compile(String text) {
     if (programs.size() > MOST_PROGRAMS) {
       programs.clear();
     }
-    return programs.computeIfAbsent(text.strip(), Program::compile);
+    return programs.computeIfAbsent(text.strip(), CompiledJq::compile);
   }
 }

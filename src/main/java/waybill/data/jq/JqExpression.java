@@ -17,11 +17,11 @@ import waybill.durable.ExpressionFailure;
 
 /** A jq expression in a route: as a mapping, as a condition, or as the items of a split. */
 final class JqExpression extends ExpressionAdapter {
-  private final Program program;
+  private final CompiledJq program;
   private final Scope functions;
   private final Expression source;
 
-  JqExpression(Program program, Scope functions, Expression source) {
+  JqExpression(CompiledJq program, Scope functions, Expression source) {
     this.program = program;
     this.functions = functions;
     this.source = source;
@@ -55,40 +55,42 @@ final class JqExpression extends ExpressionAdapter {
 
   private static JsonNode only(List<JsonNode> results) {
     if (results.isEmpty()) {
-      throw Body.stop("it gave no result. If none is right, say what stands in with // null");
+      throw BodyInput.stop("it gave no result. If none is right, say what stands in with // null");
     } else if (results.size() > 1) {
-      throw Body.stop(
+      throw BodyInput.stop(
           "it gave " + results.size() + " results where one is needed. For a list, put it in [ ]");
     }
-    return Body.requireWritable(results.get(0));
+    return BodyInput.requireWritable(results.get(0));
   }
 
   private static boolean truth(List<JsonNode> results) {
     long holding = 0;
     for (JsonNode result : results) {
       holding +=
-          JsonNodeUtils.asBoolean(result.isNull() ? result : Body.requireReadable(result)) ? 1 : 0;
+          JsonNodeUtils.asBoolean(result.isNull() ? result : BodyInput.requireReadable(result))
+              ? 1
+              : 0;
     }
     if (holding > 0 && holding < results.size()) {
-      throw Body.stop("some of its results are true and some false. Use any or all");
+      throw BodyInput.stop("some of its results are true and some false. Use any or all");
     }
     return holding > 0;
   }
 
   private List<JsonNode> itemsIn(List<JsonNode> results) {
-    if (program.gives() == Yield.STREAM || results.isEmpty()) {
+    if (program.gives() == ResultCount.STREAM || results.isEmpty()) {
       return results;
-    } else if (program.gives() == Yield.UNCERTAIN) {
+    } else if (program.gives() == ResultCount.UNCERTAIN) {
       if (results.stream().anyMatch(JsonNode::isArray)) {
-        throw Body.stop(
+        throw BodyInput.stop(
             "it gave a list, which may be one item or hold the items."
                 + " For one item, put the expression in [ ]. Otherwise end it with | .[]");
       }
       return results;
     }
-    JsonNode list = Body.requireJson(results.size() == 1 ? results.get(0) : only(results));
+    JsonNode list = BodyInput.requireJson(results.size() == 1 ? results.get(0) : only(results));
     if (!list.isArray()) {
-      throw Body.stop(
+      throw BodyInput.stop(
           "a split needs a list, and it gave "
               + (list.isNull()
                   ? "null. If that means no items, add // []"
@@ -99,7 +101,7 @@ final class JqExpression extends ExpressionAdapter {
 
   /** Camel would skip a Java null, and a string stays JSON, as it is in its list. */
   private static Object item(JsonNode item) {
-    JsonNode writable = Body.requireWritable(item);
+    JsonNode writable = BodyInput.requireWritable(item);
     Object value = writable.isTextual() ? null : Json.value(writable);
     return value == null ? writable : value;
   }
@@ -107,10 +109,10 @@ final class JqExpression extends ExpressionAdapter {
   private <T> T run(Exchange exchange, Function<List<JsonNode>, T> meaning) {
     try {
       Object value = source.evaluate(exchange, Object.class);
-      JsonNode in = Body.read(exchange, value, Conversions.typeOf(exchange, value));
+      JsonNode in = BodyInput.read(exchange, value, ValueConversions.typeOf(exchange, value));
       Scope scope = MessageFunctions.scopeFor(functions, exchange);
-      return meaning.apply(Functions.results(program.tree(), scope, in));
-    } catch (Body.Stop stop) {
+      return meaning.apply(FunctionScope.results(program.tree(), scope, in));
+    } catch (BodyInput.Stop stop) {
       throw new ExpressionFailure(program.text(), stop.kind, stop);
     } catch (PlainDecimal.TooLong e) {
       throw new ExpressionFailure(program.text(), ExpressionFailure.Kind.UNUSABLE, e);
@@ -118,7 +120,7 @@ final class JqExpression extends ExpressionAdapter {
       throw new ExpressionFailure(program.text(), ExpressionFailure.Kind.ERROR, e);
     } catch (StackOverflowError e) {
       throw new ExpressionFailure(
-          program.text(), ExpressionFailure.Kind.UNUSABLE, Body.stop("it recurses too deep"));
+          program.text(), ExpressionFailure.Kind.UNUSABLE, BodyInput.stop("it recurses too deep"));
     }
   }
 

@@ -1,6 +1,6 @@
 package waybill.data.jq;
 
-import static waybill.data.jq.Arithmetic.ORDER;
+import static waybill.data.jq.ExactArithmetic.ORDER;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -12,11 +12,11 @@ import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.exception.JsonQueryTypeException;
 import waybill.base.Json;
 
-/** The functions that order and search lists, by {@link Arithmetic#ORDER}. */
+/** The functions that order and search lists, by {@link ExactArithmetic#ORDER}. */
 final class ListFunctions {
   private ListFunctions() {}
 
-  static void addTo(Functions functions) {
+  static void addTo(FunctionScope functions) {
     functions
         .root()
         .addFunction(
@@ -24,8 +24,8 @@ final class ListFunctions {
             1,
             (scope, key, in, path, output, version) -> {
               Map<JsonNode, ArrayNode> groups = new TreeMap<>(ORDER);
-              for (JsonNode item : Functions.list(in)) {
-                JsonNode keys = Json.array().addAll(Functions.results(key.get(0), scope, item));
+              for (JsonNode item : FunctionScope.list(in)) {
+                JsonNode keys = Json.array().addAll(FunctionScope.results(key.get(0), scope, item));
                 groups.computeIfAbsent(keys, unused -> Json.array()).add(item);
               }
               output.emit(Json.array().addAll(groups.values()), null);
@@ -58,12 +58,12 @@ final class ListFunctions {
 
   private static JsonNode indices(JsonNode whole, JsonNode part) throws JsonQueryException {
     if (whole.isNull()) {
-      return Body.requireJson(whole);
+      return BodyInput.requireJson(whole);
     }
     ArrayNode found = Json.array();
     if (whole.isTextual()) {
       String text = whole.asText();
-      String word = Functions.string(part);
+      String word = FunctionScope.string(part);
       for (int at = text.indexOf(word);
           at >= 0 && !word.isEmpty();
           at = text.indexOf(word, at + 1)) {
@@ -72,7 +72,7 @@ final class ListFunctions {
       return found;
     }
     List<JsonNode> row = part.isArray() ? part.valueStream().toList() : List.of(part);
-    IntStream.rangeClosed(0, row.isEmpty() ? -1 : Functions.list(whole).size() - row.size())
+    IntStream.rangeClosed(0, row.isEmpty() ? -1 : FunctionScope.list(whole).size() - row.size())
         .filter(
             start ->
                 IntStream.range(0, row.size())

@@ -21,7 +21,7 @@ final class MessageFunctions {
 
   private MessageFunctions() {}
 
-  static void addTo(Functions functions) {
+  static void addTo(FunctionScope functions) {
     add(functions, "variable", (exchange, name) -> Json.of(exchange.getVariable(name)));
     add(functions, "header", MessageFunctions::header);
     add(functions, "property", MessageFunctions::property);
@@ -45,13 +45,13 @@ final class MessageFunctions {
 
   /** A second argument stands in for a value that is missing. */
   private static void add(
-      Functions functions, String name, BiFunction<Exchange, String, JsonNode> read) {
+      FunctionScope functions, String name, BiFunction<Exchange, String, JsonNode> read) {
     for (int arity = 1; arity <= 2; arity++) {
       functions.addGenerator(
           name,
           arity,
           (scope, in, values, output) -> {
-            JsonNode value = read.apply(exchange(scope), Functions.string(values.get(0)));
+            JsonNode value = read.apply(exchange(scope), FunctionScope.string(values.get(0)));
             output.emit(value.isNull() && values.size() > 1 ? values.get(1) : value);
           });
     }

@@ -1,6 +1,6 @@
 package waybill.data.jq;
 
-import static waybill.data.jq.Functions.VERSION;
+import static waybill.data.jq.FunctionScope.VERSION;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.IntNode;
@@ -11,9 +11,9 @@ import net.thisptr.jackson.jq.Function;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.internal.operators.PlusOperator;
 
-/** The functions that calculate, by {@link Arithmetic}. */
+/** The functions that calculate, by {@link ExactArithmetic}. */
 final class NumberFunctions {
-  private static final Arithmetic PLUS = new Arithmetic(new PlusOperator());
+  private static final ExactArithmetic PLUS = new ExactArithmetic(new PlusOperator());
 
   /** The library calculates these with doubles. They keep a double's digits. */
   private static final String APPROXIMATE =
@@ -21,19 +21,21 @@ final class NumberFunctions {
 
   private NumberFunctions() {}
 
-  static void addTo(Functions functions) {
+  static void addTo(FunctionScope functions) {
     Map.of(
             "floor", RoundingMode.FLOOR,
             "ceil", RoundingMode.CEILING,
             "round", RoundingMode.HALF_UP,
             "trunc", RoundingMode.DOWN)
-        .forEach((name, mode) -> functions.add(name, in -> Arithmetic.round(in, mode)));
-    functions.add("abs", Arithmetic::abs);
-    functions.add("fabs", Arithmetic::abs);
-    functions.add("sqrt", Arithmetic::squareRoot);
-    functions.add("pow", 2, (in, values) -> Arithmetic.power(values.get(0), values.get(1)));
-    functions.add("isinfinite", in -> !Arithmetic.isExact(in) && Double.isInfinite(in.asDouble()));
-    functions.add("tonumber", in -> in.isNumber() ? in : Arithmetic.parse(Functions.string(in)));
+        .forEach((name, mode) -> functions.add(name, in -> ExactArithmetic.round(in, mode)));
+    functions.add("abs", ExactArithmetic::abs);
+    functions.add("fabs", ExactArithmetic::abs);
+    functions.add("sqrt", ExactArithmetic::squareRoot);
+    functions.add("pow", 2, (in, values) -> ExactArithmetic.power(values.get(0), values.get(1)));
+    functions.add(
+        "isinfinite", in -> !ExactArithmetic.isExact(in) && Double.isInfinite(in.asDouble()));
+    functions.add(
+        "tonumber", in -> in.isNumber() ? in : ExactArithmetic.parse(FunctionScope.string(in)));
     for (String name : APPROXIMATE.split(" ", -1)) {
       approximate(functions, name, 0);
     }
@@ -44,9 +46,9 @@ final class NumberFunctions {
         0,
         (scope, in, values, output) -> {
           if (in.isNumber()) {
-            output.emit(Arithmetic.abs(in));
+            output.emit(ExactArithmetic.abs(in));
           } else {
-            JsonNode known = in.isNull() ? Body.requireJson(in) : in;
+            JsonNode known = in.isNull() ? BodyInput.requireJson(in) : in;
             length.apply(scope, List.of(), known, null, (size, at) -> output.emit(size), VERSION);
           }
         });
@@ -62,7 +64,7 @@ final class NumberFunctions {
         """);
   }
 
-  private static void approximate(Functions functions, String name, int arity) {
+  private static void approximate(FunctionScope functions, String name, int arity) {
     Function library = functions.root().getFunction(name, arity);
     functions
         .root()
@@ -75,20 +77,21 @@ final class NumberFunctions {
                     arguments,
                     in,
                     path,
-                    (value, at) -> output.emit(Arithmetic.of(value.asDouble()), null),
+                    (value, at) -> output.emit(ExactArithmetic.of(value.asDouble()), null),
                     version));
   }
 
-  private static Functions.Generator range() {
+  private static FunctionScope.Generator range() {
     return (scope, in, bounds, output) -> {
-      JsonNode next = bounds.size() == 1 ? IntNode.valueOf(0) : Arithmetic.number(bounds.get(0));
-      JsonNode end = Arithmetic.number(bounds.get(bounds.size() == 1 ? 0 : 1));
+      JsonNode next =
+          bounds.size() == 1 ? IntNode.valueOf(0) : ExactArithmetic.number(bounds.get(0));
+      JsonNode end = ExactArithmetic.number(bounds.get(bounds.size() == 1 ? 0 : 1));
       JsonNode step = bounds.size() == 3 ? bounds.get(2) : IntNode.valueOf(1);
-      int direction = Arithmetic.decimal(step).signum();
-      if (direction == 0 || !Arithmetic.isExact(next)) {
+      int direction = ExactArithmetic.decimal(step).signum();
+      if (direction == 0 || !ExactArithmetic.isExact(next)) {
         throw new JsonQueryException("this range would never end");
       }
-      while (Integer.signum(Arithmetic.ORDER.compare(end, next)) == direction) {
+      while (Integer.signum(ExactArithmetic.ORDER.compare(end, next)) == direction) {
         output.emit(next);
         next = PLUS.apply(scope.getObjectMapper(), next, step);
       }

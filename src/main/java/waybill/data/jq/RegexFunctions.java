@@ -29,9 +29,9 @@ final class RegexFunctions {
 
   private RegexFunctions(JsonNode in, JsonNode regex, JsonNode flags, boolean global)
       throws JsonQueryException {
-    String letters = flags.isNull() ? "" : Functions.string(flags);
-    text = Functions.string(in).getBytes(UTF_8);
-    pattern = new OnigUtils.Pattern(Functions.string(regex), letters.replace("n", ""));
+    String letters = flags.isNull() ? "" : FunctionScope.string(flags);
+    text = FunctionScope.string(in).getBytes(UTF_8);
+    pattern = new OnigUtils.Pattern(FunctionScope.string(regex), letters.replace("n", ""));
     Matcher matcher = pattern.regex.matcher(text);
     int from = 0;
     while (from <= text.length && matcher.search(from, text.length, Option.NONE) >= 0) {
@@ -51,7 +51,7 @@ final class RegexFunctions {
     }
   }
 
-  static void addTo(Functions functions) {
+  static void addTo(FunctionScope functions) {
     functions.add(
         "_match_impl",
         3,

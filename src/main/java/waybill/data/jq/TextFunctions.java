@@ -17,10 +17,10 @@ import waybill.base.PlainDecimal;
 final class TextFunctions {
   private TextFunctions() {}
 
-  static void addTo(Functions functions, Map<String, Predicate<String>> tests) {
+  static void addTo(FunctionScope functions, Map<String, Predicate<String>> tests) {
     functions.add("tostring", TextFunctions::text);
-    functions.add("tojson", in -> Json.text(Body.requireWritable(in)));
-    functions.add("fromjson", in -> parse(Functions.string(in)));
+    functions.add("tojson", in -> Json.text(BodyInput.requireWritable(in)));
+    functions.add("fromjson", in -> parse(FunctionScope.string(in)));
     functions.add("digest", in -> Digest.of(text(in)));
     functions.add("md5", in -> Digest.md5(text(in)));
     tests.forEach((name, test) -> functions.add(name, in -> test.test(text(in))));
@@ -28,8 +28,8 @@ final class TextFunctions {
     functions.add("ltrim", in -> word(in).stripLeading());
     functions.add("rtrim", in -> word(in).stripTrailing());
     // The library's three lose each character beyond U+FFFF, such as an emoji.
-    functions.add("ascii_downcase", in -> shift(Functions.string(in), 'A', 'a'));
-    functions.add("ascii_upcase", in -> shift(Functions.string(in), 'a', 'A'));
+    functions.add("ascii_downcase", in -> shift(FunctionScope.string(in), 'A', 'a'));
+    functions.add("ascii_upcase", in -> shift(FunctionScope.string(in), 'a', 'A'));
     functions.add("implode", TextFunctions::implode);
     for (String format : List.of("@uri", "@html", "@base64")) {
       prepare(functions, format, 0, TextFunctions::text);
@@ -50,12 +50,12 @@ final class TextFunctions {
 
   /** A string as it is, and any other value as its JSON. */
   private static String text(JsonNode value) {
-    return value.isTextual() ? value.asText() : Json.text(Body.requireWritable(value));
+    return value.isTextual() ? value.asText() : Json.text(BodyInput.requireWritable(value));
   }
 
   /** A field such as a postcode may come as a number. */
   private static String word(JsonNode value) throws JsonQueryException {
-    return value.isNumber() ? text(value) : Functions.string(value);
+    return value.isNumber() ? text(value) : FunctionScope.string(value);
   }
 
   private static JsonNode parse(String text) throws JsonQueryException {
@@ -78,7 +78,7 @@ final class TextFunctions {
 
   private static String implode(JsonNode codes) throws JsonQueryException {
     StringBuilder text = new StringBuilder();
-    for (JsonNode code : Functions.list(codes)) {
+    for (JsonNode code : FunctionScope.list(codes)) {
       if (!code.canConvertToInt() || !Character.isValidCodePoint(code.intValue())) {
         throw new JsonQueryException("%s is not the code of a character", code);
       }
@@ -88,7 +88,8 @@ final class TextFunctions {
   }
 
   /** Keeps the library's function, and changes its input first. */
-  private static void prepare(Functions functions, String name, int arity, Functions.OfInput how) {
+  private static void prepare(
+      FunctionScope functions, String name, int arity, FunctionScope.OfInput how) {
     Function library = functions.root().getFunction(name, arity);
     functions
         .root()
@@ -114,7 +115,7 @@ final class TextFunctions {
       return plain;
     }
     return value.isFloatingPointNumber()
-        ? DecimalNode.valueOf(PlainDecimal.of(Arithmetic.decimal(value)))
+        ? DecimalNode.valueOf(PlainDecimal.of(ExactArithmetic.decimal(value)))
         : value;
   }
 }

@@ -35,24 +35,26 @@ final class TimeFunctions {
 
   private TimeFunctions() {}
 
-  static void addTo(Functions functions, Clock clock) {
-    functions.add("now", in -> Arithmetic.of(BigDecimal.valueOf(clock.millis(), 3)));
+  static void addTo(FunctionScope functions, Clock clock) {
+    functions.add("now", in -> ExactArithmetic.of(BigDecimal.valueOf(clock.millis(), 3)));
     functions.add("fromdateiso8601", in -> seconds(iso(in)));
-    functions.add("mktime", in -> seconds(time(Functions.list(in))));
+    functions.add("mktime", in -> seconds(time(FunctionScope.list(in))));
     functions.add("gmtime", in -> parts(time(in)));
     functions.add(
-        "strftime", 1, (in, values) -> TimeFormat.write(time(in), Functions.string(values.get(0))));
+        "strftime",
+        1,
+        (in, values) -> TimeFormat.write(time(in), FunctionScope.string(values.get(0))));
     functions.add(
         "strptime",
         1,
         (in, values) ->
-            parts(TimeFormat.read(Functions.string(in), Functions.string(values.get(0)))));
+            parts(TimeFormat.read(FunctionScope.string(in), FunctionScope.string(values.get(0)))));
     functions.add(
         "timeIn",
         2,
         (in, values) -> {
-          String zone = Functions.string(values.get(0));
-          return DateTimeFormatter.ofPattern(Functions.string(values.get(1)), Locale.ROOT)
+          String zone = FunctionScope.string(values.get(0));
+          return DateTimeFormatter.ofPattern(FunctionScope.string(values.get(1)), Locale.ROOT)
               .withZone(zone.isEmpty() ? ZoneId.systemDefault() : ZoneId.of(zone))
               .format(in.isTextual() ? iso(in) : time(in));
         });
@@ -66,7 +68,7 @@ final class TimeFunctions {
 
   private static Instant iso(JsonNode text) throws JsonQueryException {
     try {
-      return OffsetDateTime.parse(Functions.string(text).replace(' ', 'T'), ISO).toInstant();
+      return OffsetDateTime.parse(FunctionScope.string(text).replace(' ', 'T'), ISO).toInstant();
     } catch (DateTimeException e) {
       throw new JsonQueryException(
           text
@@ -78,7 +80,7 @@ final class TimeFunctions {
   private static Instant time(JsonNode time) throws JsonQueryException {
     try {
       if (!time.isArray()) {
-        return plus(Instant.EPOCH, Arithmetic.decimal(time));
+        return plus(Instant.EPOCH, ExactArithmetic.decimal(time));
       }
       // As in C, a part past its end carries over: the month after December is in the next year.
       LocalDateTime minute =
@@ -87,14 +89,14 @@ final class TimeFunctions {
               .plusDays(part(time, 2) - 1L)
               .plusHours(part(time, 3))
               .plusMinutes(part(time, 4));
-      return plus(minute.toInstant(UTC), Arithmetic.decimal(time.path(5)));
+      return plus(minute.toInstant(UTC), ExactArithmetic.decimal(time.path(5)));
     } catch (DateTimeException | ArithmeticException e) {
       throw new JsonQueryException("%s is not a time", time);
     }
   }
 
   private static int part(JsonNode parts, int at) throws JsonQueryException {
-    return Arithmetic.decimal(parts.path(at)).intValueExact();
+    return ExactArithmetic.decimal(parts.path(at)).intValueExact();
   }
 
   private static Instant plus(Instant time, BigDecimal seconds) {
@@ -108,7 +110,7 @@ final class TimeFunctions {
   }
 
   private static JsonNode withFraction(long seconds, int nanos) {
-    return Arithmetic.of(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(nanos, 9)));
+    return ExactArithmetic.of(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(nanos, 9)));
   }
 
   /** Months, weekdays from Sunday and days of the year count from 0. */

@@ -12,12 +12,12 @@ import waybill.durable.Hold;
 final class RowRules {
   private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?E\\+\\d+");
 
-  private final Labels labels;
+  private final FieldLabels labels;
   private final SheetRow headings;
   private final @Nullable Character delimiter;
   private final Map<String, Integer> columns = new LinkedHashMap<>();
 
-  RowRules(Labels labels, SheetRow headings, @Nullable Character delimiter) {
+  RowRules(FieldLabels labels, SheetRow headings, @Nullable Character delimiter) {
     this.labels = labels;
     this.headings = headings;
     this.delimiter = delimiter;

@@ -32,7 +32,7 @@ public final class TableReader {
   @SuppressWarnings("ArrayRecordComponent") // never compared
   public record File(String name, byte[] bytes, Supplier<String> text) {}
 
-  private final Labels labels;
+  private final FieldLabels labels;
   private final int mostRows;
   private final Map<String, Table> found = new LinkedHashMap<>();
 
@@ -41,13 +41,13 @@ public final class TableReader {
 
   private @Nullable Hold unreadable;
 
-  private TableReader(Labels labels, int mostRows) {
+  private TableReader(FieldLabels labels, int mostRows) {
     this.labels = labels;
     this.mostRows = mostRows;
     this.missing = labels.fields();
   }
 
-  public static Table read(List<File> files, Labels labels, int mostRows) {
+  public static Table read(List<File> files, FieldLabels labels, int mostRows) {
     TableReader reader = new TableReader(labels, mostRows);
     synchronized (TURN) {
       files.forEach(reader::read);

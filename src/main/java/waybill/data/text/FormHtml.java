@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
-import waybill.data.table.Labels;
+import waybill.data.table.FieldLabels;
 
 /**
  * Writes marks into a form's HTML, so that its text still shows what was bold and what stood in a
@@ -29,7 +29,7 @@ final class FormHtml {
 
   private FormHtml() {}
 
-  static void mark(Document document, Labels labels) {
+  static void mark(Document document, FieldLabels labels) {
     Map<Element, List<List<Element>>> tables = new LinkedHashMap<>();
     for (Element row : document.getElementsByTag("tr")) {
       pair(row)

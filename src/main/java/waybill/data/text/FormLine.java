@@ -7,7 +7,7 @@ import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import waybill.data.table.Labels;
+import waybill.data.table.FieldLabels;
 
 /**
  * One line of a form mail, read as if it were a label. Whether it is one depends on the whole form.
@@ -55,7 +55,7 @@ record FormLine(
       Pattern.compile(
           "(?is)[-_=*]{3,}+|(?:sent (?:from|via|by)|powered by|view submission|submitted (?:\\d|on|at|from)|mark as spam|this (?:e-?mail|message) was sent).*");
 
-  static FormLine of(String raw, Labels labels) {
+  static FormLine of(String raw, FieldLabels labels) {
     String text = MARKS.matcher(raw).replaceAll("").strip();
     String line = raw.replace(FormHtml.END_OF_CELL, "").strip();
     BiFunction<Style, List<String>, FormLine> as =

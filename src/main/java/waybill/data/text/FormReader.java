@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import waybill.data.table.Labels;
+import waybill.data.table.FieldLabels;
 import waybill.durable.Hold;
 
 /**
@@ -26,7 +26,7 @@ final class FormReader {
   private static final int MOST_LINES = 20_000;
 
   /**
-   * Put before a wanted label. {@link Conversation} then takes the line for JSON, and not for the
+   * Put before a wanted label. {@link QuotedReplies} then takes the line for JSON, and not for the
    * header of a quoted mail.
    */
   private static final String GUARD = "{\uFDD3";
@@ -38,29 +38,29 @@ final class FormReader {
           SENDER
               + "|to|cc|date|sent|subject|replyto|an|datum|gesendet|betreff|à|objet|envoyé|para|fecha|enviado|asunto|aan|verzonden|onderwerp");
 
-  private final Labels labels;
+  private final FieldLabels labels;
   private final Set<ObjectNode> forms = new LinkedHashSet<>();
   private boolean quotesOne;
 
-  private FormReader(Labels labels) {
+  private FormReader(FieldLabels labels) {
     this.labels = labels;
   }
 
-  static ObjectNode inMail(byte[] raw, Labels labels) {
+  static ObjectNode inMail(byte[] raw, FieldLabels labels) {
     FormReader reader = new FormReader(labels);
     MailParts parts = MailParts.of(raw);
     parts.bodies().forEach(reader::read);
     return reader.one(parts.sealed());
   }
 
-  static ObjectNode inText(String text, Labels labels) {
+  static ObjectNode inText(String text, FieldLabels labels) {
     FormReader reader = new FormReader(labels);
-    reader.forms.addAll(reader.forms(text, Conversation.NEW));
+    reader.forms.addAll(reader.forms(text, QuotedReplies.NEW));
     return reader.one(Optional.empty());
   }
 
   /** Reads a form from JSON whose keys are the labels, as in a posted form or a correction. */
-  static ObjectNode inJson(JsonNode json, Labels labels) {
+  static ObjectNode inJson(JsonNode json, FieldLabels labels) {
     FormValues values = new FormValues(labels);
     json.properties()
         .forEach(
@@ -125,13 +125,13 @@ final class FormReader {
     return labels.fields().stream()
         .anyMatch(
             field -> {
-              String first = Labels.essence(rich.path(field).asText());
-              String second = Labels.essence(plain.path(field).asText());
+              String first = FieldLabels.essence(rich.path(field).asText());
+              String second = FieldLabels.essence(plain.path(field).asText());
               return !first.startsWith(second) && !second.startsWith(first);
             });
   }
 
-  private List<ObjectNode> forms(String raw, Conversation kind) {
+  private List<ObjectNode> forms(String raw, QuotedReplies kind) {
     if (raw.length() > LARGEST
         || raw.lines().filter(line -> !line.isBlank()).count() > MOST_LINES) {
       throw new Hold(
@@ -139,7 +139,7 @@ final class FormReader {
     }
     String text = JsonInText.visible(raw).lines().map(this::guarded).collect(joining("\n"));
     List<FormLine> own = lines(kind.ownText(text));
-    List<FormLine> whole = lines(Conversation.unquoted(text));
+    List<FormLine> whole = lines(QuotedReplies.unquoted(text));
     List<ObjectNode> found =
         (kind.forwards(text) ? byAuthor(own) : List.of(own))
             .stream()
@@ -210,7 +210,7 @@ final class FormReader {
     int end = start;
     for (; end < lines.size(); end++) {
       FormLine line = lines.get(end);
-      String name = line.style() == FormLine.Style.BARE ? "" : Labels.essence(line.label());
+      String name = line.style() == FormLine.Style.BARE ? "" : FieldLabels.essence(line.label());
       if (end == start
           ? !SENDER.matcher(name).matches()
           : !line.isBlank() && !HEADER.matcher(name).matches()) {

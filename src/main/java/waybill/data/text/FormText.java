@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import waybill.data.table.Labels;
+import waybill.data.table.FieldLabels;
 import waybill.durable.Hold;
 
 /**
@@ -35,7 +35,7 @@ final class FormText {
   private record Entry(int start, int end, FormLine line, String value) {}
 
   private final List<FormLine> lines;
-  private final Labels labels;
+  private final FieldLabels labels;
   private final FormLine.Style style;
 
   /** Whether values stand below their labels, and whether an empty line is between. */
@@ -43,7 +43,7 @@ final class FormText {
 
   private boolean gap;
 
-  FormText(List<FormLine> lines, Labels labels) {
+  FormText(List<FormLine> lines, FieldLabels labels) {
     this.lines = lines;
     this.labels = labels;
     this.style =
@@ -164,7 +164,7 @@ final class FormText {
   }
 
   private static boolean isMessage(FormLine line) {
-    return MESSAGE.matcher(Labels.essence(line.label())).matches();
+    return MESSAGE.matcher(FieldLabels.essence(line.label())).matches();
   }
 
   private Entry entry(int start) {

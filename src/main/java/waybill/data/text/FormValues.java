@@ -7,18 +7,18 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
-import waybill.data.table.Labels;
+import waybill.data.table.FieldLabels;
 import waybill.durable.Hold;
 
 /** The values of one form, collected label by label. */
 final class FormValues {
   private static final Pattern EMPTY_LINES = Pattern.compile("\n{3,}+");
 
-  private final Labels labels;
+  private final FieldLabels labels;
   private final ObjectNode values = Json.object();
   private final List<String> otherLabels = new ArrayList<>();
 
-  FormValues(Labels labels) {
+  FormValues(FieldLabels labels) {
     this.labels = labels;
   }
 

@@ -159,7 +159,7 @@ final class HtmlText implements NodeFilter {
             || element.hasAttr("cite")
             || style.contains("border")
             || ++indents > MOST_INDENTS
-            || Conversation.endsInAttribution(text.substring(Math.max(0, text.length() - 300))));
+            || QuotedReplies.endsInAttribution(text.substring(Math.max(0, text.length() - 300))));
   }
 
   private void append(char c) {

@@ -17,19 +17,20 @@ import waybill.durable.Hold;
 final class JsonInMail {
   private static final Pattern DECORATION = Pattern.compile("[\\s*_/]");
 
-  private final Fields fields;
+  private final ExpectedFields fields;
   private boolean quotesOne;
 
   /** Why a part could not be read. The step is held for this only if no other part has the JSON. */
   private @Nullable String unreadable;
 
-  private JsonInMail(Fields fields) {
+  private JsonInMail(ExpectedFields fields) {
     this.fields = fields;
   }
 
-  static ObjectNode find(byte[] raw, Fields fields) {
+  static ObjectNode find(byte[] raw, ExpectedFields fields) {
     JsonInMail reader = new JsonInMail(fields);
-    return MailParts.reading(() -> reader.inMail(Mime.parse(raw), 0).one(fields, reader::noJson));
+    return MailParts.reading(
+        () -> reader.inMail(MimeParser.parse(raw), 0).one(fields, reader::noJson));
   }
 
   private Hold noJson() {
@@ -43,17 +44,17 @@ final class JsonInMail {
   }
 
   private JsonInText inMail(Part mail, int depth) throws MessagingException, IOException {
-    return inPart(mail, Conversation.of(mail), depth);
+    return inPart(mail, QuotedReplies.of(mail), depth);
   }
 
-  private JsonInText inPart(Part part, Conversation kind, int depth)
+  private JsonInText inPart(Part part, QuotedReplies kind, int depth)
       throws MessagingException, IOException {
-    String type = Mime.typeOf(part);
-    if (!Mime.isContainer(type)) {
+    String type = MimeParser.typeOf(part);
+    if (!MimeParser.isContainer(type)) {
       try {
         return inLeaf(part, type, kind);
       } catch (IOException e) {
-        if (!Mime.fileName(part).toLowerCase(Locale.ROOT).endsWith(".txt")) {
+        if (!MimeParser.fileName(part).toLowerCase(Locale.ROOT).endsWith(".txt")) {
           throw e;
         }
         unreadable = "an attachment is damaged and cannot be read: " + Causes.describe(e);
@@ -61,11 +62,11 @@ final class JsonInMail {
       }
     }
     JsonInText found = JsonInText.NOTHING;
-    for (Part child : Mime.children(part, depth)) {
-      if (!type.equals(Mime.TYPE)) {
+    for (Part child : MimeParser.children(part, depth)) {
+      if (!type.equals(MimeParser.TYPE)) {
         JsonInText next = inPart(child, kind, depth + 1);
         found = type.equals("multipart/alternative") ? agreed(found, next) : found.and(next);
-      } else if (kind == Conversation.REPLY) {
+      } else if (kind == QuotedReplies.REPLY) {
         quotesOne |= !inMail(child, depth + 1).isEmpty();
       } else {
         found = inMail(child, depth + 1);
@@ -74,15 +75,15 @@ final class JsonInMail {
     return found;
   }
 
-  private JsonInText inLeaf(Part part, String type, Conversation kind)
+  private JsonInText inLeaf(Part part, String type, QuotedReplies kind)
       throws MessagingException, IOException {
-    String name = Mime.fileName(part).toLowerCase(Locale.ROOT);
-    boolean attached = Mime.isAttached(part);
+    String name = MimeParser.fileName(part).toLowerCase(Locale.ROOT);
+    boolean attached = MimeParser.isAttached(part);
     boolean jsonFile = type.endsWith("/json") || type.endsWith("+json") || name.endsWith(".json");
     boolean html = type.equals("text/html") && !attached;
     boolean plain = name.isEmpty() ? type.equals("text/plain") : name.endsWith(".txt");
     if (!jsonFile && !html && !plain) {
-      unreadable = Mime.whySealed(part).orElse(unreadable);
+      unreadable = MimeParser.whySealed(part).orElse(unreadable);
       return JsonInText.NOTHING;
     }
     JsonInText found;
@@ -91,7 +92,7 @@ final class JsonInMail {
       if (jsonFile || attached) {
         found = JsonInText.find(text, fields);
       } else {
-        found = inBody(html ? HtmlText.of(text, kind == Conversation.REPLY) : text, kind);
+        found = inBody(html ? HtmlText.of(text, kind == QuotedReplies.REPLY) : text, kind);
       }
     } catch (Hold e) {
       found = JsonInText.doubting(e);
@@ -103,9 +104,9 @@ final class JsonInMail {
     return found;
   }
 
-  private JsonInText inBody(String text, Conversation kind) {
+  private JsonInText inBody(String text, QuotedReplies kind) {
     JsonInText own = JsonInText.find(kind.ownText(text), fields);
-    quotesOne |= own.isEmpty() && !JsonInText.find(Conversation.unquoted(text), fields).isEmpty();
+    quotesOne |= own.isEmpty() && !JsonInText.find(QuotedReplies.unquoted(text), fields).isEmpty();
     return own.map(AutoLinks::removedFrom);
   }
 

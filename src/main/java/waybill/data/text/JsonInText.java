@@ -28,7 +28,8 @@ record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold dou
   /** Limits the characters scanned, because each unclosed brace is followed to the text's end. */
   private static final int MOST_SCANNED = 5 << 20;
 
-  private static final String QUOTE = "[" + Repair.DOUBLE_QUOTES + Repair.SINGLE_QUOTES + "]";
+  private static final String QUOTE =
+      "[" + JsonRepair.DOUBLE_QUOTES + JsonRepair.SINGLE_QUOTES + "]";
   private static final Pattern OPENING =
       Pattern.compile("\\{\\s*+(?:(" + QUOTE + "|\\uFFFD)|(\\w++)\\s*+:|}|//)");
 
@@ -57,7 +58,7 @@ record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold dou
 
   private static final Pattern ODD_SPACE = Pattern.compile("[\\u00A0\\u2000-\\u200A\\u202F]");
 
-  static JsonInText find(String raw, Fields fields) {
+  static JsonInText find(String raw, ExpectedFields fields) {
     String text = visible(raw);
     JsonInText found = NOTHING;
     Matcher opening = OPENING.matcher(text);
@@ -115,7 +116,7 @@ record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold dou
   /** Whether the first object has its closing brace. A brace inside a value does not count. */
   private static boolean isClosed(String json) {
     try {
-      return !new Repair(json, 0, false).json().isEmpty();
+      return !new JsonRepair(json, 0, false).json().isEmpty();
     } catch (Hold cutOff) {
       return false;
     }
@@ -128,7 +129,7 @@ record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold dou
         : ODD_SPACE.matcher(INVISIBLE.matcher(raw).replaceAll("")).replaceAll(" ");
   }
 
-  private static JsonInText judge(ObjectNode object, Fields fields, Matcher rest) {
+  private static JsonInText judge(ObjectNode object, ExpectedFields fields, Matcher rest) {
     if (!fields.anyIn(object)) {
       return new JsonInText(List.of(), true, null);
     }
@@ -143,11 +144,11 @@ record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold dou
    * Reads the object at {@code start}. Quotes are first taken strictly, as in valid JSON, and only
    * if that fails as people type them.
    */
-  private static Candidate read(String text, int start, Fields fields) {
+  private static Candidate read(String text, int start, ExpectedFields fields) {
     Hold failure = null;
     int end = start;
     for (boolean strictQuotes : List.of(true, false)) {
-      Repair repair = new Repair(text, start, strictQuotes);
+      JsonRepair repair = new JsonRepair(text, start, strictQuotes);
       try {
         return new Candidate(
             (ObjectNode) LenientJson.parse(repair.json(), fields), repair.end(), null);
@@ -179,7 +180,7 @@ record JsonInText(List<ObjectNode> wanted, boolean unrelated, @Nullable Hold dou
   }
 
   /** Returns the one wanted object, or throws the {@link Hold} that says why there is not one. */
-  ObjectNode one(Fields fields, Supplier<Hold> noJson) {
+  ObjectNode one(ExpectedFields fields, Supplier<Hold> noJson) {
     if (doubt != null) {
       throw doubt;
     }

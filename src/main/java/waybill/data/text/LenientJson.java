@@ -44,7 +44,7 @@ public final class LenientJson {
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
           .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(DEEPEST).build())
           .build();
-  private static final Fields NO_FIELDS = new Fields(List.of("\0"));
+  private static final ExpectedFields NO_FIELDS = new ExpectedFields(List.of("\0"));
 
   private LenientJson() {}
 
@@ -53,7 +53,7 @@ public final class LenientJson {
     return parse(json, NO_FIELDS);
   }
 
-  static JsonNode parse(byte[] json, Fields fields) {
+  static JsonNode parse(byte[] json, ExpectedFields fields) {
     try {
       return parse(PartText.decode(json, "UTF-8"), fields);
     } catch (IOException e) {
@@ -65,7 +65,7 @@ public final class LenientJson {
    * Parses one JSON value, whose objects look keys up ignoring case. The expected fields get the
    * route's spelling, and a number in such a field becomes text with exactly its digits.
    */
-  static JsonNode parse(String json, Fields fields) {
+  static JsonNode parse(String json, ExpectedFields fields) {
     if (json.length() > LARGEST / 3 && json.getBytes(UTF_8).length > LARGEST) {
       throw tooLarge();
     }
@@ -101,7 +101,7 @@ public final class LenientJson {
     return new Hold("the JSON is cut off: a closing quote or brace is missing");
   }
 
-  private static JsonNode value(JsonParser parser, Fields fields) throws IOException {
+  private static JsonNode value(JsonParser parser, ExpectedFields fields) throws IOException {
     return switch (parser.currentToken()) {
       case START_OBJECT -> object(parser, fields);
       case START_ARRAY -> {
@@ -129,7 +129,7 @@ public final class LenientJson {
     return text;
   }
 
-  private static ObjectNode object(JsonParser parser, Fields fields) throws IOException {
+  private static ObjectNode object(JsonParser parser, ExpectedFields fields) throws IOException {
     ObjectNode object =
         new ObjectNode(JsonNodeFactory.instance, new TreeMap<>(String.CASE_INSENSITIVE_ORDER));
     while (parser.nextToken() != JsonToken.END_OBJECT) {

@@ -21,7 +21,7 @@ import waybill.durable.Hold;
 record MailParts(List<MailParts.Body> bodies, List<Part> files) {
 
   /** One text of the mail, as plain text, as HTML, or as both. */
-  record Body(Conversation kind, @Nullable Part plain, @Nullable Part html) {
+  record Body(QuotedReplies kind, @Nullable Part plain, @Nullable Part html) {
     Optional<String> plainText() {
       return Optional.ofNullable(plain).map(part -> reading(() -> PartText.of(part)));
     }
@@ -32,7 +32,7 @@ record MailParts(List<MailParts.Body> bodies, List<Part> files) {
           .map(
               part ->
                   HtmlText.of(
-                      reading(() -> PartText.of(part)), kind == Conversation.REPLY, prepare));
+                      reading(() -> PartText.of(part)), kind == QuotedReplies.REPLY, prepare));
     }
   }
 
@@ -57,16 +57,17 @@ record MailParts(List<MailParts.Body> bodies, List<Part> files) {
     return reading(
         () -> {
           MailParts parts = new MailParts(new ArrayList<>(), new ArrayList<>());
-          Part mail = Mime.parse(raw);
-          parts.add(mail, Conversation.of(mail), 0);
+          Part mail = MimeParser.parse(raw);
+          parts.add(mail, QuotedReplies.of(mail), 0);
           return parts;
         });
   }
 
-  private void add(Part part, Conversation kind, int depth) throws MessagingException, IOException {
-    String type = Mime.typeOf(part);
-    if (!Mime.isContainer(type)) {
-      if (Mime.isAttached(part) || !type.matches("text/(plain|html)")) {
+  private void add(Part part, QuotedReplies kind, int depth)
+      throws MessagingException, IOException {
+    String type = MimeParser.typeOf(part);
+    if (!MimeParser.isContainer(type)) {
+      if (MimeParser.isAttached(part) || !type.matches("text/(plain|html)")) {
         files.add(part);
       } else {
         bodies.add(
@@ -75,11 +76,11 @@ record MailParts(List<MailParts.Body> bodies, List<Part> files) {
       return;
     }
     int before = bodies.size();
-    for (Part child : Mime.children(part, depth)) {
-      if (!type.equals(Mime.TYPE)) {
+    for (Part child : MimeParser.children(part, depth)) {
+      if (!type.equals(MimeParser.TYPE)) {
         add(child, kind, depth + 1);
-      } else if (kind != Conversation.REPLY) {
-        add(child, Conversation.of(child), depth + 1);
+      } else if (kind != QuotedReplies.REPLY) {
+        add(child, QuotedReplies.of(child), depth + 1);
       }
     }
     List<Body> added = bodies.subList(before, bodies.size());
@@ -107,6 +108,8 @@ record MailParts(List<MailParts.Body> bodies, List<Part> files) {
 
   /** Why some of the mail cannot be read, if it has a part that is encrypted or a winmail.dat. */
   Optional<String> sealed() {
-    return files.stream().flatMap(file -> reading(() -> Mime.whySealed(file)).stream()).findFirst();
+    return files.stream()
+        .flatMap(file -> reading(() -> MimeParser.whySealed(file)).stream())
+        .findFirst();
   }
 }

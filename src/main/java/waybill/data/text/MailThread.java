@@ -60,16 +60,16 @@ public record MailThread(String id, String references, boolean followUp, @Nullab
 
   private static @Nullable String refusal(MimeMessage mail, String sender)
       throws MessagingException {
-    if (sender.isEmpty() || Mime.header(mail, "Return-Path").matches("<\\s*>")) {
+    if (sender.isEmpty() || MimeParser.header(mail, "Return-Path").matches("<\\s*>")) {
       return "it has no address to answer";
     }
     if (mail.getMatchingHeaders(LIST_HEADERS).hasMoreElements()
-        || Mime.header(mail, "Precedence").matches("(?i)list|bulk|junk")) {
+        || MimeParser.header(mail, "Precedence").matches("(?i)list|bulk|junk")) {
       return "it came through a list";
     }
     boolean robot =
-        !Mime.header(mail, "Auto-Submitted").matches("(?is)|no\\b.*")
-            || Mime.header(mail, "X-Auto-Response-Suppress")
+        !MimeParser.header(mail, "Auto-Submitted").matches("(?is)|no\\b.*")
+            || MimeParser.header(mail, "X-Auto-Response-Suppress")
                 .matches("(?is).*\\b(all|autoreply)\\b.*")
             || ROBOT.matcher(sender).matches();
     return robot ? "a program has sent it" : null;

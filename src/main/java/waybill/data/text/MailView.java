@@ -21,9 +21,9 @@ public final class MailView {
 
   /** Shows a mail as its main headers and its text, and any other input as it is. */
   public static String textOf(Payload input) {
-    if (Mime.TYPE.equals(input.contentType())) {
+    if (MimeParser.TYPE.equals(input.contentType())) {
       try {
-        return decoded(Mime.parse(input.body()));
+        return decoded(MimeParser.parse(input.body()));
       } catch (MessagingException | IOException | RuntimeException unreadable) {
         return raw(input);
       }
@@ -38,11 +38,11 @@ public final class MailView {
   private static String decoded(Part mail) throws MessagingException, IOException {
     StringBuilder text = new StringBuilder();
     for (String header : List.of("From", "To", "Date", "Subject")) {
-      String value = Mime.header(mail, header);
+      String value = MimeParser.header(mail, header);
       text.append(value.isEmpty() ? "" : header + ": " + value + "\n");
     }
-    for (Part part : Mime.leaves(mail)) {
-      String name = Mime.fileName(part);
+    for (Part part : MimeParser.leaves(mail)) {
+      String name = MimeParser.fileName(part);
       text.append(name.isEmpty() ? "\n" : "\n[" + name + "]\n");
       if (text.length() < LONGEST) {
         text.append(textOf(part));
@@ -52,24 +52,24 @@ public final class MailView {
   }
 
   private static String textOf(Part part) throws MessagingException, IOException {
-    String type = Mime.typeOf(part);
+    String type = MimeParser.typeOf(part);
     if (type.equals("text/html")) {
       return HtmlText.shown(PartText.of(part));
     }
     return type.startsWith("text/")
             || type.endsWith("json")
-            || Mime.fileName(part).toLowerCase(Locale.ROOT).endsWith(".json")
+            || MimeParser.fileName(part).toLowerCase(Locale.ROOT).endsWith(".json")
         ? PartText.of(part)
         : "";
   }
 
   /** The part of the input that looks like its JSON, as the draft for a person's correction. */
   public static String draftOf(Payload input) {
-    if (!Mime.TYPE.equals(input.contentType())) {
+    if (!MimeParser.TYPE.equals(input.contentType())) {
       return raw(input);
     }
     try {
-      for (Part part : Mime.leaves(Mime.parse(input.body()))) {
+      for (Part part : MimeParser.leaves(MimeParser.parse(input.body()))) {
         Optional<String> json = JsonInText.whole(textOf(part));
         if (json.isPresent()) {
           return json.get();

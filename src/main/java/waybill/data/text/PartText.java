@@ -29,29 +29,29 @@ final class PartText {
 
   static String of(Part part) throws MessagingException, IOException {
     byte[] bytes;
-    try (InputStream content = Mime.content(part)) {
+    try (InputStream content = MimeParser.content(part)) {
       bytes = content.readNBytes(LARGEST + 1);
     }
     if (bytes.length > LARGEST) {
       throw new Hold("a text in the mail is larger than 4 MB, and JSON may be 1 MB at most");
     }
     String text = decode(bytes, label(part, bytes)).replace("\r\n", "\n");
-    if (Mime.parameter(part, "format").equalsIgnoreCase("flowed")) {
-      return unflow(text, Mime.parameter(part, "delsp").equalsIgnoreCase("yes"));
+    if (MimeParser.parameter(part, "format").equalsIgnoreCase("flowed")) {
+      return unflow(text, MimeParser.parameter(part, "delsp").equalsIgnoreCase("yes"));
     }
     return text;
   }
 
   /** A rough text of the part, of any size and charset, in which ASCII words can be searched. */
   static String skim(Part part) throws MessagingException, IOException {
-    try (InputStream content = Mime.content(part)) {
+    try (InputStream content = MimeParser.content(part)) {
       return new String(content.readAllBytes(), ISO_8859_1).replace("\0", "");
     }
   }
 
   private static String label(Part part, byte[] bytes) throws MessagingException, IOException {
-    String label = Mime.parameter(part, "charset").strip();
-    if (label.isEmpty() && Mime.typeOf(part).equals("text/html")) {
+    String label = MimeParser.parameter(part, "charset").strip();
+    if (label.isEmpty() && MimeParser.typeOf(part).equals("text/html")) {
       String meta =
           Jsoup.parse(new ByteArrayInputStream(bytes, 0, HTML_HEAD), null, "").charset().name();
       return meta.contains("UTF-") ? "UTF-8" : meta; // a meta that can be read is not in UTF-16

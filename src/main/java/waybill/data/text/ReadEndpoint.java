@@ -20,12 +20,12 @@ import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
-import waybill.data.table.Labels;
+import waybill.data.table.FieldLabels;
 import waybill.data.table.Table;
 import waybill.data.table.TableReader;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.Hold;
-import waybill.durable.journal.Payloads;
+import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.Payload;
 
 /** {@code read:FORMAT} parses what a mail or a caller has sent, into the body or a variable. */
@@ -100,7 +100,7 @@ public final class ReadEndpoint extends ActionEndpoint {
       if (into == null) {
         message.removeHeader(Exchange.CONTENT_TYPE);
         message.setBody(result);
-        Payloads.markLiteralText(exchange);
+        ExchangePayloads.markLiteralText(exchange);
       } else {
         exchange.setVariable(into, result);
       }
@@ -109,7 +109,7 @@ public final class ReadEndpoint extends ActionEndpoint {
 
   private static Payload bodyOf(Exchange exchange) {
     try {
-      return Payloads.bodyInUtf8(exchange);
+      return ExchangePayloads.bodyInUtf8(exchange);
     } catch (IllegalArgumentException e) {
       throw new Hold(String.valueOf(e.getMessage()));
     }
@@ -117,17 +117,17 @@ public final class ReadEndpoint extends ActionEndpoint {
 
   private Reader reader() {
     return switch (format) {
-      case "json" -> json(new Fields(fields), each);
-      case "form" -> form(new Labels(fields));
-      case "table" -> table(new Labels(fields), byRow);
+      case "json" -> json(new ExpectedFields(fields), each);
+      case "form" -> form(new FieldLabels(fields));
+      case "table" -> table(new FieldLabels(fields), byRow);
       case "text" -> ReadEndpoint::text;
       default -> (body, type) -> MailParts.reading(() -> attachments(body));
     };
   }
 
-  private static Reader json(Fields fields, @Nullable String list) {
+  private static Reader json(ExpectedFields fields, @Nullable String list) {
     return (body, type) -> {
-      if (type.equals(Mime.TYPE) && list == null) {
+      if (type.equals(MimeParser.TYPE) && list == null) {
         return JsonInMail.find(body, fields);
       }
       JsonNode json = LenientJson.parse(body, fields);
@@ -137,9 +137,9 @@ public final class ReadEndpoint extends ActionEndpoint {
     };
   }
 
-  private static Reader form(Labels labels) {
+  private static Reader form(FieldLabels labels) {
     return (body, type) -> {
-      if (type.equals(Mime.TYPE)) {
+      if (type.equals(MimeParser.TYPE)) {
         return FormReader.inMail(body, labels);
       }
       return type.contains("json")
@@ -148,11 +148,11 @@ public final class ReadEndpoint extends ActionEndpoint {
     };
   }
 
-  private static Reader table(Labels labels, boolean byRow) {
+  private static Reader table(FieldLabels labels, boolean byRow) {
     return (body, type) -> {
       Table table =
           TableReader.read(
-              type.equals(Mime.TYPE) ? TableFiles.inMail(body) : List.of(TableFiles.of(body)),
+              type.equals(MimeParser.TYPE) ? TableFiles.inMail(body) : List.of(TableFiles.of(body)),
               labels,
               MOST_ROWS);
       if (table.entries().isEmpty()) {
@@ -184,7 +184,7 @@ public final class ReadEndpoint extends ActionEndpoint {
 
   private static String text(byte[] body, String type) throws IOException {
     String text;
-    if (type.equals(Mime.TYPE)) {
+    if (type.equals(MimeParser.TYPE)) {
       MailParts parts = MailParts.of(body);
       text = parts.ownText();
       if (text.isEmpty() && parts.sealed().isPresent()) {
@@ -200,7 +200,7 @@ public final class ReadEndpoint extends ActionEndpoint {
     return text;
   }
 
-  private static JsonNode one(JsonNode json, Fields fields) {
+  private static JsonNode one(JsonNode json, ExpectedFields fields) {
     if (json instanceof ObjectNode object) {
       return fields.require(object);
     }
@@ -208,7 +208,7 @@ public final class ReadEndpoint extends ActionEndpoint {
         "the JSON must be one object, with the fields " + String.join(", ", fields.names()));
   }
 
-  private static JsonNode each(JsonNode items, String list, Fields fields) {
+  private static JsonNode each(JsonNode items, String list, ExpectedFields fields) {
     if (!items.isArray() || items.isEmpty()) {
       throw new Hold(
           "the JSON must be a list with at least one entry, alone or under the key " + list);
@@ -226,16 +226,16 @@ public final class ReadEndpoint extends ActionEndpoint {
   private static List<Map<String, Object>> attachments(byte[] mail)
       throws MessagingException, IOException {
     List<Map<String, Object>> files = new ArrayList<>();
-    for (Part part : Mime.leaves(Mime.parse(mail))) {
-      if (Mime.isAttached(part)) {
+    for (Part part : MimeParser.leaves(MimeParser.parse(mail))) {
+      if (MimeParser.isAttached(part)) {
         files.add(
             Map.of(
                 "name",
-                Mime.fileName(part),
+                MimeParser.fileName(part),
                 "type",
-                Mime.typeOf(part),
+                MimeParser.typeOf(part),
                 "content",
-                Mime.content(part).readAllBytes()));
+                MimeParser.content(part).readAllBytes()));
       }
     }
     return files;

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import waybill.base.Percent;
+import waybill.base.PercentEncoding;
 import waybill.durable.Hold;
 
 /** Restores the sender's links where Safe Links or Proofpoint has replaced them. */
@@ -59,7 +59,7 @@ final class RewrittenLinks {
     Matcher third = PROOFPOINT_3.matcher(path);
     try {
       if (early.matches()) {
-        return Percent.decode(
+        return PercentEncoding.decode(
             early.group(1).equals("1")
                 ? early.group(2)
                 : early.group(2).replace('-', '%').replace('_', '/'));
@@ -67,7 +67,7 @@ final class RewrittenLinks {
         return unstarred(
             third.group(1), ByteBuffer.wrap(Base64.getUrlDecoder().decode(third.group(2))));
       } else if (safe.matches()) {
-        return Percent.decode(safe.group(1));
+        return PercentEncoding.decode(safe.group(1));
       }
     } catch (IllegalArgumentException | BufferUnderflowException e) {
       throw lost();

@@ -36,13 +36,13 @@ public final class TableFiles {
   }
 
   private static Optional<TableReader.File> file(Part part) throws MessagingException, IOException {
-    String name = Mime.fileName(part);
-    if (!NAME.matcher(name).matches() && !TYPE.matcher(Mime.typeOf(part)).matches()) {
+    String name = MimeParser.fileName(part);
+    if (!NAME.matcher(name).matches() && !TYPE.matcher(MimeParser.typeOf(part)).matches()) {
       return Optional.empty();
     }
-    try (InputStream content = Mime.content(part)) {
+    try (InputStream content = MimeParser.content(part)) {
       return Optional.of(
-          file(name, content.readAllBytes(), Mime.parameter(part, "charset").strip()));
+          file(name, content.readAllBytes(), MimeParser.parameter(part, "charset").strip()));
     }
   }
 

@@ -121,9 +121,9 @@ record DataFolder(Path path, String fileSystem) {
    */
   private void settle() {
     try (MVStore store = builder().open()) {
-      Compaction.configure(store);
+      FileCompaction.configure(store);
       store.getStoreHeader().put(MARKED, 1);
-      Compaction.dropDeadChunks(store);
+      FileCompaction.dropDeadChunks(store);
     }
   }
 

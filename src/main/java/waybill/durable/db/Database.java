@@ -16,23 +16,23 @@ import org.jspecify.annotations.Nullable;
 public final class Database implements AutoCloseable {
   private static final long PROBE_SECONDS = 2;
 
-  private record Connections(Pool pool, GroupCommit writer) {}
+  private record Connections(ConnectionPool pool, GroupCommit writer) {}
 
-  private final Engine engine;
+  private final DatabaseEngine engine;
   private volatile @Nullable Connections connections;
   private volatile boolean isNew;
   private CompletableFuture<Boolean> probe = CompletableFuture.completedFuture(false);
 
   /** Touches nothing until {@link #open()}, so that wrong settings leave no trace. */
-  public Database(Engine engine) {
+  public Database(DatabaseEngine engine) {
     this.engine = engine;
   }
 
-  public static Database open(Engine engine) {
+  public static Database open(DatabaseEngine engine) {
     return open(engine, Schema.whole());
   }
 
-  public static Database open(Engine engine, Schema schema) {
+  public static Database open(DatabaseEngine engine, Schema schema) {
     Database db = new Database(engine);
     db.open(schema);
     return db;
@@ -45,7 +45,7 @@ public final class Database implements AutoCloseable {
 
   private void open(Schema schema) {
     try (Connection first = engine.connectFirst()) {
-      Pool pool = new Pool(engine, engine.poolSettings(first));
+      ConnectionPool pool = new ConnectionPool(engine, engine.poolSettings(first));
       try {
         isNew = schema.migrate(pool.source(), engine);
       } catch (DatabaseException e) {
@@ -104,7 +104,7 @@ public final class Database implements AutoCloseable {
     return isNew;
   }
 
-  public Engine engine() {
+  public DatabaseEngine engine() {
     return engine;
   }
 
@@ -129,7 +129,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** Queues one item of a batch, which shares its statements with the other items of its group. */
-  public <I, O> CompletableFuture<O> submit(Batch<I, O> batch, I item) {
+  public <I, O> CompletableFuture<O> submit(BatchedWork<I, O> batch, I item) {
     return connections().writer().submit(batch, item);
   }
 
@@ -139,7 +139,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** Queues one item of a batch, and waits until it is on disk. */
-  public <I, O> O write(Batch<I, O> batch, I item) {
+  public <I, O> O write(BatchedWork<I, O> batch, I item) {
     return await(submit(batch, item));
   }
 

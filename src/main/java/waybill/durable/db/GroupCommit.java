@@ -24,9 +24,9 @@ final class GroupCommit implements AutoCloseable {
   private static final int CONFLICT_RETRIES = 5;
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
-  private final Pool pool;
-  private final Engine engine;
-  private final Queue<Job<?, ?>> jobs = new ArrayDeque<>();
+  private final ConnectionPool pool;
+  private final DatabaseEngine engine;
+  private final Queue<QueuedWrite<?, ?>> jobs = new ArrayDeque<>();
   private final Thread thread = new Thread(this::serve, "waybill-writer");
   private final Lock turn = new ReentrantLock(true);
   private boolean closed;
@@ -34,7 +34,7 @@ final class GroupCommit implements AutoCloseable {
   private volatile boolean healthy = true;
   private volatile @Nullable Long writingSince;
 
-  GroupCommit(Pool pool, Engine engine) {
+  GroupCommit(ConnectionPool pool, DatabaseEngine engine) {
     this.pool = pool;
     this.engine = engine;
     thread.setDaemon(true);
@@ -42,11 +42,11 @@ final class GroupCommit implements AutoCloseable {
     thread.start();
   }
 
-  synchronized <I, O> CompletableFuture<O> submit(Batch<I, O> batch, I item) {
+  synchronized <I, O> CompletableFuture<O> submit(BatchedWork<I, O> batch, I item) {
     if (closed) {
       return CompletableFuture.failedFuture(new DatabaseException("The database is closed"));
     }
-    Job<I, O> job = new Job<>(batch, item, new CompletableFuture<>());
+    QueuedWrite<I, O> job = new QueuedWrite<>(batch, item, new CompletableFuture<>());
     jobs.add(job);
     notifyAll();
     return job.result();
@@ -69,7 +69,7 @@ final class GroupCommit implements AutoCloseable {
 
   private void serve() {
     boolean tidying = false;
-    for (List<Job<?, ?>> group = take(false); group != null; group = take(tidying)) {
+    for (List<QueuedWrite<?, ?>> group = take(false); group != null; group = take(tidying)) {
       turn.lock();
       try {
         if (!group.isEmpty()) {
@@ -97,7 +97,7 @@ final class GroupCommit implements AutoCloseable {
    * job is left.
    */
   @SuppressWarnings("WaitNotInLoop") // an early wake-up gives an empty group, which is harmless
-  private synchronized @Nullable List<Job<?, ?>> take(boolean hurry) {
+  private synchronized @Nullable List<QueuedWrite<?, ?>> take(boolean hurry) {
     if (jobs.isEmpty()) {
       if (closed) {
         return null;
@@ -108,14 +108,14 @@ final class GroupCommit implements AutoCloseable {
         LOG.debug("The writer stops only when closed", e);
       }
     }
-    List<Job<?, ?>> group = new ArrayList<>();
+    List<QueuedWrite<?, ?>> group = new ArrayList<>();
     while (!jobs.isEmpty() && group.size() < LARGEST_GROUP) {
       group.add(jobs.remove());
     }
     return group;
   }
 
-  private void write(List<Job<?, ?>> group, int retries) {
+  private void write(List<QueuedWrite<?, ?>> group, int retries) {
     try {
       writingSince = System.nanoTime();
       List<Runnable> announcements = pool.lend(connection -> commit(connection, group));
@@ -142,13 +142,14 @@ final class GroupCommit implements AutoCloseable {
    * Commits the group, and gives the actions that complete its futures and call its listeners. None
    * of these actions throws.
    */
-  private List<Runnable> commit(Connection connection, List<Job<?, ?>> group) throws SQLException {
+  private List<Runnable> commit(Connection connection, List<QueuedWrite<?, ?>> group)
+      throws SQLException {
     List<Runnable> announcements = new ArrayList<>();
     try (Sql sql = new Sql(connection, engine.shared())) {
       connection.setAutoCommit(false);
       try {
         engine.begin(sql);
-        announcements.addAll(Job.runAll(sql, group));
+        announcements.addAll(QueuedWrite.runAll(sql, group));
         sql.commit();
       } catch (RuntimeException | Error e) {
         if (!(e instanceof DatabaseException failure && failure.isSilence())) {

@@ -20,9 +20,9 @@ import org.h2.mvstore.MVStoreException;
 import waybill.base.settings.Settings;
 
 /** The embedded database: one file in a folder that only its owner can read. */
-public final class H2 implements Engine {
+public final class H2 implements DatabaseEngine {
   private final DataFolder folder;
-  private final Compaction compaction = new Compaction();
+  private final FileCompaction compaction = new FileCompaction();
 
   /** Held by a backup and by compaction, so that no chunk moves while the file is copied. */
   private final Lock layout = new ReentrantLock();
@@ -106,8 +106,8 @@ public final class H2 implements Engine {
   @Override
   public Connection connectFirst() throws SQLException {
     folder.prepare();
-    Connection first = Engine.super.connectFirst();
-    Compaction.configure(storeOf(first));
+    Connection first = DatabaseEngine.super.connectFirst();
+    FileCompaction.configure(storeOf(first));
     return first;
   }
 

@@ -5,7 +5,7 @@ import java.util.function.Predicate;
 import waybill.base.settings.Settings;
 
 /** A database that leaves nothing behind, for commands that must store nothing. */
-public record InMemory() implements Engine {
+public record InMemory() implements DatabaseEngine {
   /** The tables of all schemas, by their quoted names. */
   public static List<String> tables(Sql sql) {
     return sql.list(

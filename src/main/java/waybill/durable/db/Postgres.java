@@ -9,7 +9,7 @@ import org.postgresql.PGConnection;
 import waybill.base.settings.Settings;
 
 /** A PostgreSQL server. Its commits are durable as they are. */
-public record Postgres(String url, String username, String password) implements Engine {
+public record Postgres(String url, String username, String password) implements DatabaseEngine {
   /**
    * The server that the group's {@code url}, {@code username} and {@code password} name, if any.
    */

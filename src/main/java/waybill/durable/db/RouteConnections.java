@@ -39,7 +39,7 @@ public final class RouteConnections {
             });
   }
 
-  static Connection takingTurns(Connection connection, Lock turn, Engine engine) {
+  static Connection takingTurns(Connection connection, Lock turn, DatabaseEngine engine) {
     return proxy(Connection.class, new Turns(connection, connection, turn, engine));
   }
 
@@ -49,7 +49,7 @@ public final class RouteConnections {
             RouteConnections.class.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
-  private record Turns(Object target, Connection connection, Lock turn, Engine engine)
+  private record Turns(Object target, Connection connection, Lock turn, DatabaseEngine engine)
       implements InvocationHandler {
     @Override
     public @Nullable Object invoke(Object self, Method method, Object[] arguments)

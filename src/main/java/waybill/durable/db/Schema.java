@@ -56,7 +56,7 @@ public record Schema(String history, List<String> scripts) {
   }
 
   /** Returns whether the tables were not there before. */
-  boolean migrate(DataSource source, Engine engine) {
+  boolean migrate(DataSource source, DatabaseEngine engine) {
     List<LoadableResource> wanted =
         scripts.stream()
             .filter(script -> engine.shared() || !script.contains("-postgres/"))

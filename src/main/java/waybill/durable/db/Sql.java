@@ -20,14 +20,15 @@ public final class Sql implements AutoCloseable {
   public static final String SECONDS_FROM_NOW =
       "current_timestamp + cast(? as integer) * interval '1' second";
 
-  private final Statements statements;
+  private final StatementRunner statements;
   private final Map<Object, Runnable> afterCommit = new LinkedHashMap<>();
   private final Map<Class<?>, Deferred> deferred = new LinkedHashMap<>();
   private final boolean shared;
 
   Sql(Connection connection, boolean shared) {
     this.shared = shared;
-    this.statements = shared ? new Pipeline(connection) : new Direct(connection);
+    this.statements =
+        shared ? new PipelinedStatements(connection) : new DirectStatements(connection);
   }
 
   /** Runs a statement and gives the number of rows that it changed. */

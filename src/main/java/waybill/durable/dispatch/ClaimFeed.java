@@ -5,21 +5,21 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import waybill.durable.db.Batch;
+import waybill.durable.db.BatchedWork;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.Claims;
+import waybill.durable.queue.StepClaimer;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.Undo;
 
 /** Keeps one step's workers supplied with claims. */
-public final class ClaimFeed implements Batch.LookingFirst<Integer, Claims.Taken> {
+public final class ClaimFeed implements BatchedWork.ReadingFirst<Integer, StepClaimer.Taken> {
   private final Dispatcher dispatcher;
   private final StepOptions options;
   private final BooleanSupplier working;
   private final Consumer<Claim> workers;
   private final PrefetchLimit prefetch;
-  private Instant nextLook = Instant.MIN;
+  private Instant nextPoll = Instant.MIN;
   private boolean claiming;
 
   public ClaimFeed(
@@ -39,19 +39,19 @@ public final class ClaimFeed implements Batch.LookingFirst<Integer, Claims.Taken
   }
 
   /** Notes that a step may be due, and claims it if there is room. */
-  void look() {
-    lookAt(Instant.MIN);
+  void poll() {
+    pollAt(Instant.MIN);
     pump();
   }
 
-  synchronized void lookAt(Instant time) {
-    if (time.isBefore(nextLook)) {
-      nextLook = time;
+  synchronized void pollAt(Instant time) {
+    if (time.isBefore(nextPoll)) {
+      nextPoll = time;
     }
   }
 
-  synchronized Instant nextLook() {
-    return nextLook;
+  synchronized Instant nextPoll() {
+    return nextPoll;
   }
 
   void pump() {
@@ -59,18 +59,18 @@ public final class ClaimFeed implements Batch.LookingFirst<Integer, Claims.Taken
     Store store = dispatcher.store();
     synchronized (this) {
       wanted = prefetch.wanted();
-      if (claiming || wanted == 0 || !working.getAsBoolean() || nextLook.isAfter(store.now())) {
+      if (claiming || wanted == 0 || !working.getAsBoolean() || nextPoll.isAfter(store.now())) {
         return;
       }
       claiming = true;
-      nextLook = Instant.MAX;
+      nextPoll = Instant.MAX;
     }
     long askedAt = System.nanoTime();
     var unused =
         store
             .db()
             .submit(this, wanted)
-            .exceptionally(failure -> new Claims.Taken(List.of(), store.now().plusSeconds(1)))
+            .exceptionally(failure -> new StepClaimer.Taken(List.of(), store.now().plusSeconds(1)))
             .thenAccept(batch -> claimed(batch, askedAt));
   }
 
@@ -78,22 +78,22 @@ public final class ClaimFeed implements Batch.LookingFirst<Integer, Claims.Taken
    * Claims due steps. The list has one item, because a feed has one request under way at a time.
    */
   @Override
-  public Supplier<List<Claims.Taken>> look(Sql sql, List<Integer> wanted) {
-    Supplier<Claims.Taken> claiming =
+  public Supplier<List<StepClaimer.Taken>> readFirst(Sql sql, List<Integer> wanted) {
+    Supplier<StepClaimer.Taken> claiming =
         dispatcher.store().claims().claim(sql, options.name(), wanted.get(0), Dispatcher.LEASE);
     return () -> {
-      Claims.Taken taken = claiming.get();
+      StepClaimer.Taken taken = claiming.get();
       taken.claims().forEach(claim -> recordUndo(sql, claim));
       return List.of(taken);
     };
   }
 
-  private void claimed(Claims.Taken batch, long askedAt) {
+  private void claimed(StepClaimer.Taken batch, long askedAt) {
     synchronized (this) {
       claiming = false;
 
       prefetch.claimed(batch.claims().size());
-      lookAt(batch.nextDue());
+      pollAt(batch.nextDue());
     }
     batch.claims().forEach(claim -> begin(claim, askedAt));
     pump();

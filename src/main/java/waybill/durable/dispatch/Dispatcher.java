@@ -18,19 +18,19 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import waybill.base.BackgroundTasks;
 import waybill.base.Backoff;
-import waybill.base.Chores;
 import waybill.base.ClockWatch;
 import waybill.base.settings.Secrets;
 import waybill.durable.db.DatabaseException;
+import waybill.durable.queue.AttemptOutcome;
 import waybill.durable.queue.DueTimes;
+import waybill.durable.queue.FlowPauses;
 import waybill.durable.queue.JournalRows;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Outcome;
-import waybill.durable.queue.Pauses;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Pending;
-import waybill.durable.queue.Restarts;
+import waybill.durable.queue.PendingStep;
+import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.Store;
 
 /** Wakes each consumer when one of its steps is due. No waiting step has a thread or a timer. */
@@ -44,7 +44,7 @@ public final class Dispatcher implements AutoCloseable {
   private final FailurePolicy failures;
   private final Secrets secrets;
   private final Function<Payload, String> readable;
-  private final Leases leases;
+  private final ClaimLeases leases;
   private final Runnable bell;
   private final Scheduler scheduler;
   private final Map<String, ClaimFeed> feeds = new ConcurrentHashMap<>();
@@ -64,20 +64,20 @@ public final class Dispatcher implements AutoCloseable {
       Backoff backoff,
       Secrets secrets,
       Function<Payload, String> readable,
-      Chores chores) {
+      BackgroundTasks tasks) {
     this.secrets = secrets;
     this.readable = readable;
     this.store = store;
     this.failures = new FailurePolicy(store.clock(), backoff, store.flows());
-    this.leases = new Leases(store, backoff);
-    this.bell = chores.add("dispatcher", this::dispatch);
-    chores.add("leases", this::tendLeases);
-    chores.add("journals", this::sweepJournals);
-    chores.add("deadlines", new Deadlines(this)::sweep);
+    this.leases = new ClaimLeases(store, backoff);
+    this.bell = tasks.add("dispatcher", this::dispatch);
+    tasks.add("leases", this::tendLeases);
+    tasks.add("journals", this::sweepJournals);
+    tasks.add("deadlines", new RunDeadlines(this)::sweep);
     this.scheduler = new Scheduler(this, store);
 
-    store.sentSignals().onSent(chores.add("signals", this::spreadSignals));
-    chores.every(Duration.ofSeconds(10), "unconsumed", this::reportUnconsumed);
+    store.sentSignals().onSent(tasks.add("signals", this::spreadSignals));
+    tasks.every(Duration.ofSeconds(10), "unconsumed", this::reportUnconsumed);
   }
 
   /**
@@ -87,7 +87,7 @@ public final class Dispatcher implements AutoCloseable {
     if (!store.db().shared()) {
       leases.recover(true);
     }
-    store.signals().onDue(name -> Optional.ofNullable(feeds.get(name)).ifPresent(ClaimFeed::look));
+    store.wakeUps().onDue(name -> Optional.ofNullable(feeds.get(name)).ifPresent(ClaimFeed::poll));
     running = true;
   }
 
@@ -97,8 +97,10 @@ public final class Dispatcher implements AutoCloseable {
     store
         .db()
         .change(
-            sql -> Pending.names(sql).forEach(name -> store.claims().trimLeases(sql, name, LEASE)));
-    feeds.values().forEach(ClaimFeed::look);
+            sql ->
+                PendingStep.names(sql)
+                    .forEach(name -> store.claims().trimLeases(sql, name, LEASE)));
+    feeds.values().forEach(ClaimFeed::poll);
   }
 
   /** Claims no more. */
@@ -124,7 +126,7 @@ public final class Dispatcher implements AutoCloseable {
     return Collections.unmodifiableMap(attempts);
   }
 
-  public void count(String step, Outcome outcome) {
+  public void count(String step, AttemptOutcome outcome) {
     attempts
         .computeIfAbsent(
             List.of(step, outcome.getClass().getSimpleName().toLowerCase(Locale.ROOT)),
@@ -188,7 +190,7 @@ public final class Dispatcher implements AutoCloseable {
     if (feeds.putIfAbsent(name, feed) != null) {
       throw new IllegalStateException("Two routes start from durable:" + name);
     }
-    feed.lookAt(Instant.MIN);
+    feed.pollAt(Instant.MIN);
   }
 
   public void unregister(ClaimFeed feed) {
@@ -214,14 +216,14 @@ public final class Dispatcher implements AutoCloseable {
     return requireNonNull(routes.get(step), step);
   }
 
-  public Redaction redactionFor(long runId) {
-    return new Redaction(
+  public SecretRedactor redactionFor(long runId) {
+    return new SecretRedactor(
         secrets,
         () -> {
           try {
             return store
                 .db()
-                .read(sql -> new Restarts(store).input(sql, runId, true))
+                .read(sql -> new RunRestarter(store).input(sql, runId, true))
                 .map(readable)
                 .orElse("");
           } catch (DatabaseException e) {
@@ -254,7 +256,7 @@ public final class Dispatcher implements AutoCloseable {
     return failures;
   }
 
-  public Leases leases() {
+  public ClaimLeases leases() {
     return leases;
   }
 
@@ -268,12 +270,12 @@ public final class Dispatcher implements AutoCloseable {
           .read(sql -> store.claims().nextDue(sql, feeds.keySet()))
           .forEach(
               (name, due) ->
-                  Optional.ofNullable(feeds.get(name)).ifPresent(feed -> feed.lookAt(due)));
+                  Optional.ofNullable(feeds.get(name)).ifPresent(feed -> feed.pollAt(due)));
     }
     feeds.values().forEach(ClaimFeed::pump);
     Optional<Instant> next =
         feeds.values().stream()
-            .map(ClaimFeed::nextLook)
+            .map(ClaimFeed::nextPoll)
             .filter(now::isBefore)
             .min(Comparator.naturalOrder());
     alarm = next.orElse(Instant.MAX);
@@ -286,7 +288,7 @@ public final class Dispatcher implements AutoCloseable {
       leases.renew();
       leases.recover(false);
     }
-    Pauses pauses = store.pauses();
+    FlowPauses pauses = store.pauses();
     if (store.db().read(pauses::anyResuming)) {
       store.db().change(pauses::wakeResumed);
       return Optional.of(now);
@@ -300,7 +302,7 @@ public final class Dispatcher implements AutoCloseable {
    */
   private void reportUnconsumed() {
     Map<String, String> causes = new HashMap<>();
-    for (String name : store.db().read(Pending::names)) {
+    for (String name : store.db().read(PendingStep::names)) {
       if (!feeds.containsKey(name)) {
         causes.put(
             "durable:" + name, "work is waiting for this step, but no loaded route starts from it");

@@ -17,9 +17,9 @@ import waybill.base.Causes;
 import waybill.durable.GiveUp;
 import waybill.durable.Hold;
 import waybill.durable.TryAgain;
+import waybill.durable.queue.AttemptOutcome;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.FlowTraits;
-import waybill.durable.queue.Outcome;
 
 /** Turns a route's failure into an outcome. Whatever is not understood is tried again. */
 public record FailurePolicy(Clock clock, Backoff backoff, FlowTraits flows) {
@@ -48,7 +48,8 @@ public record FailurePolicy(Clock clock, Backoff backoff, FlowTraits flows) {
   }
 
   /** {@code deadEnd} is the call whose stored reply the route has failed on, if there is one. */
-  public Outcome on(Throwable failure, Claim claim, Redaction redaction, Optional<String> deadEnd) {
+  public AttemptOutcome on(
+      Throwable failure, Claim claim, SecretRedactor redaction, Optional<String> deadEnd) {
     Instant now = clock.instant();
     Instant later = now.plus(backoff.after(claim.attempt()));
     String cause = cause(failure, claim, redaction);
@@ -59,15 +60,16 @@ public record FailurePolicy(Clock clock, Backoff backoff, FlowTraits flows) {
           asked != null
               && claim.attempt() <= QUIET_ATTEMPTS
               && asked.isBefore(now.plus(Duration.ofMinutes(10)));
-      return new Outcome.Retry(requireNonNullElse(asked, later), again.signal(), cause, quiet);
+      return new AttemptOutcome.Retry(
+          requireNonNullElse(asked, later), again.signal(), cause, quiet);
     }
     if (ObjectHelper.getException(Hold.class, failure) != null) {
-      return new Outcome.Held(cause);
+      return new AttemptOutcome.Held(cause);
     }
     if (deadEnd.isPresent()
         && weight(failure) == 0
         && String.valueOf(claim.cause()).startsWith(cause)) {
-      return new Outcome.Held(
+      return new AttemptOutcome.Held(
           cause.replaceFirst("\\.$", "")
               + ". Every retry would get the same stored reply of "
               + deadEnd.get()
@@ -76,12 +78,12 @@ public record FailurePolicy(Clock clock, Backoff backoff, FlowTraits flows) {
     // An undo is retried until it works.
     boolean mayFail = !claim.undoing() && !flows.has(claim.flow(), FlowTraits.Trait.MUST_SUCCEED);
     return mayFail && weight(failure) > 0
-        ? new Outcome.Failed(cause)
-        : new Outcome.Retry(later, null, cause, false);
+        ? new AttemptOutcome.Failed(cause)
+        : new AttemptOutcome.Retry(later, null, cause, false);
   }
 
   /** The failure in a person's words. It is logged unless the step's last attempt had the same. */
-  public String cause(Throwable failure, Claim claim, Redaction redaction) {
+  public String cause(Throwable failure, Claim claim, SecretRedactor redaction) {
     String text =
         Stream.of(TryAgain.class, Hold.class, GiveUp.class)
             .<@Nullable Throwable>map(type -> ObjectHelper.getException(type, failure))

@@ -10,8 +10,8 @@ import waybill.base.Json;
 import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Origin;
 import waybill.durable.queue.Payload;
+import waybill.durable.queue.RunOrigin;
 
 /**
  * Starts a run of each route on {@code event=held}, in the commit that holds a run for the first
@@ -46,7 +46,7 @@ public record HeldEvents(Dispatcher dispatcher) {
   public List<NewRun> of(
       String flow,
       String step,
-      Origin held,
+      RunOrigin held,
       String cause,
       Supplier<String> variables,
       @Nullable Long runId) {
@@ -64,8 +64,8 @@ public record HeldEvents(Dispatcher dispatcher) {
         Payload.json(
                 Json.text(Json.object().put("flow", flow).put("step", step).put("cause", cause)))
             .withVariables(Json.text(inherited.put("heldRun", held.key())));
-    Origin origin =
-        new Origin(
+    RunOrigin origin =
+        new RunOrigin(
             key, Causes.line(key), "", held.receivedAt(), null, held.sender(), held.subject());
     return subscribers.stream()
         .map(

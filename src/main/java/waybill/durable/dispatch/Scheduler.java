@@ -13,9 +13,9 @@ import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Origin;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Runs;
+import waybill.durable.queue.RunLifecycle;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.ScheduleRow;
 import waybill.durable.queue.Store;
 
@@ -152,8 +152,8 @@ public final class Scheduler {
     String variables = Json.text(Json.object().set("previous", row.previous(sql)));
     NewStep first =
         dispatcher.asFirst(new NewStep(row.flow(), Payload.json("{}").withVariables(variables)));
-    Runs.Known run =
-        store.runs().start(sql, row.flow(), Origin.of(key, store.now()), List.of(first));
+    RunLifecycle.Known run =
+        store.runs().start(sql, row.flow(), RunOrigin.of(key, store.now()), List.of(first));
     if (run.isNew()) {
       row.started(sql, run.id());
     }

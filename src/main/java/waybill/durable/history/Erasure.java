@@ -19,11 +19,11 @@ import waybill.base.Batches;
 import waybill.base.HttpProblem;
 import waybill.durable.db.Database;
 import waybill.durable.db.Sql;
-import waybill.durable.queue.Awaited;
 import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.SentSignals;
 import waybill.durable.queue.Store;
+import waybill.durable.queue.WakeUpKind;
 
 /** Finds the runs and signals that hold a person's data, and empties those that were chosen. */
 public record Erasure(RunTexts texts, WordIndex index) {
@@ -51,7 +51,7 @@ public record Erasure(RunTexts texts, WordIndex index) {
 
   /** Finds what holds the words. Reads the whole history, because the index lacks some words. */
   public Found find(String text) {
-    Set<String> wanted = Words.wanted(text);
+    Set<String> wanted = SearchWords.wanted(text);
     if (wanted.isEmpty()) {
       throw new HttpProblem(422, "Give a name, an address or a number.");
     }
@@ -112,7 +112,8 @@ public record Erasure(RunTexts texts, WordIndex index) {
     texts.readAll(
         runs,
         (run, text) ->
-            Words.in(text, lacking.computeIfAbsent(run, any -> new HashSet<>(wanted))::remove));
+            SearchWords.in(
+                text, lacking.computeIfAbsent(run, any -> new HashSet<>(wanted))::remove));
     return lacking.keySet().stream()
         .filter(run -> requireNonNull(lacking.get(run)).isEmpty())
         .toList();
@@ -182,11 +183,11 @@ public record Erasure(RunTexts texts, WordIndex index) {
                     "select signal_key from sent_signal where id = ?",
                     row -> row.text("signal_key"),
                     id))
-        .filter(key -> !Awaited.isReserved(key))
-        .ifPresent(key -> Words.in(key, lacking::remove));
+        .filter(key -> !WakeUpKind.isReserved(key))
+        .ifPresent(key -> SearchWords.in(key, lacking::remove));
     db().read(sql -> SentSignals.body(sql, id))
         .map(texts.readable())
-        .ifPresent(body -> Words.in(body, lacking::remove));
+        .ifPresent(body -> SearchWords.in(body, lacking::remove));
     return lacking.isEmpty();
   }
 

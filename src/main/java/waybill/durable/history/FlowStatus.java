@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Sql;
-import waybill.durable.queue.Pending;
+import waybill.durable.queue.PendingStep;
 import waybill.durable.queue.RunCounts;
 import waybill.durable.queue.RunState;
 
@@ -35,7 +35,7 @@ public record FlowStatus(
   /** Every flow that has ever had a run. */
   public static List<FlowStatus> all(Sql sql) {
     Map<String, Long> held = new HashMap<>();
-    for (String step : Pending.names(sql)) {
+    for (String step : PendingStep.names(sql)) {
       sql.list(
               "select flow, count(distinct run_id) as n from (select run_id, (select flow from run where id = run_id) as flow"
                   + " from pending where name = ? and state = 'held') as held group by flow",

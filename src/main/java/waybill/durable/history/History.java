@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Row;
 import waybill.durable.db.Sql;
-import waybill.durable.queue.Awaited;
-import waybill.durable.queue.Description;
-import waybill.durable.queue.Origin;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Pending;
+import waybill.durable.queue.PendingStep;
+import waybill.durable.queue.RunDescription;
+import waybill.durable.queue.RunOrigin;
+import waybill.durable.queue.WakeUpKind;
 
 /** Reads runs for people and callers. Nothing here changes anything. */
 public final class History {
@@ -28,25 +28,25 @@ public final class History {
       List.of("pending", "held", "done", "failed", "cancelled");
 
   static final String HELD =
-      "exists (select 1" + Pending.OF_RUN + "run.id and pending.state = 'held')";
+      "exists (select 1" + PendingStep.OF_RUN + "run.id and pending.state = 'held')";
   static final String SELECT =
       "select id, flow, run_key, label, digest, caller, sender, subject, state, received_at,"
           + " created_at, ended_at,"
           + " coalesce(cause, (select min(cause)"
-          + Pending.OF_RUN
+          + PendingStep.OF_RUN
           + "run.id)) as cause, "
           + HELD
           + " as held, "
-          + Description.TITLE.of("run.id")
+          + RunDescription.TITLE.of("run.id")
           + " as title, "
-          + Description.OUTCOME.of("run.id")
+          + RunDescription.OUTCOME.of("run.id")
           + " as outcome from run";
 
   /** A run, without its steps. */
   public record Run(
       long id,
       String flow,
-      Origin origin,
+      RunOrigin origin,
       String state,
       Instant createdAt,
       @Nullable Instant endedAt,
@@ -119,7 +119,7 @@ public final class History {
               state,
               state.equals("running") ? null : row.timeOrNull("due_at"),
               Optional.ofNullable(row.textOrNull("wake_on"))
-                  .flatMap(Awaited::describe)
+                  .flatMap(WakeUpKind::describe)
                   .orElse(null),
               row.textOrNull("cause"),
               row.flag("undoing"),
@@ -200,7 +200,7 @@ public final class History {
     return new Run(
         row.number("id"),
         row.text("flow"),
-        Origin.from(row),
+        RunOrigin.from(row),
         endedAt == null ? unfinished : row.text("state"),
         row.time("created_at"),
         endedAt,

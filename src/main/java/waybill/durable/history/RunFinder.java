@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Sql;
-import waybill.durable.queue.Pending;
+import waybill.durable.queue.PendingStep;
 import waybill.durable.queue.RunState;
 
 /**
@@ -67,7 +67,7 @@ final class RunFinder {
    * the more selective one skips most runs.
    */
   private List<History.Run> byText(String text, long low, long high, int most) {
-    Set<String> words = Words.wanted(text);
+    Set<String> words = SearchWords.wanted(text);
     List<History.Run> runs = new ArrayList<>();
     for (long below = high; !words.isEmpty() && below > low && runs.size() < most; ) {
       long top =
@@ -126,7 +126,7 @@ final class RunFinder {
   /** Few runs are held, and the queue's index finds them. */
   private List<History.Run> held(long low, long high, int most) {
     if (held == null) {
-      held = Pending.heldRuns(sql);
+      held = PendingStep.heldRuns(sql);
     }
     List<Long> ids = List.copyOf(held.subSet(Math.max(low, high) - 1, low - 1));
     int size = Math.max(most, CANDIDATES);

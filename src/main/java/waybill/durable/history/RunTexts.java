@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Steps;
+import waybill.durable.queue.StepStore;
 import waybill.durable.queue.Store;
 
 /**
@@ -115,7 +115,7 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
             new Step(
                 row.number("id"),
                 row.number("total"),
-                row.number("total") > SMALL ? null : Steps.payloadOf(row)),
+                row.number("total") > SMALL ? null : StepStore.payloadOf(row)),
         run,
         after);
   }

@@ -164,7 +164,7 @@ public final class WordIndex {
   }
 
   private static void addWords(String text, Set<String> words) {
-    Words.in(
+    SearchWords.in(
         text,
         word -> {
           if (words.size() < MOST_WORDS) {

@@ -26,18 +26,18 @@ import waybill.durable.db.Sql;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.dispatch.FailurePolicy;
 import waybill.durable.dispatch.HeldEvents;
-import waybill.durable.dispatch.Redaction;
+import waybill.durable.dispatch.SecretRedactor;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.dispatch.StepRoutes;
+import waybill.durable.queue.AttemptOutcome;
 import waybill.durable.queue.AttemptReport;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.Description;
 import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewSignal;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Outcome;
 import waybill.durable.queue.Payload;
+import waybill.durable.queue.RunDescription;
 
 /**
  * One try of a step, as the components in its route see it. It travels as an exchange property, so
@@ -51,16 +51,16 @@ public final class Attempt {
   private final Instant startedAt;
   private final StepRoutes routes;
   private final CallJournal journal;
-  private final Redaction redaction;
+  private final SecretRedactor redaction;
   private final JournaledWaits waits;
   private final List<NewStep> handOffs = new ArrayList<>();
   private final List<NewRun> newRuns = new ArrayList<>();
   private final List<NewSignal> signals = new ArrayList<>();
   private final RecordedCalls calls = new RecordedCalls();
   private final List<Consumer<Sql>> writes = new ArrayList<>();
-  private final Map<Description, String> descriptions = new EnumMap<>(Description.class);
+  private final Map<RunDescription, String> descriptions = new EnumMap<>(RunDescription.class);
   private final Set<String> named = new HashSet<>();
-  private Outcome.@Nullable Wait suspension;
+  private AttemptOutcome.@Nullable Wait suspension;
   private @Nullable Throwable haltedBy;
   private @Nullable Instant unclearAt;
   private boolean replayed;
@@ -118,7 +118,7 @@ public final class Attempt {
     return waits;
   }
 
-  public Redaction redaction() {
+  public SecretRedactor redaction() {
     return redaction;
   }
 
@@ -148,7 +148,7 @@ public final class Attempt {
   }
 
   /** Gives the run a title or an outcome. The last one of each kind counts. */
-  public synchronized void describe(Description kind, String text) {
+  public synchronized void describe(RunDescription kind, String text) {
     if (descriptions.put(kind, text) == null) {
       writes.add(sql -> kind.set(sql, claim.runId(), requireNonNull(descriptions.get(kind))));
     }
@@ -209,7 +209,7 @@ public final class Attempt {
    * Ends the attempt as a wait, after which the step starts again from its top. It throws no
    * exception, because an error handler could swallow that and the step would count as done.
    */
-  public synchronized void suspend(Exchange exchange, Outcome.Wait wait) {
+  public synchronized void suspend(Exchange exchange, AttemptOutcome.Wait wait) {
     if (suspension == null) {
       suspension = wait;
     }
@@ -222,17 +222,17 @@ public final class Attempt {
    */
   public void await(
       Exchange exchange, String signal, @Nullable Instant until, Predicate<Sql> hasCome) {
-    suspend(exchange, new Outcome.Wait(until, signal, null, true));
+    suspend(exchange, new AttemptOutcome.Wait(until, signal, null, true));
     withOutcome(
         sql -> {
           if (hasCome.test(sql)) {
-            dispatcher.store().signals().wake(sql, signal, List.of(claim.stepId()));
+            dispatcher.store().wakeUps().wake(sql, signal, List.of(claim.stepId()));
           }
         });
   }
 
   /** Suspends the attempt. When the step resumes, its reads are made again and not replayed. */
-  public void lookAgain(Exchange exchange, Outcome.Wait wait) {
+  public void lookAgain(Exchange exchange, AttemptOutcome.Wait wait) {
     journal.lookAgain();
     suspend(exchange, wait);
   }
@@ -259,11 +259,11 @@ public final class Attempt {
   /** How the attempt ended, given what the route left. */
   public synchronized AttemptReport end(Exchange exchange) {
     over = true;
-    Outcome outcome = outcome(exchange);
-    if (outcome instanceof Outcome.Done && replayed && calls.isEmpty()) {
+    AttemptOutcome outcome = outcome(exchange);
+    if (outcome instanceof AttemptOutcome.Done && replayed && calls.isEmpty()) {
       tell("Its calls were made by earlier attempts.");
     }
-    if (outcome instanceof Outcome.Held held) {
+    if (outcome instanceof AttemptOutcome.Held held) {
       List<NewRun> events =
           new HeldEvents(dispatcher)
               .of(
@@ -271,7 +271,7 @@ public final class Attempt {
                   claim.step(),
                   claim.origin(),
                   held.cause(),
-                  () -> Payloads.storableVariables(exchange),
+                  () -> ExchangePayloads.storableVariables(exchange),
                   claim.runId());
       writes.add(sql -> dispatcher.store().runs().startAll(sql, events));
     }
@@ -294,7 +294,7 @@ public final class Attempt {
         List.of());
   }
 
-  private AttemptReport report(Outcome outcome, List<Consumer<Sql>> more) {
+  private AttemptReport report(AttemptOutcome outcome, List<Consumer<Sql>> more) {
     return new AttemptReport(
         outcome,
         startedAt,
@@ -321,14 +321,14 @@ public final class Attempt {
             + " was half done, and no longer has a call that the step had made. Retry if no later step makes that call again.");
   }
 
-  private Outcome outcome(Exchange exchange) {
+  private AttemptOutcome outcome(Exchange exchange) {
     FailurePolicy failures = dispatcher.failures();
     Throwable failure = haltedBy == null ? FailurePolicy.failureOf(exchange) : haltedBy;
     if (haltedBy == null
         && exchange.getException(RejectedExecutionException.class) != null
         && exchange.getContext().isStopping()) {
       journal.lookAgain();
-      return new Outcome.Wait(dispatcher.store().now(), null, null, false);
+      return new AttemptOutcome.Wait(dispatcher.store().now(), null, null, false);
     }
     if (suspension != null
         && haltedBy == null
@@ -337,7 +337,7 @@ public final class Attempt {
       // again once no branch waits.
       return failure == null
           ? suspension
-          : new Outcome.Wait(
+          : new AttemptOutcome.Wait(
               suspension.until(),
               suspension.signal(),
               failures.cause(failure, claim, redaction),
@@ -354,7 +354,7 @@ public final class Attempt {
           RoutePosition.of(exchange)
               .branch()
               .unsettled()
-              .map(Branch.FailedCall::failure)
+              .map(ExecutionBranch.FailedCall::failure)
               .orElse(null);
     }
     if (failure == null) {
@@ -363,20 +363,20 @@ public final class Attempt {
     if (failure != null) {
       return withSchedule(failures.on(failure, claim, redaction, journal.deadEndOf(failure)));
     }
-    Payload body = handOffs.isEmpty() ? Payloads.lastBody(exchange) : Payload.json("{}");
-    Payload result = handOffs.isEmpty() ? Payloads.result(body, redaction) : body;
+    Payload body = handOffs.isEmpty() ? ExchangePayloads.lastBody(exchange) : Payload.json("{}");
+    Payload result = handOffs.isEmpty() ? ExchangePayloads.result(body, redaction) : body;
     if (kept) {
-      return new Outcome.Kept(result);
+      return new AttemptOutcome.Kept(result);
     }
     signals.forEach(signal -> tell("Sent the signal " + signal.key()));
-    return new Outcome.Done(
+    return new AttemptOutcome.Done(
         List.copyOf(handOffs), List.copyOf(newRuns), List.copyOf(signals), result, body);
   }
 
-  private Outcome withSchedule(Outcome outcome) {
-    return outcome instanceof Outcome.Held held
+  private AttemptOutcome withSchedule(AttemptOutcome outcome) {
+    return outcome instanceof AttemptOutcome.Held held
             && dispatcher.step(claim.flow()).map(StepOptions::schedule).isPresent()
-        ? new Outcome.Held(
+        ? new AttemptOutcome.Held(
             held.cause().replaceFirst("\\.$", "")
                 + ". This run blocks the schedule of "
                 + claim.flow()

@@ -23,13 +23,13 @@ import waybill.base.Digest;
 import waybill.durable.Hold;
 import waybill.durable.db.Sql;
 import waybill.durable.dispatch.StepRoutes;
-import waybill.durable.queue.Awaited;
+import waybill.durable.queue.AttemptOutcome;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.JournalRows;
 import waybill.durable.queue.KeptKey;
-import waybill.durable.queue.Outcome;
 import waybill.durable.queue.Store;
+import waybill.durable.queue.WakeUpKind;
 
 /**
  * The journal of a step's calls to the outside, and of its waits. A step starts from its top after
@@ -85,7 +85,7 @@ public final class CallJournal {
       throws Exception {
     RoutePosition position = RoutePosition.of(exchange);
     position.branch().setLastChange(null);
-    Optional<Branch.FailedCall> failed =
+    Optional<ExecutionBranch.FailedCall> failed =
         position.branch().takeFailed(position.path(), call.content());
     String key =
         call.terms().ownKey() == null ? null : Digest.of(call.description(), call.terms().ownKey());
@@ -107,7 +107,7 @@ public final class CallJournal {
 
   private synchronized JournaledCall find(RoutePosition position, Call call) {
     open();
-    Branch branch = position.branch();
+    ExecutionBranch branch = position.branch();
     String visit = position.countVisit();
     JournalEntry.Identity identity =
         new JournalEntry.Identity(
@@ -259,7 +259,7 @@ public final class CallJournal {
     JournalEntry.Identity identity = PlacedEntries.identify(position, key, routes.digest());
     return placed
         .takeSame(identity, position.branch())
-        .or(() -> Awaited.isReserved(key) ? Optional.empty() : placed.takeAt(identity.place()))
+        .or(() -> WakeUpKind.isReserved(key) ? Optional.empty() : placed.takeAt(identity.place()))
         .orElseGet(() -> JournalEntry.blank(size++, JournalEntry.State.WAIT, identity));
   }
 
@@ -334,17 +334,17 @@ public final class CallJournal {
    * Gives the journal's write for the transaction that stores the outcome. It does nothing for a
    * step that succeeds at its first attempt without having stored an entry.
    */
-  synchronized Consumer<Sql> close(Outcome outcome) {
-    if (outcome instanceof Outcome.Done || outcome instanceof Outcome.Kept) {
+  synchronized Consumer<Sql> close(AttemptOutcome outcome) {
+    if (outcome instanceof AttemptOutcome.Done || outcome instanceof AttemptOutcome.Kept) {
       return writer.hasWritten() || !claim.isFirst() ? rows::discard : sql -> {};
     }
-    if (outcome instanceof Outcome.Wait) {
+    if (outcome instanceof AttemptOutcome.Wait) {
       return lookAgain ? writer.rest().andThen(rows::forgetLooks) : writer.rest();
     }
     if (earlier == 0 && !writer.hasWritten() && !writer.hasEffects()) {
       return sql -> {};
     }
-    if (outcome instanceof Outcome.Held && replyWanted != null) {
+    if (outcome instanceof AttemptOutcome.Held && replyWanted != null) {
       int ordinal = replyWanted;
       return writer.rest().andThen(sql -> rows.askAgain(sql, ordinal));
     }

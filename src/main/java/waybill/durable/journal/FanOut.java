@@ -13,34 +13,34 @@ import waybill.durable.dispatch.FailurePolicy;
 final class FanOut {
   private static final String PROPERTY = "WaybillBranch";
 
-  private record Member(FanOut of, Branch branch) {}
+  private record Member(FanOut of, ExecutionBranch branch) {}
 
-  private final Branch trunk;
-  private final Branch joined = new Branch();
+  private final ExecutionBranch trunk;
+  private final ExecutionBranch joined = new ExecutionBranch();
   private final String name;
   private final RouteGuard.Kind kind;
   private @Nullable Exception failure;
 
   /** Creates a fan-out. The name differs for each fan-out of the trunk, and for each execution. */
-  FanOut(Branch trunk, String name, RouteGuard.Kind kind) {
+  FanOut(ExecutionBranch trunk, String name, RouteGuard.Kind kind) {
     this.trunk = trunk;
     this.name = name;
     this.kind = kind;
   }
 
   /** The branch that this copy of the exchange runs. The first call begins it. */
-  Branch branchOf(Exchange exchange) {
+  ExecutionBranch branchOf(Exchange exchange) {
     String property = PROPERTY + name;
     Member known = exchange.getProperty(property, Member.class);
     if (known != null && known.of() == this) {
       return known.branch();
     }
-    Branch branch =
+    ExecutionBranch branch =
         kind == RouteGuard.Kind.MULTICAST
             ? trunk.fork(name, name)
             : trunk.fork(
                 name + " " + exchange.getProperty(ExchangePropertyKey.SPLIT_INDEX),
-                name + " " + Payloads.digestOfBody(exchange));
+                name + " " + ExchangePayloads.digestOfBody(exchange));
     exchange.setProperty(property, new Member(this, branch));
     if (kind != RouteGuard.Kind.MULTICAST) {
       BodyOrigin.replaced(exchange);
@@ -62,7 +62,7 @@ final class FanOut {
     return branch;
   }
 
-  private synchronized void end(Branch branch, Exchange exchange) {
+  private synchronized void end(ExecutionBranch branch, Exchange exchange) {
     joined.join(branch);
     Exception thrown = FailurePolicy.failureOf(exchange);
     if (thrown != null

@@ -5,13 +5,13 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import waybill.durable.db.Batch;
+import waybill.durable.db.BatchedWork;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.Claims;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.JournalRows;
+import waybill.durable.queue.StepClaimer;
 import waybill.durable.queue.Store;
 
 /**
@@ -26,9 +26,10 @@ final class JournalWriter {
   private record Guarded(Claim claim, Consumer<Sql> write) {}
 
   /** Does the guarded writes of all attempts together, and tells of each whether it was done. */
-  private static final Batch<Guarded, Boolean> WRITES =
+  private static final BatchedWork<Guarded, Boolean> WRITES =
       (sql, all) -> {
-        Predicate<Claim> held = Claims.stillHeld(sql, all.stream().map(Guarded::claim).toList());
+        Predicate<Claim> held =
+            StepClaimer.stillHeld(sql, all.stream().map(Guarded::claim).toList());
         all.stream()
             .filter(each -> held.test(each.claim()))
             .forEach(each -> each.write().accept(sql));

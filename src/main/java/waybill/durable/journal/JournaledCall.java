@@ -215,13 +215,13 @@ public final class JournaledCall {
     position
         .branch()
         .fail(
-            new Branch.FailedCall(this, position.path(), identity.content(), thrown),
+            new ExecutionBranch.FailedCall(this, position.path(), identity.content(), thrown),
             state == State.UNCLEAR && thrown instanceof TryAgain);
     return thrown;
   }
 
   private Call.Answer seen(Call.Answer answer, boolean replayed) {
-    Branch branch = position.branch();
+    ExecutionBranch branch = position.branch();
     if (state == State.DONE) {
       branch.setLastChange(
           new LastChange(

@@ -10,12 +10,12 @@ import java.util.function.Consumer;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Sql;
-import waybill.durable.queue.Awaited;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.SentSignals;
 import waybill.durable.queue.Store;
+import waybill.durable.queue.WakeUpKind;
 
 /**
  * One attempt's waits for signals. Each is an entry of the step's journal, whose content is the
@@ -62,7 +62,7 @@ public final class JournaledWaits {
             || store.db().read(sql -> SentSignals.next(sql, claim, awaited)).isPresent())) {
       JsonNode stored = journal.commit(entry, sql -> end(sql, awaited, open, now, terms).json());
       state = WaitState.of(stored, patience, now);
-      if (!(state instanceof WaitState.Open) && !Awaited.isReserved(awaited)) {
+      if (!(state instanceof WaitState.Open) && !WakeUpKind.isReserved(awaited)) {
         attempt.tell(
             (state instanceof WaitState.TimedOut ? "The time is up for" : "Got")
                 + " the signal "
@@ -74,7 +74,7 @@ public final class JournaledWaits {
     if (state instanceof WaitState.Open open) {
       attempt.await(
           exchange,
-          Awaited.ofKey(awaited),
+          WakeUpKind.ofKey(awaited),
           open.until(),
           sql -> SentSignals.expect(sql, claim, awaited).isPresent());
     }

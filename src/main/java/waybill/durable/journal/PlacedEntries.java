@@ -23,7 +23,7 @@ final class PlacedEntries {
   /** Counts a visit to the position. The site begins with a digest of all that led there. */
   static JournalEntry.Identity identify(RoutePosition position, String content, String routes) {
     String visit = position.countVisit();
-    Branch branch = position.branch();
+    ExecutionBranch branch = position.branch();
     return new JournalEntry.Identity(
         content,
         position.placeOf(visit, routes),
@@ -40,7 +40,7 @@ final class PlacedEntries {
    * Takes the entry with that content: the one at this place, or else the oldest. A branch leaves
    * those that another will come to, because the routes and the answers are still the same.
    */
-  Optional<JournalEntry> takeSame(JournalEntry.Identity wanted, Branch branch) {
+  Optional<JournalEntry> takeSame(JournalEntry.Identity wanted, ExecutionBranch branch) {
     String past = wanted.site().substring(0, wanted.site().indexOf(' '));
     return take(byPlace, wanted.place(), known -> known.content().equals(wanted.content()))
         .or(

@@ -220,8 +220,8 @@ public final class RouteGuard implements InterceptStrategy {
         return () -> own.forEach(exchange::setProperty);
       }
       if (node.repository() != null && attempt != null) {
-        Object key = exchange.getVariable(Payloads.RUN_KEY);
-        return () -> exchange.setVariable(Payloads.RUN_KEY, key);
+        Object key = exchange.getVariable(ExchangePayloads.RUN_KEY);
+        return () -> exchange.setVariable(ExchangePayloads.RUN_KEY, key);
       }
       return () -> {};
     }
@@ -233,7 +233,7 @@ public final class RouteGuard implements InterceptStrategy {
       } else if (failure != null && definition instanceof ProcessorDefinition<?> pattern) {
         exchange.setException(places.place(pattern, failure, !position.wasEntered()));
       } else if (node.kind() == Kind.SETS_TYPED_BODY) {
-        Payloads.markLiteralText(exchange);
+        ExchangePayloads.markLiteralText(exchange);
       }
       DatabaseException outage = exchange.getException(DatabaseException.class);
       if (outage != null && attempt != null) {

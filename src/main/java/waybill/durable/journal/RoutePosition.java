@@ -14,12 +14,13 @@ public final class RoutePosition {
 
   private final @Nullable RoutePosition outer;
   private final RouteGuard.Node node;
-  private final Branch branch;
+  private final ExecutionBranch branch;
   private final @Nullable FanOut fanOut;
   private final AtomicBoolean keyTaken = new AtomicBoolean();
   private volatile boolean entered;
 
-  private RoutePosition(@Nullable RoutePosition outer, RouteGuard.Node node, Branch branch) {
+  private RoutePosition(
+      @Nullable RoutePosition outer, RouteGuard.Node node, ExecutionBranch branch) {
     this.outer = outer;
     this.node = node;
     this.branch = branch;
@@ -28,7 +29,7 @@ public final class RoutePosition {
 
   /** Puts the exchange at the top of a route, on a main line of its own. */
   static RoutePosition start(Exchange exchange) {
-    RoutePosition top = new RoutePosition(null, RouteGuard.Node.TOP, new Branch());
+    RoutePosition top = new RoutePosition(null, RouteGuard.Node.TOP, new ExecutionBranch());
     exchange.setProperty(PROPERTY, top);
     return top;
   }
@@ -76,7 +77,7 @@ public final class RoutePosition {
     return Digest.of(routesDigest, visit, branch.indexes(), String.valueOf(branch.seen()));
   }
 
-  public Branch branch() {
+  public ExecutionBranch branch() {
     return branch;
   }
 
@@ -102,7 +103,7 @@ public final class RoutePosition {
    * follow.
    */
   boolean haltIfUnsettled(Exchange exchange, Attempt attempt) {
-    Optional<Branch.FailedCall> call =
+    Optional<ExecutionBranch.FailedCall> call =
         branch.unsettled().filter(failed -> !failed.path().equals(path()));
     call.ifPresent(failed -> attempt.halt(exchange, failed.failure()));
     return call.isPresent();

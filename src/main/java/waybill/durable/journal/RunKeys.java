@@ -27,8 +27,9 @@ public final class RunKeys extends ServiceSupport implements IdempotentRepositor
     if (key.isBlank()) {
       throw withoutKey(flow + SUFFIX);
     }
-    exchange.setVariable(Payloads.RUN_KEY, key);
-    return Arrival.in(exchange).filter(arrival -> arrival.knowsUnused(key)).isPresent() || add(key);
+    exchange.setVariable(ExchangePayloads.RUN_KEY, key);
+    return TriggerHandOffs.in(exchange).filter(arrival -> arrival.knowsUnused(key)).isPresent()
+        || add(key);
   }
 
   /** Gives the hold for an empty key, under which all work would count as repeats of one run. */

@@ -18,13 +18,13 @@ import waybill.durable.Blip;
 import waybill.durable.TryAgain;
 import waybill.durable.db.Database;
 import waybill.durable.journal.Attempt;
+import waybill.durable.queue.AttemptOutcome;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.Outcome;
 import waybill.durable.queue.Store;
 
 /**
  * Decides whether a call to one destination may go now. A step that may not waits as a row, and is
- * woken by the {@link Gatekeeper} when there is room.
+ * woken by the {@link GateRegistry} when there is room.
  */
 public final class Gate {
   static final String OPEN = "open:";
@@ -54,13 +54,13 @@ public final class Gate {
   }
 
   /** The answer to a request to call. */
-  private sealed interface Admission {}
+  private sealed interface Verdict {}
 
   /** The call may go, and must be followed by {@link #leave}. */
-  private record Pass(@Nullable Long permit) implements Admission {}
+  private record Pass(@Nullable Long permit) implements Verdict {}
 
   /** The step must wait. */
-  private record Refusal(Outcome.Wait outcome) implements Admission {}
+  private record Refusal(AttemptOutcome.Wait outcome) implements Verdict {}
 
   private final String name;
   private final Limits limits;
@@ -68,7 +68,7 @@ public final class Gate {
   private final Store store;
   private final Backoff backoff;
   private final Runnable bell;
-  private final Permits permits;
+  private final RatePermits permits;
   private final Semaphore slots;
   private volatile OutageDetector outages = new OutageDetector();
   private volatile @Nullable GateState known;
@@ -88,7 +88,7 @@ public final class Gate {
     this.store = store;
     this.backoff = backoff;
     this.bell = bell;
-    this.permits = new Permits(name);
+    this.permits = new RatePermits(name);
     this.slots = new Semaphore(limits.concurrency(), true);
   }
 
@@ -112,23 +112,23 @@ public final class Gate {
   public <T> Optional<T> through(Exchange exchange, Attempt attempt, Passage<T> call)
       throws InterruptedException {
     if (!slots.tryAcquire(2, TimeUnit.SECONDS)) {
-      attempt.suspend(exchange, new Outcome.Wait(store.now(), null, null, false));
+      attempt.suspend(exchange, new AttemptOutcome.Wait(store.now(), null, null, false));
       return Optional.empty();
     }
     try {
-      Admission admission = admit(attempt.claim(), store.now());
-      if (admission instanceof Refusal refusal) {
+      Verdict verdict = admit(attempt.claim(), store.now());
+      if (verdict instanceof Refusal refusal) {
         attempt.suspend(exchange, refusal.outcome());
         return Optional.empty();
       }
       try {
         if (!attempt.isLeased()) {
-          attempt.suspend(exchange, new Outcome.Wait(store.now(), null, null, false));
+          attempt.suspend(exchange, new AttemptOutcome.Wait(store.now(), null, null, false));
           return Optional.empty();
         }
         return Optional.of(call.make());
       } finally {
-        leave((Pass) admission);
+        leave((Pass) verdict);
       }
     } finally {
       slots.release();
@@ -150,7 +150,7 @@ public final class Gate {
         : new TryAgain(cause, upSignal(), null);
   }
 
-  private Admission admit(Claim claim, Instant now) {
+  private Verdict admit(Claim claim, Instant now) {
     GateState state = state();
     if (now.isBefore(state.pausedUntil()) || room(now) == 0) {
       return refusal(state.downCause());
@@ -169,7 +169,7 @@ public final class Gate {
   }
 
   private Refusal refusal(@Nullable String cause) {
-    return new Refusal(new Outcome.Wait(null, openSignal(), cause, false));
+    return new Refusal(new AttemptOutcome.Wait(null, openSignal(), cause, false));
   }
 
   private boolean takeProbe(Claim claim, GateState seen, Instant now) {

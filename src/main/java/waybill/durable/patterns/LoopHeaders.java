@@ -12,7 +12,7 @@ final class LoopHeaders {
   private LoopHeaders() {}
 
   /** Checks the steps that stand directly inside the node. */
-  static void check(RouteNode block, Refusals refusals) {
+  static void check(RouteNode block, RouteRefusals refusals) {
     Set<String> pending = new LinkedHashSet<>();
     for (RouteNode step : block.children()) {
       boolean calls =

@@ -28,12 +28,12 @@ public final class RouteRules {
 
   private final CamelContext context;
   private final RouteGraph graph;
-  private final Refusals refusals;
+  private final RouteRefusals refusals;
 
   private RouteRules(CamelContext context, RouteGraph graph) {
     this.context = context;
     this.graph = graph;
-    this.refusals = new Refusals(context);
+    this.refusals = new RouteRefusals(context);
   }
 
   /**
@@ -44,12 +44,12 @@ public final class RouteRules {
     RouteRules rules = new RouteRules(context, graph);
     graph.routes().forEach(rules::check);
     DeclaredValues values = new DeclaredValues(context);
-    Placement placement = new Placement(graph, rules::declared, values, rules.refusals);
+    PlacementRules placement = new PlacementRules(graph, rules::declared, values, rules.refusals);
     placement.check();
     graph.routes().stream()
         .filter(LoadedRoute::isStep)
         .forEach(step -> rules.checkStep(step, placement));
-    on.forEach(new Slips(context, graph, values, rules.refusals)::check);
+    on.forEach(new TypoChecks(context, graph, values, rules.refusals)::check);
     rules.refusals.requireNone();
   }
 
@@ -151,7 +151,7 @@ public final class RouteRules {
     }
   }
 
-  private void checkStep(LoadedRoute step, Placement placement) {
+  private void checkStep(LoadedRoute step, PlacementRules placement) {
     RouteNode from =
         step.tree().all().filter(node -> node.name().equals("from")).findFirst().orElseThrow();
     EndpointUri input = step.input();

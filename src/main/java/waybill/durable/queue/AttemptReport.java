@@ -15,7 +15,7 @@ import waybill.durable.db.Sql;
  *     has been updated.
  */
 public record AttemptReport(
-    Outcome outcome,
+    AttemptOutcome outcome,
     Instant startedAt,
     String calls,
     @Nullable Instant unclearAt,
@@ -25,6 +25,10 @@ public record AttemptReport(
   /** The report for a claim that is given back untried. Its step is due again at once. */
   public static AttemptReport untried(Claim claim, Instant now) {
     return new AttemptReport(
-        new Outcome.Wait(now, null, null, false), now, NO_CALLS, claim.unclearAt(), List.of());
+        new AttemptOutcome.Wait(now, null, null, false),
+        now,
+        NO_CALLS,
+        claim.unclearAt(),
+        List.of());
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param waited the step comes from a wait, not from a hand-off or a failure
  * @param undoing the step is an undo, or part of one
  * @param createdAt the run's start
- * @param payload null when too large to carry in a claim: see {@link Steps#payload}
+ * @param payload null when too large to carry in a claim: see {@link StepStore#payload}
  * @param unclearAt the last time that the step sent a change without learning whether it arrived
  * @param cause what went wrong before
  */
@@ -24,7 +24,7 @@ public record Claim(
     long runId,
     String flow,
     Instant createdAt,
-    Origin origin,
+    RunOrigin origin,
     int bodySize,
     @Nullable Payload payload,
     @Nullable Instant unclearAt,

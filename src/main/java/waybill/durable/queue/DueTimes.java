@@ -27,7 +27,7 @@ public record DueTimes(Store store) {
    * timed wait, because its step checks the clock again when it is woken.
    */
   public void follow(ClockWatch.SetBack change) {
-    for (String name : store.db().read(Pending::names)) {
+    for (String name : store.db().read(PendingStep::names)) {
       move(name, "new", change, change.from());
       move(name, "waiting", change, change.from().plusSeconds(change.seconds()));
       move(name, "retrying", change, change.from().plusSeconds(change.seconds()));
@@ -62,7 +62,7 @@ public record DueTimes(Store store) {
                     change.seconds(),
                     page,
                     state);
-                store.signals().announce(sql, name);
+                store.wakeUps().announce(sql, name);
               });
     }
   }

@@ -119,8 +119,9 @@ public record JournalRows(long stepId) {
   }
 
   private void addBody(Sql sql, int ordinal, byte[] body) {
-    for (int start = 0; start < body.length; start += Steps.SLICE) {
-      byte[] slice = Arrays.copyOfRange(body, start, Math.min(body.length, start + Steps.SLICE));
+    for (int start = 0; start < body.length; start += StepStore.SLICE) {
+      byte[] slice =
+          Arrays.copyOfRange(body, start, Math.min(body.length, start + StepStore.SLICE));
       sql.later(
           stepId, "insert into journal_part values (?, ?, ?, ?)", stepId, ordinal, start, slice);
     }
@@ -218,7 +219,7 @@ public record JournalRows(long stepId) {
       List<int[]> entries = journal.getValue().get();
       for (int[] entry : entries) {
         if (slices > 0 && rows-- > 0) {
-          slices -= entry[1] / Steps.SLICE;
+          slices -= entry[1] / StepStore.SLICE;
           ordinals.add(entry[0]);
         }
       }

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param startedBy the run that starts it, if one does
  */
-public record NewRun(Origin origin, NewStep first, @Nullable Long startedBy) {
-  public NewRun(Origin origin, NewStep first) {
+public record NewRun(RunOrigin origin, NewStep first, @Nullable Long startedBy) {
+  public NewRun(RunOrigin origin, NewStep first) {
     this(origin, first, null);
   }
 

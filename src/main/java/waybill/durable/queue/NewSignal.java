@@ -13,7 +13,7 @@ public record NewSignal(String key, Payload body, @Nullable Set<String> flows) {
 
   /**
    * An empty body becomes an empty object, because null tells a wait that its time is up. The key
-   * is stripped, so that it is never {@link Awaited#reservedKey reserved}.
+   * is stripped, so that it is never {@link WakeUpKind#reservedKey reserved}.
    */
   public NewSignal {
     key = key.strip();

@@ -62,12 +62,12 @@ public record ScheduleRow(String flow, String rule, Instant nextAt, long runId, 
 
   /** Notes the schedule's new run, whose end will then reach {@link #runDone}. */
   public void started(Sql sql, long run) {
-    Signals.watch(sql, run);
+    WakeUps.watch(sql, run);
     sql.update("update schedule set run_id = ? where flow = ?", run, flow);
   }
 
   /** Keeps the run's last body for the next one, if a schedule has started it. */
-  static void runDone(Sql sql, long run, Payload body, Problems problems) {
+  static void runDone(Sql sql, long run, Payload body, ProblemStore problems) {
     if (body.form() != Payload.Form.OVERSIZED) {
       sql.later(
           run,

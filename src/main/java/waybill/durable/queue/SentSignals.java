@@ -28,12 +28,12 @@ public final class SentSignals {
   private static final int SMALL_BODIES = 2000;
 
   private final Clock clock;
-  private final Signals signals;
+  private final WakeUps wakeUps;
   private volatile Runnable bell = () -> {};
 
-  SentSignals(Clock clock, Signals signals) {
+  SentSignals(Clock clock, WakeUps wakeUps) {
     this.clock = clock;
-    this.signals = signals;
+    this.wakeUps = wakeUps;
   }
 
   /** The listener runs after each commit that gives {@link #spread} work. */
@@ -46,7 +46,9 @@ public final class SentSignals {
     insert(sql, signal.key(), signal.body(), flows, request);
   }
 
-  /** Sends a signal with a {@link Awaited#reservedKey}, which is kept until that run has ended. */
+  /**
+   * Sends a signal with a {@link WakeUpKind#reservedKey}, which is kept until that run has ended.
+   */
   public void sendReserved(Sql sql, String key, long runId) {
     keepFor(sql, runId, key);
     insert(sql, key, new Payload(Payload.Form.NONE, null, new byte[0], "{}"), null, null);
@@ -107,7 +109,7 @@ public final class SentSignals {
               "select step_id, (select run_id from pending where pending.step_id = waiter.step_id) as run_id"
                   + " from waiter where wake_on = ? and step_id > ? order by wake_on, step_id limit ?",
               row -> new Waiter(row.number("step_id"), row.number("run_id")),
-              Awaited.ofKey(each.key()),
+              WakeUpKind.ofKey(each.key()),
               each.wokenTo(),
               most));
     }
@@ -119,11 +121,11 @@ public final class SentSignals {
           List<Long> steps =
               page.stream()
                   .filter(step -> !woken.contains(step.stepId()))
-                  .filter(step -> runs.add(step.runId()) || Awaited.isReserved(each.key()))
+                  .filter(step -> runs.add(step.runId()) || WakeUpKind.isReserved(each.key()))
                   .map(Waiter::stepId)
                   .toList();
           woken.addAll(steps);
-          signals.wake(sql, Awaited.ofKey(each.key()), steps);
+          wakeUps.wake(sql, WakeUpKind.ofKey(each.key()), steps);
           sql.later(
               each.id(),
               "update sent_signal set woken_to = ? where id = ?",
@@ -135,12 +137,12 @@ public final class SentSignals {
   /** Wakes the steps of the claim's run that await the key, if a signal is there for them. */
   public void wakeRun(Sql sql, Claim claim, String key) {
     if (expect(sql, claim, key).isPresent()) {
-      signals.wake(
+      wakeUps.wake(
           sql,
-          Awaited.ofKey(key),
-          Pending.of(sql, claim.runId()).stream()
+          WakeUpKind.ofKey(key),
+          PendingStep.of(sql, claim.runId()).stream()
               .filter(step -> step.state().equals("waiting"))
-              .map(Pending::stepId)
+              .map(PendingStep::stepId)
               .toList());
     }
   }
@@ -189,7 +191,7 @@ public final class SentSignals {
   /** Like {@link #expect}, and the run has then had the signal. A reserved one is never used up. */
   public static Optional<Long> take(Sql sql, Claim claim, String key) {
     Optional<Long> signal = expect(sql, claim, key);
-    if (signal.isPresent() && !Awaited.isReserved(key)) {
+    if (signal.isPresent() && !WakeUpKind.isReserved(key)) {
       sql.later(
           claim.runId(),
           "update signal_cursor set signal_id = ? where run_id = ? and signal_key = ?",

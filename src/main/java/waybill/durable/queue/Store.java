@@ -8,38 +8,39 @@ import waybill.durable.db.Database;
 public record Store(
     Database db,
     Clock clock,
-    Runs runs,
-    Steps steps,
-    Signals signals,
+    RunLifecycle runs,
+    StepStore steps,
+    WakeUps wakeUps,
     SentSignals sentSignals,
-    Claims claims,
-    Completions completions,
-    Pauses pauses,
-    Problems problems,
+    StepClaimer claims,
+    OutcomeBatch completions,
+    FlowPauses pauses,
+    ProblemStore problems,
     UndoStack undos,
     FlowTraits flows,
     RunListeners listeners) {
 
   public static Store on(Database db, Clock clock) {
     FlowTraits flows = new FlowTraits();
-    Problems problems = new Problems(flows);
+    ProblemStore problems = new ProblemStore(flows);
     UndoStack undos = new UndoStack(clock);
-    Signals signals = new Signals(clock);
-    SentSignals sent = new SentSignals(clock, signals);
-    Steps steps = new Steps(clock, undos, signals);
-    Pauses pauses = new Pauses(signals);
+    WakeUps wakeUps = new WakeUps(clock);
+    SentSignals sent = new SentSignals(clock, wakeUps);
+    StepStore steps = new StepStore(clock, undos, wakeUps);
+    FlowPauses pauses = new FlowPauses(wakeUps);
     RunListeners listeners = new RunListeners();
-    Runs runs = new Runs(clock, steps, signals, problems, undos, listeners);
+    RunLifecycle runs = new RunLifecycle(clock, steps, wakeUps, problems, undos, listeners);
 
     return new Store(
         db,
         clock,
         runs,
         steps,
-        signals,
+        wakeUps,
         sent,
-        new Claims(clock, signals, pauses, problems),
-        new Completions(new Attempts(clock, signals, problems, undos), steps, runs, signals, sent),
+        new StepClaimer(clock, wakeUps, pauses, problems),
+        new OutcomeBatch(
+            new AttemptRecorder(clock, wakeUps, problems, undos), steps, runs, wakeUps, sent),
         pauses,
         problems,
         undos,

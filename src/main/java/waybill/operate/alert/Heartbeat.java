@@ -11,12 +11,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
 import org.jboss.logging.Logger;
+import waybill.base.BackgroundTasks;
 import waybill.base.Causes;
-import waybill.base.Chores;
 import waybill.base.settings.Secrets;
 import waybill.base.settings.Settings;
-import waybill.connect.account.Addresses;
-import waybill.connect.account.Network;
+import waybill.connect.account.AddressParser;
+import waybill.connect.account.NetworkSettings;
 import waybill.connect.account.ShortCall;
 
 /**
@@ -31,16 +31,20 @@ public final class Heartbeat {
 
   /** Adds the heartbeat to the chores, if {@code heartbeat.url} is set. */
   public static void schedule(
-      Settings heartbeat, Network network, Secrets secrets, Chores chores, BooleanSupplier well) {
+      Settings heartbeat,
+      NetworkSettings network,
+      Secrets secrets,
+      BackgroundTasks tasks,
+      BooleanSupplier well) {
     Duration interval = heartbeat.duration("interval", Duration.ofMinutes(1));
     if (heartbeat.optional("url").isEmpty()) {
       return;
     }
-    URI url = Addresses.url(heartbeat, "url");
+    URI url = AddressParser.url(heartbeat, "url");
     secrets.add(url.toString()); // whoever knows it can silence the monitor
 
     AtomicReference<Instant> next = new AtomicReference<>(Instant.MIN);
-    chores.add(
+    tasks.add(
         "heartbeat",
         now -> {
           if (!now.isBefore(requireNonNull(next.get())) && well.getAsBoolean()) {
@@ -51,7 +55,7 @@ public final class Heartbeat {
         });
   }
 
-  private static void call(Network network, URI url) {
+  private static void call(NetworkSettings network, URI url) {
     try {
       int status = ShortCall.make(network, new HttpGet(url), TIMEOUT).status();
       if (status / 100 != 2) {

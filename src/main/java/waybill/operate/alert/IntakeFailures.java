@@ -17,8 +17,8 @@ import org.apache.camel.support.RoutePolicySupport;
 import org.apache.camel.support.ScheduledPollConsumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import waybill.base.BackgroundTasks;
 import waybill.base.Causes;
-import waybill.base.Chores;
 import waybill.base.settings.Secrets;
 import waybill.durable.queue.Store;
 
@@ -42,10 +42,10 @@ public final class IntakeFailures {
   private final Map<String, String> stored = new HashMap<>();
   private Instant nextSweep = Instant.MIN;
 
-  public IntakeFailures(Store store, Secrets secrets, Chores chores) {
+  public IntakeFailures(Store store, Secrets secrets, BackgroundTasks tasks) {
     this.store = store;
     this.secrets = secrets;
-    chores.add("intake-failures", this::report);
+    tasks.add("intake-failures", this::report);
   }
 
   /** Notes the failure of the route from that endpoint. */

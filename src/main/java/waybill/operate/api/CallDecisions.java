@@ -10,9 +10,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import waybill.base.Batches;
 import waybill.base.HttpProblem;
-import waybill.durable.history.Activity;
+import waybill.durable.history.ActivityEntry;
 import waybill.durable.queue.JournalEntry;
-import waybill.durable.queue.Retries;
+import waybill.durable.queue.ManualRetries;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.UnknownCall;
 
@@ -23,7 +23,7 @@ public final class CallDecisions {
 
   private final Store store;
 
-  CallDecisions(Api api) {
+  CallDecisions(ApiServices api) {
     this.store = api.store();
   }
 
@@ -66,9 +66,10 @@ public final class CallDecisions {
         .db()
         .write(
             sql -> {
-              List<UnknownCall> decided = new Retries(store).decideAll(sql, calls, decision);
+              List<UnknownCall> decided = new ManualRetries(store).decideAll(sql, calls, decision);
               decided.forEach(
-                  call -> Activity.record(sql, store.now(), who, told(decision), call.runId()));
+                  call ->
+                      ActivityEntry.record(sql, store.now(), who, told(decision), call.runId()));
               return decided.size();
             });
   }

@@ -9,20 +9,20 @@ import jakarta.ws.rs.core.SecurityContext;
 import java.net.URI;
 import java.util.Optional;
 import waybill.base.HttpProblem;
-import waybill.connect.account.Addresses;
+import waybill.connect.account.AddressParser;
 import waybill.connect.callback.Callback;
-import waybill.connect.callback.Webhooks;
+import waybill.connect.callback.CallbackPolicy;
 import waybill.durable.queue.Store;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** Unsubscribing. It stops the callback, and never the run. */
 @Path("/api/callbacks")
 public final class CallbacksResource {
   private static final String HEADER = "Callback-Url";
 
-  private final Api api;
+  private final ApiServices api;
 
-  CallbacksResource(Api api) {
+  CallbacksResource(ApiServices api) {
     this.api = api;
   }
 
@@ -30,19 +30,19 @@ public final class CallbacksResource {
    * Reads and checks the request's callback URL. Error messages never show the whole URL, because
    * it holds a secret.
    */
-  static Optional<URI> url(HttpHeaders headers, Webhooks webhooks) {
+  static Optional<URI> url(HttpHeaders headers, CallbackPolicy webhooks) {
     Optional<URI> url;
     try {
       url =
           Optional.ofNullable(headers.getHeaderString(HEADER))
               .map(String::strip)
-              .map(Addresses::web);
+              .map(AddressParser::web);
     } catch (IllegalArgumentException e) {
       throw new HttpProblem(400, HEADER + " is not a full http or https URL.");
     }
     if (url.isPresent() && !webhooks.allows(url.get())) {
       throw new HttpProblem(
-          422, Addresses.origin(url.get()) + " is not in waybill.callback.origins.");
+          422, AddressParser.origin(url.get()) + " is not in waybill.callback.origins.");
     }
     return url;
   }
@@ -52,7 +52,7 @@ public final class CallbacksResource {
    * Automate also unsubscribes after it has been called back.
    */
   @DELETE
-  @RolesAllowed({Access.OPERATOR, Access.CALLER})
+  @RolesAllowed({AccessRules.OPERATOR, AccessRules.CALLER})
   public void unsubscribe(@Context SecurityContext user, @Context HttpHeaders headers) {
     URI url =
         url(headers, api.webhooks())

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.data.text.LenientJson;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** The unknown calls of one destination. */
 @Path("/api/destinations/{name}/calls")
@@ -32,7 +32,7 @@ public final class DestinationsResource {
   }
 
   @GET
-  @RolesAllowed(Access.VIEWER)
+  @RolesAllowed(AccessRules.VIEWER)
   public JsonNode list(@PathParam("name") String name) {
     ObjectNode answer = Json.object();
     RunJson.addUnknownCalls(answer, decisions.open(name));
@@ -42,7 +42,7 @@ public final class DestinationsResource {
   /** Without a body, this decides all calls that are unknown now. */
   @POST
   @Path("{decision}")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public JsonNode decide(
       @PathParam("name") String name,
       @PathParam("decision") String decision,
@@ -58,7 +58,7 @@ public final class DestinationsResource {
 
   private static Set<String> ids(byte[] body) {
     JsonNode request =
-        LenientJson.parse(Submission.read(body, MediaType.APPLICATION_JSON).payload().body());
+        LenientJson.parse(RequestBody.read(body, MediaType.APPLICATION_JSON).payload().body());
     JsonNode ids = request.path("calls");
     if (request.size() != 1 || !ids.isArray() || !ids.valueStream().allMatch(JsonNode::isTextual)) {
       throw new HttpProblem(

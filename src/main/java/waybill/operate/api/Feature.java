@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.camel.CamelContext;
-import waybill.base.Chores;
+import waybill.base.BackgroundTasks;
 import waybill.base.settings.Settings;
-import waybill.connect.account.Probe;
+import waybill.connect.account.ConnectionProbe;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.queue.Store;
 
@@ -27,7 +27,7 @@ public interface Feature extends AutoCloseable {
       Settings settings,
       Store store,
       Dispatcher dispatcher,
-      Chores chores,
+      BackgroundTasks tasks,
       boolean mayReachOut) {}
 
   /** Adds its endpoints, chores and listeners. The routes are not loaded yet. */
@@ -43,7 +43,7 @@ public interface Feature extends AutoCloseable {
   List<String> neededRouteFiles(Set<String> inputs);
 
   /** Harmless tries of what it uses outside. */
-  List<Probe> probes();
+  List<ConnectionProbe> probes();
 
   /**
    * The steps that it adds to test cases, by name. Each gets its value, and the name of who acts.

@@ -7,17 +7,17 @@ import waybill.base.HttpProblem;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Origin;
-import waybill.durable.queue.Runs;
+import waybill.durable.queue.RunLifecycle;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 
 /** Starts the run that a caller asks for. */
-public record FlowStarts(Api api) {
+public record FlowStarts(ApiServices api) {
   /**
    * The run's key is made of the flow, the caller and the caller's own key. Throws {@link
    * HttpProblem} for a refusal.
    */
-  public Runs.Known start(
+  public RunLifecycle.Known start(
       String flow,
       String caller,
       String ownKey,
@@ -33,22 +33,24 @@ public record FlowStarts(Api api) {
                     new HttpProblem(
                         404,
                         "There is no flow " + flow + ", or it is off until its settings exist."));
-    Submission submission = Submission.read(body, contentType);
+    RequestBody submission = RequestBody.read(body, contentType);
     // The flow is part of the key, because two flows may send it to one receiver.
     String key = String.join(":", "api", flow, caller, ownKey);
     Store store = api.store();
-    Origin origin = new Origin(key, key, submission.digest(), store.now(), caller, null, null);
+    RunOrigin origin =
+        new RunOrigin(key, key, submission.digest(), store.now(), caller, null, null);
     RequestKey asked = new RequestKey(key, submission.digest());
     if (first.check() != null && store.db().read(asked::wasUsedOtherwise)) {
       throw RequestKey.reused();
     }
     RequestCheck.Checked checked = api.check().apply(first, submission.payload(), origin);
     NewStep step = api.dispatcher().asFirst(new NewStep(flow, checked.payload()));
-    Origin own =
-        new Origin(
+    RunOrigin own =
+        new RunOrigin(
             checked.key(), checked.key(), origin.digest(), origin.receivedAt(), caller, null, null);
-    Acceptance.Request request = new Acceptance.Request(asked, new NewRun(own, step), callback);
-    Runs.Known run = store.db().write(new Acceptance(store.runs()), request);
+    RunAcceptance.Request request =
+        new RunAcceptance.Request(asked, new NewRun(own, step), callback);
+    RunLifecycle.Known run = store.db().write(new RunAcceptance(store.runs()), request);
     if (request.conflictsWith(run)) {
       throw RequestKey.reused();
     }

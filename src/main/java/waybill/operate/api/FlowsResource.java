@@ -21,25 +21,25 @@ import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.history.History;
-import waybill.durable.queue.Runs;
+import waybill.durable.queue.RunLifecycle;
 import waybill.durable.queue.Store;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** Starts runs, and pauses and resumes flows. */
 @Path("/api/flows")
 @Produces(MediaType.APPLICATION_JSON)
 public final class FlowsResource {
 
-  private final Api api;
+  private final ApiServices api;
   private final OperatorActions actions;
 
-  FlowsResource(Api api, OperatorActions actions) {
+  FlowsResource(ApiServices api, OperatorActions actions) {
     this.actions = actions;
     this.api = api;
   }
 
   @GET
-  @RolesAllowed(Access.VIEWER)
+  @RolesAllowed(AccessRules.VIEWER)
   public JsonNode list() {
     Store store = api.store();
     Set<String> paused = store.db().read(store.pauses()::paused);
@@ -55,7 +55,7 @@ public final class FlowsResource {
   /** Starts a run of the flow, and answers once that run is on disk. */
   @POST
   @Path("{flow}")
-  @RolesAllowed({Access.OPERATOR, Access.CALLER})
+  @RolesAllowed({AccessRules.OPERATOR, AccessRules.CALLER})
   public Response start(
       @PathParam("flow") String flow,
       @Context SecurityContext user,
@@ -63,11 +63,11 @@ public final class FlowsResource {
       @Context UriInfo uri,
       byte @Nullable [] body) {
     String caller = user.getUserPrincipal().getName();
-    if (!user.isUserInRole(Access.OPERATOR) && !api.access().flowsOf(caller).contains(flow)) {
+    if (!user.isUserInRole(AccessRules.OPERATOR) && !api.access().flowsOf(caller).contains(flow)) {
       throw new HttpProblem(403, "This API key may not start the flow " + flow + ".");
     }
     String key = RequestKey.in(headers).orElseGet(() -> UUID.randomUUID().toString());
-    Runs.Known run =
+    RunLifecycle.Known run =
         new FlowStarts(api)
             .start(
                 flow,
@@ -88,14 +88,14 @@ public final class FlowsResource {
 
   @POST
   @Path("{flow}/pause")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public JsonNode pause(@PathParam("flow") String flow, @Context SecurityContext user) {
     return setPaused(flow, true, user);
   }
 
   @POST
   @Path("{flow}/resume")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public JsonNode resume(@PathParam("flow") String flow, @Context SecurityContext user) {
     return setPaused(flow, false, user);
   }

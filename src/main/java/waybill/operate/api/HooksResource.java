@@ -15,14 +15,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
-import waybill.connect.webhook.Delivery;
+import waybill.connect.webhook.WebhookRequest;
 
 /** Takes signed webhooks. The signature is their credential. */
 @Path("/hooks")
 public final class HooksResource {
-  private final Api api;
+  private final ApiServices api;
 
-  HooksResource(Api api) {
+  HooksResource(ApiServices api) {
     this.api = api;
   }
 
@@ -42,7 +42,8 @@ public final class HooksResource {
             (name, values) ->
                 headers.put(name.toLowerCase(Locale.ROOT), String.join(", ", values)));
     long run =
-        api.hooks().accept(flow, new Delivery(headers, requireNonNullElse(body, new byte[0])));
+        api.hooks()
+            .accept(flow, new WebhookRequest(headers, requireNonNullElse(body, new byte[0])));
     return Response.ok(Json.object().put("run", run), MediaType.APPLICATION_JSON).build();
   }
 }

@@ -7,14 +7,14 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import java.io.InputStream;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** The API's description. */
 @Path("/api/openapi.yaml")
 public final class OpenApiResource {
   @GET
   @Produces("application/yaml")
-  @RolesAllowed({Access.VIEWER, Access.CALLER})
+  @RolesAllowed({AccessRules.VIEWER, AccessRules.CALLER})
   public InputStream document() {
     return requireNonNull(OpenApiResource.class.getResourceAsStream("/openapi.yaml"));
   }

@@ -25,7 +25,7 @@ import waybill.base.Json;
 import waybill.data.text.LenientJson;
 import waybill.durable.db.H2;
 import waybill.durable.history.Erasure;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** Backups and erasure. */
 @Path("/api")
@@ -36,10 +36,10 @@ public final class OperationsResource {
    */
   private static final int SHORTEST_ERASURE = 4;
 
-  private final Api api;
+  private final ApiServices api;
   private final OperatorActions actions;
 
-  OperationsResource(Api api, OperatorActions actions) {
+  OperationsResource(ApiServices api, OperatorActions actions) {
     this.api = api;
     this.actions = actions;
   }
@@ -47,7 +47,7 @@ public final class OperationsResource {
   /** A consistent copy of the embedded database, taken while it is in use. */
   @POST
   @Path("backup")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public Response backup(@Context SecurityContext user) throws IOException {
     if (!(api.store().db().engine() instanceof H2 embedded)) {
       throw new HttpProblem(409, "The database is PostgreSQL. Back it up with pg_dump.");
@@ -62,12 +62,12 @@ public final class OperationsResource {
   @POST
   @Path("erasures")
   @Produces(MediaType.APPLICATION_JSON)
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public JsonNode erase(
       @Context SecurityContext user,
       @HeaderParam("Content-Type") @Nullable String type,
       byte @Nullable [] body) {
-    JsonNode request = LenientJson.parse(Submission.read(body, type).payload().body());
+    JsonNode request = LenientJson.parse(RequestBody.read(body, type).payload().body());
     String text = request.path("text").asText().strip();
     boolean chosen = request.has("runs") || request.has("signals");
     if (request

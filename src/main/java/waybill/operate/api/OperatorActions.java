@@ -6,16 +6,16 @@ import java.util.List;
 import waybill.base.HttpProblem;
 import waybill.base.Plural;
 import waybill.durable.dispatch.Scheduler;
-import waybill.durable.history.Activity;
+import waybill.durable.history.ActivityEntry;
 import waybill.durable.history.RunSearch;
 import waybill.durable.queue.Store;
 
 /** What an operator can do to flows and to the history, by API or console. */
 @Singleton
 public final class OperatorActions {
-  private final Api api;
+  private final ApiServices api;
 
-  OperatorActions(Api api) {
+  OperatorActions(ApiServices api) {
     this.api = api;
   }
 
@@ -31,7 +31,8 @@ public final class OperatorActions {
             sql -> {
               Scheduler.Started run = api.dispatcher().scheduler().runNow(sql, flow, seen);
               if (run.isNew()) {
-                Activity.record(sql, store.now(), who, "started the flow " + flow, run.runId());
+                ActivityEntry.record(
+                    sql, store.now(), who, "started the flow " + flow, run.runId());
               }
               return run.runId();
             });
@@ -54,7 +55,7 @@ public final class OperatorActions {
               } else {
                 store.pauses().resume(sql, flow);
               }
-              Activity.record(
+              ActivityEntry.record(
                   sql,
                   store.now(),
                   who,
@@ -81,6 +82,6 @@ public final class OperatorActions {
 
   public void record(String who, String what) {
     Store store = api.store();
-    store.db().change(sql -> Activity.record(sql, store.now(), who, what, null));
+    store.db().change(sql -> ActivityEntry.record(sql, store.now(), who, what, null));
   }
 }

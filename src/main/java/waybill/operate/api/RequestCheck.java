@@ -13,9 +13,9 @@ import waybill.base.settings.Secrets;
 import waybill.durable.GiveUp;
 import waybill.durable.Hold;
 import waybill.durable.dispatch.StepOptions;
-import waybill.durable.journal.Payloads;
-import waybill.durable.queue.Origin;
+import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.Payload;
+import waybill.durable.queue.RunOrigin;
 import waybill.operate.alert.IntakeFailures;
 
 /** Lets a flow's {@code check} route see a request before anything of it is stored or logged. */
@@ -38,17 +38,17 @@ public final class RequestCheck {
    * Passes the request through the flow's check route, and throws if that route refuses it. The
    * result has the variables that the route set, and its {@code runKey} as the key if it set one.
    */
-  Checked apply(StepOptions flow, Payload request, Origin origin) {
+  Checked apply(StepOptions flow, Payload request, RunOrigin origin) {
     if (flow.check() == null) {
       return new Checked(origin.key(), request);
     }
     Exchange exchange = new DefaultExchange(context);
-    Payloads.restore(exchange, request, origin);
+    ExchangePayloads.restore(exchange, request, origin);
     exchange.setVariable("caller", origin.caller());
     template().send(flow.check(), exchange);
     String variables = "{}";
     try {
-      variables = Payloads.variables(exchange);
+      variables = ExchangePayloads.variables(exchange);
     } catch (Hold unstorable) {
       exchange.setException(new IllegalStateException(unstorable.getMessage()));
     }
@@ -64,7 +64,8 @@ public final class RequestCheck {
       throw new HttpProblem(503, "The request could not be checked. Send it again later.");
     }
     String key =
-        requireNonNullElse(exchange.getVariable(Payloads.RUN_KEY, String.class), origin.key());
+        requireNonNullElse(
+            exchange.getVariable(ExchangePayloads.RUN_KEY, String.class), origin.key());
     return new Checked(key, request.withVariables(variables));
   }
 

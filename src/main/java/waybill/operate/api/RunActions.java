@@ -16,13 +16,13 @@ import waybill.base.Json;
 import waybill.data.text.LenientJson;
 import waybill.durable.db.Sql;
 import waybill.durable.dispatch.StepOptions;
-import waybill.durable.history.Activity;
+import waybill.durable.history.ActivityEntry;
 import waybill.durable.history.History;
 import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.JournalEntry;
+import waybill.durable.queue.ManualRetries;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Restarts;
-import waybill.durable.queue.Retries;
+import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.UnknownCall;
 
@@ -54,10 +54,10 @@ public final class RunActions {
     }
   }
 
-  private final Api api;
+  private final ApiServices api;
   private final Store store;
 
-  RunActions(Api api) {
+  RunActions(ApiServices api) {
     this.api = api;
     this.store = api.store();
   }
@@ -77,7 +77,7 @@ public final class RunActions {
         .read(
             sql ->
                 switch (action) {
-                  case RETRY -> new Retries(store).retriable(sql, ids);
+                  case RETRY -> new ManualRetries(store).retriable(sql, ids);
                   case CANCEL -> History.active(sql, ids);
                   case RERUN, DROP_CORRECTION ->
                       History.active(sql, ids).stream()
@@ -109,7 +109,7 @@ public final class RunActions {
   }
 
   private Optional<String> whyNotRestart(Sql sql, Action action, long id) {
-    Restarts restarts = new Restarts(store);
+    RunRestarter restarts = new RunRestarter(store);
     return restarts
         .whyNot(sql, id)
         .or(
@@ -135,8 +135,9 @@ public final class RunActions {
         .db()
         .write(
             sql -> {
-              Set<Long> retried = new Retries(store).retryAll(sql, ids);
-              retried.forEach(id -> Activity.record(sql, store.now(), who, Action.RETRY.done, id));
+              Set<Long> retried = new ManualRetries(store).retryAll(sql, ids);
+              retried.forEach(
+                  id -> ActivityEntry.record(sql, store.now(), who, Action.RETRY.done, id));
               return retried.size();
             });
   }
@@ -154,13 +155,13 @@ public final class RunActions {
   private boolean apply(Sql sql, Action action, long id, String who) {
     boolean changed =
         switch (action) {
-          case RETRY -> new Retries(store).retry(sql, id);
+          case RETRY -> new ManualRetries(store).retry(sql, id);
           case CANCEL -> store.runs().lockIfActive(sql, id) && store.runs().cancelBy(sql, id, who);
           case RERUN ->
               store.runs().lockIfActive(sql, id)
-                  && !new Restarts(store).isCorrected(sql, id)
-                  && new Restarts(store).restart(sql, id, null);
-          case DROP_CORRECTION -> new Restarts(store).restart(sql, id, null);
+                  && !new RunRestarter(store).isCorrected(sql, id)
+                  && new RunRestarter(store).restart(sql, id, null);
+          case DROP_CORRECTION -> new RunRestarter(store).restart(sql, id, null);
         };
     return record(sql, changed, who, action.done, id);
   }
@@ -179,7 +180,7 @@ public final class RunActions {
             ? new byte[0]
             : Json.text(
                     LenientJson.parse(
-                        Submission.read(reply, MediaType.APPLICATION_JSON).payload().body()))
+                        RequestBody.read(reply, MediaType.APPLICATION_JSON).payload().body()))
                 .getBytes(UTF_8);
     String what = CallDecisions.told(decision);
     return store
@@ -187,7 +188,11 @@ public final class RunActions {
         .write(
             sql ->
                 record(
-                    sql, new Retries(store).decide(sql, id, call, decision, json), who, what, id));
+                    sql,
+                    new ManualRetries(store).decide(sql, id, call, decision, json),
+                    who,
+                    what,
+                    id));
   }
 
   /**
@@ -209,8 +214,8 @@ public final class RunActions {
       throw new HttpProblem(
           409, "The input of this flow cannot be corrected. Cancel the run and start another.");
     }
-    Payload input = Submission.read(json.getBytes(UTF_8), MediaType.APPLICATION_JSON).payload();
-    Restarts restarts = new Restarts(store);
+    Payload input = RequestBody.read(json.getBytes(UTF_8), MediaType.APPLICATION_JSON).payload();
+    RunRestarter restarts = new RunRestarter(store);
     boolean taken =
         store
             .db()
@@ -231,7 +236,7 @@ public final class RunActions {
 
   private boolean record(Sql sql, boolean changed, String who, String what, long id) {
     if (changed) {
-      Activity.record(sql, store.now(), who, what, id);
+      ActivityEntry.record(sql, store.now(), who, what, id);
     }
     return changed;
   }

@@ -28,7 +28,7 @@ import waybill.durable.history.RunSearch;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.UnknownCall;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** Follows, retries and cancels runs. An API key sees only the runs that it started. */
 @Path("/api/runs")
@@ -36,20 +36,21 @@ import waybill.operate.auth.Access;
 public final class RunsResource {
   private static final int LONGEST_RETRY_AFTER = 30;
 
-  private final Api api;
+  private final ApiServices api;
   private final RunActions actions;
 
-  RunsResource(Api api, RunActions actions) {
+  RunsResource(ApiServices api, RunActions actions) {
     this.actions = actions;
     this.api = api;
   }
 
   @GET
-  @RolesAllowed({Access.VIEWER, Access.CALLER})
+  @RolesAllowed({AccessRules.VIEWER, AccessRules.CALLER})
   public JsonNode list(@Context SecurityContext user, @Context UriInfo uri) {
-    Query query = new Query(uri.getQueryParameters());
+    ListQuery query = new ListQuery(uri.getQueryParameters());
     RunSearch search =
-        query.search(user.isUserInRole(Access.VIEWER) ? null : user.getUserPrincipal().getName());
+        query.search(
+            user.isUserInRole(AccessRules.VIEWER) ? null : user.getUserPrincipal().getName());
     ObjectNode page = Json.object();
     if (search.text() != null) {
       page.put("indexing", !api.words().catchUp());
@@ -62,11 +63,11 @@ public final class RunsResource {
 
   @GET
   @Path("{id}")
-  @RolesAllowed({Access.VIEWER, Access.CALLER})
+  @RolesAllowed({AccessRules.VIEWER, AccessRules.CALLER})
   public JsonNode show(
       @PathParam("id") long id, @Context SecurityContext user, @Context UriInfo uri) {
     ObjectNode run = RunJson.of(visible(id, user));
-    Query query = new Query(uri.getQueryParameters());
+    ListQuery query = new ListQuery(uri.getQueryParameters());
     Store store = api.store();
     List<History.Try> attempts =
         store.db().read(sql -> History.attempts(sql, id, query.before(), query.limit() + 1));
@@ -90,7 +91,7 @@ public final class RunsResource {
   @GET
   @Path("{id}/result")
   @Produces(MediaType.WILDCARD)
-  @RolesAllowed({Access.VIEWER, Access.CALLER})
+  @RolesAllowed({AccessRules.VIEWER, AccessRules.CALLER})
   public Response result(
       @PathParam("id") long id, @Context SecurityContext user, @Context UriInfo uri) {
     History.Run run = visible(id, user);
@@ -107,7 +108,7 @@ public final class RunsResource {
   }
 
   /** Builds a 202. Power Automate needs both Location and Retry-After on every one. */
-  static Response underWay(Api api, UriInfo uri, History.Run run) {
+  static Response underWay(ApiServices api, UriInfo uri, History.Run run) {
     long age = Duration.between(run.createdAt(), api.store().now()).toSeconds();
     return Response.accepted(RunJson.of(run))
         .type(MediaType.APPLICATION_JSON)
@@ -118,7 +119,7 @@ public final class RunsResource {
 
   @POST
   @Path("{id}/retry")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public JsonNode retry(@PathParam("id") long id, @Context SecurityContext user) {
     History.Run run = visible(id, user);
     if (run.endedAt() != null) {
@@ -130,7 +131,7 @@ public final class RunsResource {
 
   @POST
   @Path("{id}/calls/{call}/{decision}")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public JsonNode decide(
       @PathParam("id") long id,
       @PathParam("call") String call,
@@ -152,7 +153,7 @@ public final class RunsResource {
 
   @POST
   @Path("{id}/cancel")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public JsonNode cancel(@PathParam("id") long id, @Context SecurityContext user) {
     visible(id, user);
     boolean stopped =
@@ -170,7 +171,7 @@ public final class RunsResource {
         .read(sql -> History.run(sql, id))
         .filter(
             run ->
-                user.isUserInRole(Access.VIEWER)
+                user.isUserInRole(AccessRules.VIEWER)
                     || user.getUserPrincipal().getName().equals(run.origin().caller()))
         .orElseThrow(() -> new HttpProblem(404, "There is no run " + id + "."));
   }

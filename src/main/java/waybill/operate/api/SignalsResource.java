@@ -17,15 +17,15 @@ import waybill.base.Json;
 import waybill.data.text.LenientJson;
 import waybill.durable.queue.NewSignal;
 import waybill.durable.queue.Payload;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** Sends signals. A signal from an API key reaches only the runs of that key's flows. */
 @Path("/api/signals")
 @Produces(MediaType.APPLICATION_JSON)
 public final class SignalsResource {
-  private final Api api;
+  private final ApiServices api;
 
-  SignalsResource(Api api) {
+  SignalsResource(ApiServices api) {
     this.api = api;
   }
 
@@ -35,7 +35,7 @@ public final class SignalsResource {
    */
   @POST
   @Path("{key: .+}")
-  @RolesAllowed({Access.OPERATOR, Access.CALLER})
+  @RolesAllowed({AccessRules.OPERATOR, AccessRules.CALLER})
   public Response send(
       @PathParam("key") String given,
       @Context SecurityContext user,
@@ -47,13 +47,13 @@ public final class SignalsResource {
           400, "A signal's key has 1 to " + NewSignal.LONGEST_KEY + " characters.");
     }
     String caller = user.getUserPrincipal().getName();
-    Submission submission =
-        Submission.read(body, headers.getHeaderString(HttpHeaders.CONTENT_TYPE));
+    RequestBody submission =
+        RequestBody.read(body, headers.getHeaderString(HttpHeaders.CONTENT_TYPE));
     NewSignal signal =
         new NewSignal(
             key,
             Payload.json(Json.text(LenientJson.parse(submission.payload().body()))),
-            user.isUserInRole(Access.OPERATOR) ? null : api.access().flowsOf(caller));
+            user.isUserInRole(AccessRules.OPERATOR) ? null : api.access().flowsOf(caller));
     String request = Digest.of(caller, key, RequestKey.in(headers).orElse(submission.digest()));
     if (!api.store().db().write(sql -> api.store().sentSignals().sendOnce(sql, signal, request))) {
       throw RequestKey.reused();

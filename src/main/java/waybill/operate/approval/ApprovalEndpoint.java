@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.base.Digest;
 import waybill.base.Json;
-import waybill.connect.account.Addresses;
+import waybill.connect.account.AddressParser;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.Hold;
@@ -105,8 +105,8 @@ public final class ApprovalEndpoint extends ActionEndpoint {
 
   /** Makes the component {@code approval:}, and has a run's questions purged with the run. */
   public static DeclaredComponent plugInto(Store store, String base) {
-    store.listeners().onPurge(Asks::purge);
-    store.flows().declare(Codes.FLOW, FlowTraits.Trait.HOUSEKEEPING);
+    store.listeners().onPurge(ApprovalRequests::purge);
+    store.flows().declare(SignInCodes.FLOW, FlowTraits.Trait.HOUSEKEEPING);
     store.flows().declare(HandOvers.FLOW, FlowTraits.Trait.HOUSEKEEPING);
     return DeclaredComponent.of(() -> new ApprovalEndpoint(store, base));
   }
@@ -136,7 +136,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
       Claim claim = Attempt.of(exchange).claim();
       requireDecidable(claim);
       String who = approver.apply(exchange).strip();
-      if (!Addresses.isMail(who)) {
+      if (!AddressParser.isMail(who)) {
         throw new Hold("the approver '" + who + "' is not a mail address");
       }
       String heading = Causes.line(title.apply(exchange));
@@ -149,7 +149,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
                   "approval:open",
                   Digest.of(who, heading, details),
                   sql -> asks().open(sql, claim, who, heading, details));
-      Ask ask = byId(id).orElseThrow();
+      ApprovalRequest ask = byId(id).orElseThrow();
       exchange.setVariable(VARIABLE, id);
       setLink(exchange, store.db().read(sql -> new HandOvers(store).firstToken(sql, ask)));
     };
@@ -157,7 +157,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
 
   private void await(Exchange exchange) {
     Attempt attempt = Attempt.of(exchange);
-    Ask ask = requiredQuestion(exchange);
+    ApprovalRequest ask = requiredQuestion(exchange);
     if (ask.isOpen()) {
       requireDecidable(attempt.claim());
     }
@@ -176,7 +176,8 @@ public final class ApprovalEndpoint extends ActionEndpoint {
   }
 
   /** A hand-over starts the time of an open wait anew. A timeout notes who had the question. */
-  private record DecisionTerms(Asks asks, Ask ask, Duration patience, boolean retire)
+  private record DecisionTerms(
+      ApprovalRequests asks, ApprovalRequest ask, Duration patience, boolean retire)
       implements JournaledWaits.Terms {
     @Override
     public Instant deadline(Sql sql, Instant stored) {
@@ -201,7 +202,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     }
   }
 
-  private Ask requiredQuestion(Exchange exchange) {
+  private ApprovalRequest requiredQuestion(Exchange exchange) {
     long run = Attempt.of(exchange).claim().runId();
     return openedByBranch(exchange)
         .or(() -> store.db().read(sql -> asks().latest(sql, run)).flatMap(any -> newest(exchange)))
@@ -210,7 +211,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
   }
 
   /** The question that this branch opened last. */
-  private Optional<Ask> openedByBranch(Exchange exchange) {
+  private Optional<ApprovalRequest> openedByBranch(Exchange exchange) {
     return Optional.ofNullable(exchange.getVariable(VARIABLE))
         .flatMap(id -> byId(Json.of(id).asLong()))
         .filter(ask -> ask.runId() == Attempt.of(exchange).claim().runId());
@@ -220,22 +221,22 @@ public final class ApprovalEndpoint extends ActionEndpoint {
    * The run's newest question, for a branch that knows of none, such as the undo of an earlier
    * step. The choice is journaled, because the step may go on to open a newer one.
    */
-  private Optional<Ask> newest(Exchange exchange) {
+  private Optional<ApprovalRequest> newest(Exchange exchange) {
     Attempt attempt = Attempt.of(exchange);
     ToLongFunction<Sql> choose =
-        sql -> asks().latest(sql, attempt.claim().runId()).map(Ask::id).orElse(0L);
+        sql -> asks().latest(sql, attempt.claim().runId()).map(ApprovalRequest::id).orElse(0L);
     return byId(attempt.journal().idOnce(exchange, "approval:" + action, "newest", choose));
   }
 
-  private Optional<Ask> byId(long id) {
+  private Optional<ApprovalRequest> byId(long id) {
     return store.db().read(sql -> asks().byId(sql, id));
   }
 
   /** Retires the question unless it has been decided, and answers with its state after that. */
   private void withdraw(Exchange exchange) {
-    Optional<Ask> question = openedByBranch(exchange).or(() -> newest(exchange));
+    Optional<ApprovalRequest> question = openedByBranch(exchange).or(() -> newest(exchange));
     question
-        .filter(Ask::isOpen)
+        .filter(ApprovalRequest::isOpen)
         .ifPresent(ask -> store.db().change(sql -> asks().retire(sql, ask)));
     exchange
         .getMessage()
@@ -250,7 +251,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     return Json.object().putNull("decision");
   }
 
-  private static ObjectNode answer(Ask closed) {
+  private static ObjectNode answer(ApprovalRequest closed) {
     return closed.decidedAt() == null
         ? undecided().put("asked", closed.approver())
         : Json.object()
@@ -266,13 +267,13 @@ public final class ApprovalEndpoint extends ActionEndpoint {
    * stops if the code can no longer be used.
    */
   private void code(Exchange exchange) throws InvalidPayloadException {
-    long id = event(exchange, Codes.FLOW).path("ask").asLong();
-    Optional<String> code = store.db().read(sql -> new Codes(store.clock()).current(sql, id));
+    long id = event(exchange, SignInCodes.FLOW).path("ask").asLong();
+    Optional<String> code = store.db().read(sql -> new SignInCodes(store.clock()).current(sql, id));
     if (code.isEmpty()) {
       sendNothing(exchange, "the code can no longer be used");
     }
     exchange.setProperty("code", code.orElse(null));
-    exchange.setVariable("approver", byId(id).map(Ask::approver).orElse(null));
+    exchange.setVariable("approver", byId(id).map(ApprovalRequest::approver).orElse(null));
   }
 
   /** Gives the question's present link and approver, whatever has become of the question. */
@@ -280,7 +281,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     if (Attempt.of(exchange).claim().flow().equals(HandOvers.FLOW)) {
       linkAfterHandOver(exchange);
     } else {
-      Ask ask = requiredQuestion(exchange);
+      ApprovalRequest ask = requiredQuestion(exchange);
       setLink(exchange, ask.token());
       exchange.setProperty("approver", ask.approver());
     }
@@ -321,7 +322,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     exchange.setProperty("link", base + "/approve/" + token);
   }
 
-  private Asks asks() {
-    return new Asks(store);
+  private ApprovalRequests asks() {
+    return new ApprovalRequests(store);
   }
 }

@@ -24,13 +24,13 @@ import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.history.History;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Origin;
 import waybill.durable.queue.Payload;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
-import waybill.operate.api.Api;
-import waybill.operate.auth.Login;
-import waybill.operate.web.Browsers;
-import waybill.operate.web.Viewer;
+import waybill.operate.api.ApiServices;
+import waybill.operate.auth.BrowserLogin;
+import waybill.operate.web.BrowserSessions;
+import waybill.operate.web.PageViewer;
 
 /** The page behind an approval's link. The link shows the request; only its approver can decide. */
 @Path("/approve/{token}")
@@ -39,12 +39,12 @@ public final class ApprovalPage {
   private static final int LONGEST_COMMENT = 2000;
   private static final int MOST_OTHERS = 50;
 
-  private final Api api;
+  private final ApiServices api;
   private final Store store;
-  private final Viewer viewer;
-  private final Browsers browsers;
+  private final PageViewer viewer;
+  private final BrowserSessions browsers;
 
-  ApprovalPage(Api api, Viewer viewer, Browsers browsers) {
+  ApprovalPage(ApiServices api, PageViewer viewer, BrowserSessions browsers) {
     this.api = api;
     this.store = api.store();
     this.viewer = viewer;
@@ -70,8 +70,8 @@ public final class ApprovalPage {
       @FormParam("comment") @DefaultValue("") String comment,
       @FormParam("seen") @Nullable String seen,
       @Context HttpHeaders headers) {
-    Ask ask = ask(token);
-    Optional<Login> known = browsers.approver(headers, ask.approver());
+    ApprovalRequest ask = ask(token);
+    Optional<BrowserLogin> known = browsers.approver(headers, ask.approver());
     try {
       if (!ask.isOpen() || !ask.token().equals(token)) {
         return outcome(token, action).build();
@@ -92,11 +92,11 @@ public final class ApprovalPage {
     }
   }
 
-  private Response sendCode(Ask ask, @Nullable String seen) {
+  private Response sendCode(ApprovalRequest ask, @Nullable String seen) {
     NewStep mail =
-        new NewStep(Codes.FLOW, Payload.json(Json.text(Json.object().put("ask", ask.id()))));
-    Origin origin = Origin.of("code:" + ask.id() + ":" + UUID.randomUUID(), store.now());
-    Codes codes = new Codes(store.clock());
+        new NewStep(SignInCodes.FLOW, Payload.json(Json.text(Json.object().put("ask", ask.id()))));
+    RunOrigin origin = RunOrigin.of("code:" + ask.id() + ":" + UUID.randomUUID(), store.now());
+    SignInCodes codes = new SignInCodes(store.clock());
     boolean sent =
         store
             .db()
@@ -110,7 +110,7 @@ public final class ApprovalPage {
                   }
                   boolean renewed = codes.renew(sql, ask.id());
                   if (renewed) {
-                    store.runs().start(sql, Codes.FLOW, origin, List.of(mail));
+                    store.runs().start(sql, SignInCodes.FLOW, origin, List.of(mail));
                   }
                   return renewed;
                 });
@@ -127,18 +127,22 @@ public final class ApprovalPage {
    * the code used and the decision missing.
    */
   private Response decide(
-      Ask ask, Optional<Login> known, String code, String action, String comment) {
+      ApprovalRequest ask,
+      Optional<BrowserLogin> known,
+      String code,
+      String action,
+      String comment) {
     if (known.isEmpty() && code.isEmpty()) {
       throw new HttpProblem(403, "First confirm that it is you, with the code from the mail.");
     } else if (comment.length() > LONGEST_COMMENT) {
       throw new HttpProblem(422, "The comment may have " + LONGEST_COMMENT + " characters.");
     }
-    Login login =
+    BrowserLogin login =
         known.orElseGet(
             () ->
-                new Login(
+                new BrowserLogin(
                     ask.approver(),
-                    Browsers.APPROVER,
+                    BrowserSessions.APPROVER,
                     "code mailed to the approver, confirmed "
                         + store.now().truncatedTo(ChronoUnit.SECONDS)));
     boolean decides = action.equals("approve") || action.equals("reject");
@@ -149,9 +153,9 @@ public final class ApprovalPage {
                 sql -> {
                   store.runs().lockIfActive(sql, ask.runId());
                   boolean isApprover =
-                      known.isPresent() || new Codes(store.clock()).redeem(sql, ask, code);
+                      known.isPresent() || new SignInCodes(store.clock()).redeem(sql, ask, code);
                   if (isApprover && decides) {
-                    new Asks(store)
+                    new ApprovalRequests(store)
                         .decide(sql, ask, action.equals("approve"), login.proof(), comment);
                   }
                   return isApprover;
@@ -175,7 +179,7 @@ public final class ApprovalPage {
    * thanked, and not refused.
    */
   private Response.ResponseBuilder outcome(String token, String action) {
-    Ask ask = ask(token);
+    ApprovalRequest ask = ask(token);
     String wanted =
         action.equals("approve") ? "approved" : action.equals("reject") ? "rejected" : "";
     return ask.token().equals(token) && ask.state().equals(wanted)
@@ -185,12 +189,12 @@ public final class ApprovalPage {
   }
 
   /** Finds the link's question. After a hand-over, the question's token is not this one. */
-  private Ask ask(String token) {
+  private ApprovalRequest ask(String token) {
     return store
         .db()
         .read(
             sql ->
-                new Asks(store)
+                new ApprovalRequests(store)
                     .byToken(sql, token)
                     .or(() -> new HandOvers(store).byRetiredToken(sql, token)))
         .orElseThrow(
@@ -205,20 +209,20 @@ public final class ApprovalPage {
   }
 
   private ObjectNode view(String token, HttpHeaders headers) {
-    Ask ask = ask(token);
+    ApprovalRequest ask = ask(token);
     boolean handedOver = !ask.token().equals(token);
     boolean known = !handedOver && browsers.approver(headers, ask.approver()).isPresent();
     // If the question was retired, show the run's newest question, such as its escalation.
-    Ask outcome =
+    ApprovalRequest outcome =
         ask.state().equals("retired")
             ? store
                 .db()
-                .read(sql -> new Asks(store).latest(sql, ask.runId()))
+                .read(sql -> new ApprovalRequests(store).latest(sql, ask.runId()))
                 .filter(later -> later.title().equals(ask.title()))
                 .orElse(ask)
             : ask;
     boolean active = !store.db().read(sql -> History.active(sql, List.of(ask.runId()))).isEmpty();
-    Codes codes = new Codes(store.clock());
+    SignInCodes codes = new SignInCodes(store.clock());
     ObjectNode view =
         Json.object()
             .put("title", ask.title())
@@ -237,11 +241,14 @@ public final class ApprovalPage {
             .put("comment", "")
             .set("details", ask.rows());
     // Only someone who has proved to be the approver gets the other links.
-    List<Ask> others =
+    List<ApprovalRequest> others =
         known
             ? store
                 .db()
-                .read(sql -> new Asks(store).unanswered(sql, ask.approver(), 0, MOST_OTHERS + 2))
+                .read(
+                    sql ->
+                        new ApprovalRequests(store)
+                            .unanswered(sql, ask.approver(), 0, MOST_OTHERS + 2))
                 .stream()
                 .filter(other -> other.id() != ask.id())
                 .toList()

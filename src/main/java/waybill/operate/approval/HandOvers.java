@@ -4,14 +4,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Optional;
 import waybill.base.Json;
-import waybill.base.Tokens;
+import waybill.base.RandomTokens;
 import waybill.durable.db.Sql;
-import waybill.durable.history.Activity;
+import waybill.durable.history.ActivityEntry;
 import waybill.durable.history.History;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Origin;
 import waybill.durable.queue.Payload;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 
 /**
@@ -26,12 +26,12 @@ public record HandOvers(Store store) {
    * Hands the question over, and starts the run that mails the new link. That run has the variables
    * of the step that asked. False if the question has changed since it was read.
    */
-  public boolean handOver(Sql sql, Ask ask, String to, String by, String reason) {
+  public boolean handOver(Sql sql, ApprovalRequest ask, String to, String by, String reason) {
     if (ask.approver().equalsIgnoreCase(to)
         || !store.runs().lockIfActive(sql, ask.runId())
         || sql.update(
                 "update ask set token = ?, approver = ?, asked_at = ?, code = null, codes = 0 where token = ? and state = 'open'",
-                Tokens.next(),
+                RandomTokens.next(),
                 to,
                 store.now(),
                 ask.token())
@@ -57,12 +57,12 @@ public record HandOvers(Store store) {
     Payload payload =
         Payload.json(Json.text(event.set("details", ask.rows())))
             .withVariables(store.steps().payload(sql, ask.stepId()).variables());
-    Origin origin = Origin.of("hand-over:" + ask.id() + ":" + ordinal, store.now());
+    RunOrigin origin = RunOrigin.of("hand-over:" + ask.id() + ":" + ordinal, store.now());
     store
         .runs()
         .startAll(
             sql, List.of(new NewRun(origin, new NewStep(HandOvers.FLOW, payload), ask.runId())));
-    Activity.record(
+    ActivityEntry.record(
         sql,
         store.now(),
         by,
@@ -72,10 +72,10 @@ public record HandOvers(Store store) {
   }
 
   /** The question that had this link before it was handed over. */
-  Optional<Ask> byRetiredToken(Sql sql, String token) {
+  Optional<ApprovalRequest> byRetiredToken(Sql sql, String token) {
     return sql.first(
         "select * from ask where id = (select ask_id from retired_link where token = ?)",
-        Ask::from,
+        ApprovalRequest::from,
         token);
   }
 
@@ -83,7 +83,7 @@ public record HandOvers(Store store) {
    * The token that the question was opened with. A repeat of the opening step mails the first
    * approver again, who must not get the link of a later approver.
    */
-  String firstToken(Sql sql, Ask ask) {
+  String firstToken(Sql sql, ApprovalRequest ask) {
     return sql.first(
             "select token from retired_link where ask_id = ? and ordinal = 0",
             row -> row.text("token"),

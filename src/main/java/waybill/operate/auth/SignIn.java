@@ -30,11 +30,11 @@ import waybill.durable.queue.Store;
 public final class SignIn implements HttpAuthenticationMechanism {
   public static final String COOKIE = "waybill_session";
 
-  private final Provider<Access> access;
+  private final Provider<AccessRules> access;
   private final Provider<Store> logins;
 
   /** Takes providers, because Quarkus creates this bean before Waybill has started. */
-  SignIn(Provider<Access> access, Provider<Store> logins) {
+  SignIn(Provider<AccessRules> access, Provider<Store> logins) {
     this.access = access;
     this.logins = logins;
   }
@@ -59,7 +59,7 @@ public final class SignIn implements HttpAuthenticationMechanism {
     Store store = logins.get();
     return store
         .db()
-        .read(sql -> Login.find(sql, Digest.of(token), store.now()))
+        .read(sql -> BrowserLogin.find(sql, Digest.of(token), store.now()))
         .map(login -> identity(login.name(), login.role()));
   }
 
@@ -78,18 +78,18 @@ public final class SignIn implements HttpAuthenticationMechanism {
         || !access.get().isOwnSite(request.getHeader("Origin"), request.getHeader("Host"))) {
       return Optional.empty();
     }
-    if (!pair[0].equals(Access.ADMIN)) {
+    if (!pair[0].equals(AccessRules.ADMIN)) {
       return byKey(pair[1]);
     }
     return access.get().isAdmin(pair[1], request.remoteAddress().hostAddress())
-        ? Optional.of(identity(Access.ADMIN, Access.OPERATOR))
+        ? Optional.of(identity(AccessRules.ADMIN, AccessRules.OPERATOR))
         : Optional.empty();
   }
 
   private Optional<SecurityIdentity> byKey(String secret) {
     return access.get().isScraper(secret)
-        ? Optional.of(identity("metrics", Access.SCRAPER))
-        : access.get().byKey(secret).map(name -> identity(name, Access.CALLER));
+        ? Optional.of(identity("metrics", AccessRules.SCRAPER))
+        : access.get().byKey(secret).map(name -> identity(name, AccessRules.CALLER));
   }
 
   private static String decode(String base64) {
@@ -103,7 +103,8 @@ public final class SignIn implements HttpAuthenticationMechanism {
   private static SecurityIdentity identity(String name, String role) {
     return QuarkusSecurityIdentity.builder()
         .setPrincipal(new QuarkusPrincipal(name))
-        .addRoles(role.equals(Access.OPERATOR) ? Set.of(role, Access.VIEWER) : Set.of(role))
+        .addRoles(
+            role.equals(AccessRules.OPERATOR) ? Set.of(role, AccessRules.VIEWER) : Set.of(role))
         .build();
   }
 

@@ -12,21 +12,21 @@ import jakarta.ws.rs.core.UriInfo;
 import java.util.List;
 import java.util.Map;
 import waybill.base.Json;
-import waybill.durable.history.Activity;
+import waybill.durable.history.ActivityEntry;
 import waybill.durable.history.History;
-import waybill.operate.api.Api;
-import waybill.operate.auth.Access;
+import waybill.operate.api.ApiServices;
+import waybill.operate.auth.AccessRules;
 
 /** The page that lists what people have done, newest first. */
 @Path("/console/activity")
-@RolesAllowed(Access.VIEWER)
+@RolesAllowed(AccessRules.VIEWER)
 public final class ActivityPage {
   private static final int PAGE = 100;
 
-  private final Api api;
-  private final Visit visit;
+  private final ApiServices api;
+  private final ConsoleRequest visit;
 
-  ActivityPage(Api api, Visit visit) {
+  ActivityPage(ApiServices api, ConsoleRequest visit) {
     this.api = api;
     this.visit = visit;
   }
@@ -34,12 +34,13 @@ public final class ActivityPage {
   @GET
   public Response list(@Context UriInfo uri) {
     long before = visit.query(uri).before();
-    List<Activity> page = api.store().db().read(sql -> Activity.before(sql, before, PAGE));
+    List<ActivityEntry> page =
+        api.store().db().read(sql -> ActivityEntry.before(sql, before, PAGE));
     Map<Long, String> names =
         api
             .store()
             .db()
-            .read(sql -> History.runs(sql, page.stream().map(Activity::runId).toList()))
+            .read(sql -> History.runs(sql, page.stream().map(ActivityEntry::runId).toList()))
             .stream()
             .collect(toMap(History.Run::id, RunList::name));
     ObjectNode view = Json.object().put("next", page.size() < PAGE ? 0 : page.get(PAGE - 1).id());
@@ -51,7 +52,7 @@ public final class ActivityPage {
     return visit.page("activity", "activity", view);
   }
 
-  static ObjectNode row(Activity activity, Visit visit) {
+  static ObjectNode row(ActivityEntry activity, ConsoleRequest visit) {
     return Json.object()
         .put("at", visit.time(activity.at()))
         .put("who", activity.who())

@@ -15,24 +15,24 @@ import java.time.Instant;
 import java.util.List;
 import waybill.base.Json;
 import waybill.durable.queue.Store;
-import waybill.operate.api.Api;
-import waybill.operate.api.Query;
-import waybill.operate.approval.Ask;
-import waybill.operate.approval.Asks;
-import waybill.operate.auth.Access;
+import waybill.operate.api.ApiServices;
+import waybill.operate.api.ListQuery;
+import waybill.operate.approval.ApprovalRequest;
+import waybill.operate.approval.ApprovalRequests;
+import waybill.operate.auth.AccessRules;
 
 /** The page of the open requests. It never shows an approver's link. */
 @Path(ApprovalsPage.PATH)
-@RolesAllowed(Access.VIEWER)
+@RolesAllowed(AccessRules.VIEWER)
 public final class ApprovalsPage {
   public static final String PATH = "/console/approvals";
   private static final int PAGE = 25;
 
-  private final Api api;
+  private final ApiServices api;
 
-  private final Visit visit;
+  private final ConsoleRequest visit;
 
-  ApprovalsPage(Api api, Visit visit) {
+  ApprovalsPage(ApiServices api, ConsoleRequest visit) {
     this.api = api;
 
     this.visit = visit;
@@ -40,27 +40,27 @@ public final class ApprovalsPage {
 
   @GET
   public Response show(@Context UriInfo uri) {
-    Query query = visit.query(uri);
+    ListQuery query = visit.query(uri);
     Store store = api.store();
     long after = query.id("after").orElse(0L);
-    List<Ask> open =
+    List<ApprovalRequest> open =
         store
             .db()
             .read(
                 sql ->
-                    new Asks(store)
+                    new ApprovalRequests(store)
                         .unanswered(sql, query.text("approver").orElse(null), after, PAGE + 1));
 
     ObjectNode view =
         Json.object()
             .put("tab", "open")
             .put("next", open.size() > PAGE ? open.get(PAGE - 1).id() : 0);
-    view.put("filter", Visit.filter(query, List.of("approver"), view));
+    view.put("filter", ConsoleRequest.filter(query, List.of("approver"), view));
 
     ArrayNode approvers = view.putArray("approvers");
     store
         .db()
-        .read(new Asks(store)::unansweredByApprover)
+        .read(new ApprovalRequests(store)::unansweredByApprover)
         .forEach(
             (address, count) ->
                 approvers
@@ -74,13 +74,13 @@ public final class ApprovalsPage {
     return visit.page("approvals", "approvals", view);
   }
 
-  static ObjectNode row(Ask ask, Instant now) {
+  static ObjectNode row(ApprovalRequest ask, Instant now) {
     return Json.object()
         .put("id", ask.id())
         .put("run", ask.runId())
         .put("title", ask.title())
         .put("gist", ask.gist())
         .put("approver", ask.approver())
-        .put("age", Visit.age(ask.askedAt(), now));
+        .put("age", ConsoleRequest.age(ask.askedAt(), now));
   }
 }

@@ -17,22 +17,22 @@ import waybill.base.Json;
 import waybill.base.Plural;
 import waybill.durable.history.Erasure;
 import waybill.durable.history.History;
-import waybill.operate.alert.Reporter;
-import waybill.operate.api.Api;
+import waybill.operate.alert.AlertRaiser;
+import waybill.operate.api.ApiServices;
 import waybill.operate.api.OperatorActions;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** Finds a person's runs, shows them, and empties exactly those that stay ticked. */
 @Path(ErasurePage.PATH)
-@RolesAllowed(Access.OPERATOR)
+@RolesAllowed(AccessRules.OPERATOR)
 public final class ErasurePage {
   static final String PATH = "/console/erasure";
 
-  private final Api api;
+  private final ApiServices api;
   private final OperatorActions actions;
-  private final Visit visit;
+  private final ConsoleRequest visit;
 
-  ErasurePage(Api api, OperatorActions actions, Visit visit) {
+  ErasurePage(ApiServices api, OperatorActions actions, ConsoleRequest visit) {
     this.api = api;
     this.actions = actions;
     this.visit = visit;
@@ -78,7 +78,7 @@ public final class ErasurePage {
             ((ObjectNode) run)
                 .put(
                     "cause",
-                    run.path("flow").asText().equals(Reporter.FLOW)
+                    run.path("flow").asText().equals(AlertRaiser.FLOW)
                         ? "This alert names one of these runs."
                         : "This run has started one of these runs.");
           }

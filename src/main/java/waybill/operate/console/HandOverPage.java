@@ -22,27 +22,27 @@ import waybill.base.Causes;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.base.Plural;
-import waybill.connect.account.Addresses;
+import waybill.connect.account.AddressParser;
 import waybill.durable.queue.Store;
-import waybill.operate.api.Api;
-import waybill.operate.api.Query;
-import waybill.operate.approval.Ask;
-import waybill.operate.approval.Asks;
+import waybill.operate.api.ApiServices;
+import waybill.operate.api.ListQuery;
+import waybill.operate.approval.ApprovalRequest;
+import waybill.operate.approval.ApprovalRequests;
 import waybill.operate.approval.HandOvers;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** Shows an approver's open requests, and hands those that stay ticked to another person. */
 @Path(HandOverPage.PATH)
-@RolesAllowed(Access.OPERATOR)
+@RolesAllowed(AccessRules.OPERATOR)
 public final class HandOverPage {
   static final String PATH = "/console/approvals/hand-over";
   private static final int PAGE = 200;
   private static final int MOST = 10_000;
 
   private final Store store;
-  private final Visit visit;
+  private final ConsoleRequest visit;
 
-  HandOverPage(Api api, Visit visit) {
+  HandOverPage(ApiServices api, ConsoleRequest visit) {
     this.store = api.store();
     this.visit = visit;
   }
@@ -50,14 +50,16 @@ public final class HandOverPage {
   /** Shows the one request that the query names, or all open requests of one approver. */
   @GET
   public Response show(@Context UriInfo uri) {
-    Query query = visit.query(uri);
-    Optional<Ask> one =
-        query.id("ask").flatMap(id -> store.db().read(sql -> new Asks(store).byId(sql, id)));
-    String from = one.map(Ask::approver).or(() -> query.text("from")).orElse("");
-    List<Ask> asks =
+    ListQuery query = visit.query(uri);
+    Optional<ApprovalRequest> one =
+        query
+            .id("ask")
+            .flatMap(id -> store.db().read(sql -> new ApprovalRequests(store).byId(sql, id)));
+    String from = one.map(ApprovalRequest::approver).or(() -> query.text("from")).orElse("");
+    List<ApprovalRequest> asks =
         one.isPresent()
             ? open(List.of(one.get().id()), from)
-            : store.db().read(sql -> new Asks(store).unanswered(sql, from, 0, MOST));
+            : store.db().read(sql -> new ApprovalRequests(store).unanswered(sql, from, 0, MOST));
     return visit.page("hand-over", "approvals", view(asks, from, "", ""));
   }
 
@@ -74,7 +76,7 @@ public final class HandOverPage {
     if (ids.isEmpty()) {
       return visit.refused(
           ApprovalsPage.PATH, "Nothing was handed over, because no request was ticked.");
-    } else if (!Addresses.isMail(to) || to.equalsIgnoreCase(from)) {
+    } else if (!AddressParser.isMail(to) || to.equalsIgnoreCase(from)) {
       HttpProblem problem =
           new HttpProblem(
               422, "Give the mail address of one other person. Nothing was handed over.");
@@ -87,7 +89,7 @@ public final class HandOverPage {
     }
     long moved = 0;
     for (List<Long> some : Batches.of(ids, PAGE)) {
-      List<Ask> asks = open(some, from);
+      List<ApprovalRequest> asks = open(some, from);
       moved +=
           store
               .db()
@@ -114,19 +116,20 @@ public final class HandOverPage {
   }
 
   /** Returns the requests with these ids that are still open and still belong to the approver. */
-  private List<Ask> open(List<Long> ids, String approver) {
+  private List<ApprovalRequest> open(List<Long> ids, String approver) {
     return store
         .db()
         .read(
             sql ->
                 ids.stream()
-                    .flatMap(id -> new Asks(store).byId(sql, id).stream())
+                    .flatMap(id -> new ApprovalRequests(store).byId(sql, id).stream())
                     .filter(ask -> ask.isOpen() && ask.approver().equalsIgnoreCase(approver))
                     .toList());
   }
 
-  private ObjectNode view(List<Ask> asks, String from, String to, String reason) {
-    List<Long> further = asks.stream().skip(ReviewPage.MOST_LISTED).map(Ask::id).toList();
+  private ObjectNode view(List<ApprovalRequest> asks, String from, String to, String reason) {
+    List<Long> further =
+        asks.stream().skip(ReviewPage.MOST_LISTED).map(ApprovalRequest::id).toList();
     ObjectNode view =
         Json.object()
             .put("from", from)

@@ -20,21 +20,21 @@ import jakarta.ws.rs.core.Response;
 import java.net.URLEncoder;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
-import waybill.operate.api.Api;
-import waybill.operate.auth.Access;
-import waybill.operate.auth.Login;
-import waybill.operate.web.Browsers;
-import waybill.operate.web.Pages;
-import waybill.operate.web.Viewer;
+import waybill.operate.api.ApiServices;
+import waybill.operate.auth.AccessRules;
+import waybill.operate.auth.BrowserLogin;
+import waybill.operate.web.BrowserSessions;
+import waybill.operate.web.PageRenderer;
+import waybill.operate.web.PageViewer;
 
 /** Signing in to the console, and out. */
 @Path("/")
 public final class LoginPage {
-  private final Api api;
-  private final Viewer viewer;
-  private final Browsers browsers;
+  private final ApiServices api;
+  private final PageViewer viewer;
+  private final BrowserSessions browsers;
 
-  LoginPage(Api api, Viewer viewer, Browsers browsers) {
+  LoginPage(ApiServices api, PageViewer viewer, BrowserSessions browsers) {
     this.api = api;
     this.viewer = viewer;
     this.browsers = browsers;
@@ -58,26 +58,26 @@ public final class LoginPage {
       @Context HttpServerRequest request) {
     if (!api.access()
         .isAdmin(
-            user.strip().equalsIgnoreCase(Access.ADMIN) ? password : "",
+            user.strip().equalsIgnoreCase(AccessRules.ADMIN) ? password : "",
             request.remoteAddress().hostAddress())) {
       return form(403, next, "That user name or password is wrong.");
     }
-    Login login = new Login(Access.ADMIN, Access.OPERATOR, "password");
-    return Pages.seeOther(Pages.local(next))
-        .cookie(browsers.remember(login, Browsers.SESSION))
+    BrowserLogin login = new BrowserLogin(AccessRules.ADMIN, AccessRules.OPERATOR, "password");
+    return PageRenderer.seeOther(PageRenderer.local(next))
+        .cookie(browsers.remember(login, BrowserSessions.SESSION))
         .build();
   }
 
   @POST
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
   @Path("console/logout")
-  @RolesAllowed(Access.VIEWER)
+  @RolesAllowed(AccessRules.VIEWER)
   public Response signOut(@Context HttpHeaders headers) {
-    return Pages.seeOther("/login").cookie(browsers.forget(headers)).build();
+    return PageRenderer.seeOther("/login").cookie(browsers.forget(headers)).build();
   }
 
   private Response form(int status, @Nullable String next, String notice) {
-    String page = Pages.local(next);
+    String page = PageRenderer.local(next);
     ObjectNode view =
         Json.object()
             .put("next", page)

@@ -15,26 +15,26 @@ import jakarta.ws.rs.core.Response;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import waybill.connect.mailbox.Mailboxes;
+import waybill.connect.mailbox.MailboxMonitor;
 import waybill.durable.history.FlowStatus;
-import waybill.operate.api.Api;
-import waybill.operate.auth.Access;
+import waybill.operate.api.ApiServices;
+import waybill.operate.auth.AccessRules;
 
 /**
  * Prometheus metrics. Most are read from the database, so each scrape fills a registry of its own.
  */
 @Path("/q/metrics")
 public final class MetricsResource {
-  private final Api api;
+  private final ApiServices api;
   private final ProcessStatus process;
 
-  MetricsResource(Api api, ProcessStatus process) {
+  MetricsResource(ApiServices api, ProcessStatus process) {
     this.api = api;
     this.process = process;
   }
 
   @GET
-  @RolesAllowed({Access.VIEWER, Access.SCRAPER})
+  @RolesAllowed({AccessRules.VIEWER, AccessRules.SCRAPER})
   public Response scrape() {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     try {
@@ -81,7 +81,7 @@ public final class MetricsResource {
       process.mailboxes().statuses().stream()
           .collect(
               toMap(
-                  Mailboxes.Status::name,
+                  MailboxMonitor.Status::name,
                   status ->
                       requireNonNullElse(status.lastGoodPoll(), Instant.EPOCH).getEpochSecond(),
                   Math::min))

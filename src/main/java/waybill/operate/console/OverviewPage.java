@@ -22,31 +22,32 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
 import waybill.base.Plural;
-import waybill.connect.mailbox.Mailboxes;
+import waybill.connect.mailbox.MailboxMonitor;
 import waybill.durable.history.FlowStatus;
 import waybill.durable.pacing.Gate;
 import waybill.durable.queue.RunCounts;
 import waybill.durable.queue.ScheduleRow;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.UnknownCall;
-import waybill.operate.api.Api;
+import waybill.operate.api.ApiServices;
 import waybill.operate.api.OperatorActions;
-import waybill.operate.auth.Access;
-import waybill.operate.web.Pages;
+import waybill.operate.auth.AccessRules;
+import waybill.operate.web.PageRenderer;
 
 /** How everything stands, and the drawings of the flows. */
 @Path("/")
-@RolesAllowed(Access.VIEWER)
+@RolesAllowed(AccessRules.VIEWER)
 public final class OverviewPage {
   private static final int HOURS = 24;
   private static final int BAR = 24;
 
-  private final Api api;
+  private final ApiServices api;
   private final ProcessStatus process;
   private final OperatorActions actions;
-  private final Visit visit;
+  private final ConsoleRequest visit;
 
-  OverviewPage(Api api, ProcessStatus process, OperatorActions actions, Visit visit) {
+  OverviewPage(
+      ApiServices api, ProcessStatus process, OperatorActions actions, ConsoleRequest visit) {
     this.api = api;
     this.process = process;
     this.actions = actions;
@@ -55,7 +56,7 @@ public final class OverviewPage {
 
   @GET
   public Response home() {
-    return Pages.seeOther("/console").build();
+    return PageRenderer.seeOther("/console").build();
   }
 
   @GET
@@ -97,12 +98,12 @@ public final class OverviewPage {
                     .put("path", UnknownCallsPage.path(name))
                     .put("text", Plural.of(calls.size(), "call") + " to " + name));
     ArrayNode mailboxes = view.putArray("mailboxes");
-    for (Mailboxes.Status status : process.mailboxes().statuses()) {
+    for (MailboxMonitor.Status status : process.mailboxes().statuses()) {
       mailboxes
           .addObject()
           .put("name", status.name())
           .put("state", status.stale() || status.trouble() != null ? "down" : "up")
-          .put("age", Visit.age(status.lastGoodPoll(), now))
+          .put("age", ConsoleRequest.age(status.lastGoodPoll(), now))
           .put("cause", status.trouble());
     }
     return visit.page("overview", "overview", view);
@@ -134,7 +135,7 @@ public final class OverviewPage {
               .put("held", flow.held())
               .put("done", flow.ended().getOrDefault("done", 0L))
               .put("failed", flow.ended().getOrDefault("failed", 0L))
-              .put("oldest", Visit.age(flow.oldest(), now));
+              .put("oldest", ConsoleRequest.age(flow.oldest(), now));
       chart(row, day.stream().filter(count -> count.flow().equals(flow.flow())).toList(), first);
     }
   }
@@ -174,29 +175,30 @@ public final class OverviewPage {
   @Path("console/flows")
   public Response drawings() {
     ObjectNode view = Json.object();
-    view.putArray("drawings").addAll(Drawing.all(process.routes()));
+    view.putArray("drawings").addAll(FlowDrawing.all(process.routes()));
     return visit.page("flows", "flows", view);
   }
 
   @POST
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
   @Path("console/flows/{flow}")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public Response pause(
       @PathParam("flow") String flow,
       @FormParam("paused") boolean paused,
       @FormParam("back") @Nullable String back) {
     actions.setPaused(flow, paused, visit.actor());
     return visit.done(
-        Pages.local(back),
+        PageRenderer.local(back),
         "The flow " + flow + (paused ? " is paused. It still accepts work." : " is resumed."));
   }
 
   @POST
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
   @Path("console/flows/{flow}/run")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public Response runNow(@PathParam("flow") String flow, @FormParam("seen") long seen) {
-    return Pages.seeOther("/console/runs/" + actions.runNow(flow, seen, visit.actor())).build();
+    return PageRenderer.seeOther("/console/runs/" + actions.runNow(flow, seen, visit.actor()))
+        .build();
   }
 }

@@ -3,8 +3,8 @@ package waybill.operate.console;
 import java.util.List;
 import java.util.Map;
 import waybill.connect.destination.DestinationComponent;
-import waybill.connect.mailbox.Mailboxes;
-import waybill.durable.pacing.Gatekeeper;
+import waybill.connect.mailbox.MailboxMonitor;
+import waybill.durable.pacing.GateRegistry;
 
 /**
  * What the running process knows that the database does not.
@@ -13,8 +13,8 @@ import waybill.durable.pacing.Gatekeeper;
  *     secret.
  */
 public record ProcessStatus(
-    Gatekeeper gates,
-    Mailboxes mailboxes,
+    GateRegistry gates,
+    MailboxMonitor mailboxes,
     List<RouteOutline> routes,
     DestinationComponent destinations,
     Map<String, String> caseSettings) {}

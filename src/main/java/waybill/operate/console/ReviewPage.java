@@ -26,27 +26,27 @@ import waybill.base.Json;
 import waybill.base.Plural;
 import waybill.durable.history.History;
 import waybill.durable.history.RunSearch;
-import waybill.operate.api.Api;
-import waybill.operate.api.Query;
+import waybill.operate.api.ApiServices;
+import waybill.operate.api.ListQuery;
 import waybill.operate.api.RunActions;
 import waybill.operate.api.RunActions.Action;
-import waybill.operate.auth.Access;
-import waybill.operate.web.Pages;
+import waybill.operate.auth.AccessRules;
+import waybill.operate.web.PageRenderer;
 
 /** Shows which runs an action would change, and then does it to exactly those that stay ticked. */
 @Path("/console/review")
-@RolesAllowed(Access.OPERATOR)
+@RolesAllowed(AccessRules.OPERATOR)
 public final class ReviewPage {
   /** The most runs that a page lists. The rest are counted, and their ids share one form field. */
   static final int MOST_LISTED = 200;
 
   private static final int PAGE = 1000;
 
-  private final Api api;
+  private final ApiServices api;
   private final RunActions actions;
-  private final Visit visit;
+  private final ConsoleRequest visit;
 
-  ReviewPage(Api api, RunActions actions, Visit visit) {
+  ReviewPage(ApiServices api, RunActions actions, ConsoleRequest visit) {
     this.api = api;
     this.actions = actions;
     this.visit = visit;
@@ -116,9 +116,9 @@ public final class ReviewPage {
       @QueryParam("back") @Nullable String back,
       @Context UriInfo uri) {
     if (action == null) {
-      return Pages.seeOther("/console/runs").build();
+      return PageRenderer.seeOther("/console/runs").build();
     }
-    Query query = visit.query(uri);
+    ListQuery query = visit.query(uri);
     RunSearch search = RunsPage.search(api, query);
     boolean indexing = ticked.isEmpty() && search.text() != null && !api.words().catchUp();
     Choice choice = new Choice();
@@ -133,7 +133,7 @@ public final class ReviewPage {
       next = page.next();
     }
     Wording wording = Wording.of(action);
-    String filter = Visit.filter(query, RunsPage.FILTERS, Json.object());
+    String filter = ConsoleRequest.filter(query, RunsPage.FILTERS, Json.object());
     ObjectNode view =
         Json.object()
             .put("action", action.name())
@@ -159,7 +159,7 @@ public final class ReviewPage {
                         + ".")
             .put("further", IdRanges.text(choice.further))
             .put("furtherCount", Plural.of(choice.further.size(), "older run"))
-            .put("back", back == null ? "/console/runs?" + filter : Pages.local(back));
+            .put("back", back == null ? "/console/runs?" + filter : PageRenderer.local(back));
     return visit.page("review", "runs", view.set("runs", RunList.rows(choice.listed, visit)));
   }
 
@@ -184,7 +184,8 @@ public final class ReviewPage {
     String who = visit.actor();
     List<Long> ids = IdRanges.parse(ticked);
     if (action == null || ids.isEmpty()) {
-      return visit.refused(Pages.local(back), "Nothing was changed, because no run was ticked.");
+      return visit.refused(
+          PageRenderer.local(back), "Nothing was changed, because no run was ticked.");
     }
     long changed = actions.applyToAll(action, ids, who);
     String left =
@@ -194,7 +195,7 @@ public final class ReviewPage {
                 + Plural.of(ids.size() - changed, "run")
                 + ".";
     return visit.done(
-        Pages.local(back),
+        PageRenderer.local(back),
         Wording.of(action).done() + ": " + Plural.of(changed, "run") + "." + left);
   }
 }

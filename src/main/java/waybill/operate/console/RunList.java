@@ -13,7 +13,7 @@ import waybill.base.Json;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.history.History;
 import waybill.durable.queue.FlowTraits;
-import waybill.operate.api.Api;
+import waybill.operate.api.ApiServices;
 import waybill.operate.api.RunJson;
 
 /** Runs as the console lists them. */
@@ -28,7 +28,7 @@ public final class RunList {
   private RunList() {}
 
   /** Waybill's own flows and the flows that events start. Lists hide their runs by default. */
-  static Set<String> ownFlows(Api api) {
+  static Set<String> ownFlows(ApiServices api) {
     return Stream.concat(
             api.store().flows().with(FlowTraits.Trait.HOUSEKEEPING).stream(),
             api.dispatcher().steps().stream()
@@ -48,7 +48,7 @@ public final class RunList {
         .orElse("A request to " + run.flow());
   }
 
-  static ObjectNode row(History.Run run, Visit visit) {
+  static ObjectNode row(History.Run run, ConsoleRequest visit) {
     return RunJson.of(run)
         .put("name", name(run))
         .put(
@@ -58,7 +58,7 @@ public final class RunList {
         .put("started", visit.time(run.createdAt()));
   }
 
-  public static ArrayNode rows(List<History.Run> runs, Visit visit) {
+  public static ArrayNode rows(List<History.Run> runs, ConsoleRequest visit) {
     return Json.array().addAll(runs.stream().map(run -> row(run, visit)).toList());
   }
 }

@@ -21,30 +21,35 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.base.HttpProblem;
-import waybill.data.text.Mime;
+import waybill.data.text.MimeParser;
 import waybill.durable.history.History;
 import waybill.durable.queue.JournalEntry;
-import waybill.durable.queue.Restarts;
+import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.Store;
-import waybill.operate.api.Api;
+import waybill.operate.api.ApiServices;
 import waybill.operate.api.RunActions;
-import waybill.operate.auth.Access;
-import waybill.operate.web.Pages;
+import waybill.operate.auth.AccessRules;
+import waybill.operate.web.PageRenderer;
 
 /** One run's page, and its forms. */
 @Path("/console/runs/{id}")
-@RolesAllowed(Access.VIEWER)
+@RolesAllowed(AccessRules.VIEWER)
 public final class RunPage {
   private static final int LARGE_INPUT = 64 << 10;
   private static final Duration TURN = Duration.ofSeconds(20);
 
-  private final Api api;
+  private final ApiServices api;
   private final RunActions actions;
   private final RunView view;
   private final ProcessStatus process;
-  private final Visit visit;
+  private final ConsoleRequest visit;
 
-  RunPage(Api api, RunActions actions, RunView view, ProcessStatus process, Visit visit) {
+  RunPage(
+      ApiServices api,
+      RunActions actions,
+      RunView view,
+      ProcessStatus process,
+      ConsoleRequest visit) {
     this.process = process;
     this.api = api;
     this.actions = actions;
@@ -61,10 +66,10 @@ public final class RunPage {
   @GET
   @Path("input")
   public Response download(@PathParam("id") long id) {
-    Restarts.Input input =
+    RunRestarter.Input input =
         view.input(run(id), false)
             .orElseThrow(() -> new HttpProblem(404, "The input of this run is no longer stored."));
-    String name = "run-" + id + (Mime.TYPE.equals(input.contentType()) ? ".eml" : ".json");
+    String name = "run-" + id + (MimeParser.TYPE.equals(input.contentType()) ? ".eml" : ".json");
     Store store = api.store();
     StreamingOutput body =
         out -> {
@@ -86,7 +91,7 @@ public final class RunPage {
    */
   @POST
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public Response again(
       @PathParam("id") long id, @FormParam("action") RunActions.@Nullable Action action) {
     String who = visit.actor();
@@ -103,7 +108,7 @@ public final class RunPage {
               : "The run has started again.");
     } else if (action == RunActions.Action.RERUN
         && !actions.applicable(RunActions.Action.DROP_CORRECTION, List.of(id)).isEmpty()) {
-      return Pages.seeOther(
+      return PageRenderer.seeOther(
               "/console/review?action=DROP_CORRECTION&run=" + id + "&back=" + path(id))
           .build();
     }
@@ -114,7 +119,7 @@ public final class RunPage {
   @POST
   @Path("correction")
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public Response correct(
       @PathParam("id") long id, @FormParam("json") @DefaultValue("") String json)
       throws InterruptedException {
@@ -138,7 +143,7 @@ public final class RunPage {
   @POST
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
   @Path("calls/{call}")
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public Response decide(
       @PathParam("id") long id,
       @PathParam("call") String call,

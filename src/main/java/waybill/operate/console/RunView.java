@@ -10,17 +10,17 @@ import waybill.base.Json;
 import waybill.connect.callback.Callback;
 import waybill.data.text.MailView;
 import waybill.durable.dispatch.StepOptions;
-import waybill.durable.history.Activity;
+import waybill.durable.history.ActivityEntry;
 import waybill.durable.history.History;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Restarts;
+import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.UnknownCall;
-import waybill.operate.api.Api;
+import waybill.operate.api.ApiServices;
 import waybill.operate.api.RunActions;
 import waybill.operate.api.RunJson;
-import waybill.operate.approval.Ask;
-import waybill.operate.approval.Asks;
+import waybill.operate.approval.ApprovalRequest;
+import waybill.operate.approval.ApprovalRequests;
 
 /** All that a run's page shows. */
 @Singleton
@@ -28,13 +28,13 @@ final class RunView {
   private static final int MOST_ATTEMPTS = 300;
   private static final int MOST_ASKS = 20;
 
-  private final Api api;
+  private final ApiServices api;
   private final Store store;
   private final RunActions actions;
   private final ProcessStatus process;
-  private final Visit visit;
+  private final ConsoleRequest visit;
 
-  RunView(Api api, RunActions actions, ProcessStatus process, Visit visit) {
+  RunView(ApiServices api, RunActions actions, ProcessStatus process, ConsoleRequest visit) {
     this.api = api;
     this.store = api.store();
     this.actions = actions;
@@ -46,26 +46,27 @@ final class RunView {
    * Finds the input that the run was accepted with or, with {@code newest}, its latest correction.
    * A callback's input is never returned, because it holds a secret URL.
    */
-  Optional<Restarts.Input> input(History.Run run, boolean newest) {
+  Optional<RunRestarter.Input> input(History.Run run, boolean newest) {
     return run.flow().equals(Callback.FLOW)
         ? Optional.empty()
-        : store.db().read(sql -> new Restarts(store).findInput(sql, run.id(), newest));
+        : store.db().read(sql -> new RunRestarter(store).findInput(sql, run.id(), newest));
   }
 
   ObjectNode of(History.Run run) {
     long id = run.id();
     List<UnknownCall> unknown = store.db().read(sql -> UnknownCall.of(sql, id));
-    List<Ask> asks = store.db().read(sql -> new Asks(store).ofRun(sql, id, MOST_ASKS));
+    List<ApprovalRequest> asks =
+        store.db().read(sql -> new ApprovalRequests(store).ofRun(sql, id, MOST_ASKS));
     boolean restartable =
         !run.flow().equals(Callback.FLOW)
-            && store.db().read(sql -> new Restarts(store).whyNot(sql, id)).isEmpty();
+            && store.db().read(sql -> new RunRestarter(store).whyNot(sql, id)).isEmpty();
     boolean correctable = restartable && actions.takesCorrections(run.flow());
-    Situation.Facts facts =
+    RunSituation.Facts facts =
         store
             .db()
             .read(
                 sql ->
-                    new Situation.Facts(
+                    new RunSituation.Facts(
                         run,
                         History.steps(sql, id),
                         History.attempts(sql, id, Long.MAX_VALUE, MOST_ATTEMPTS),
@@ -73,9 +74,9 @@ final class RunView {
                         store.pauses().paused(sql).contains(run.flow()),
                         !unknown.isEmpty(),
                         correctable,
-                        asks.stream().filter(Ask::isOpen).toList(),
+                        asks.stream().filter(ApprovalRequest::isOpen).toList(),
                         api.dispatcher().steps().stream().map(StepOptions::name).collect(toSet())));
-    Situation situation = Situation.of(facts, visit::time);
+    RunSituation situation = RunSituation.of(facts, visit::time);
     String draft = correctable ? read(run, true).map(MailView::draftOf).orElse("") : "";
     ObjectNode view =
         RunList.row(run, visit)
@@ -90,7 +91,7 @@ final class RunView {
             .put("draftRows", Math.min(20, draft.lines().count() + 2))
             .put("reply", "")
             .put("input", read(run, false).map(MailView::textOf).orElse(""))
-            .put("moreSteps", Math.max(0, facts.steps().size() - Timeline.MOST_STEPS));
+            .put("moreSteps", Math.max(0, facts.steps().size() - RunTimeline.MOST_STEPS));
     view.set("next", Json.of(situation.next()));
     view.set(
         "standing",
@@ -101,15 +102,15 @@ final class RunView {
     view.putArray("asks").addAll(asks.stream().map(this::row).toList());
     view.putArray("activity")
         .addAll(
-            store.db().read(sql -> Activity.ofRun(sql, id)).stream()
+            store.db().read(sql -> ActivityEntry.ofRun(sql, id)).stream()
                 .map(each -> ActivityPage.row(each, visit))
                 .toList());
     RunJson.addUnknownCalls(view, unknown);
     store.db().read(sql -> RunJson.addLinks(sql, view, id));
-    Timeline timeline = new Timeline(api, facts, visit);
+    RunTimeline timeline = new RunTimeline(api, facts, visit);
     view.set(
         "drawing",
-        Drawing.ofRun(process.routes(), run.flow(), timeline.marks())
+        FlowDrawing.ofRun(process.routes(), run.flow(), timeline.marks())
             .filter(any -> !facts.steps().isEmpty())
             .orElse(null));
     return view.set("steps", timeline.steps());
@@ -120,7 +121,7 @@ final class RunView {
         .flatMap(input -> store.db().read(sql -> store.steps().find(sql, input.stepId())));
   }
 
-  private ObjectNode row(Ask ask) {
+  private ObjectNode row(ApprovalRequest ask) {
     return Json.object()
         .put("id", ask.id())
         .put("approver", ask.approver())

@@ -17,23 +17,23 @@ import waybill.base.Plural;
 import waybill.durable.db.Database;
 import waybill.durable.history.History;
 import waybill.durable.history.RunSearch;
-import waybill.operate.api.Api;
-import waybill.operate.api.Query;
-import waybill.operate.auth.Access;
+import waybill.operate.api.ApiServices;
+import waybill.operate.api.ListQuery;
+import waybill.operate.auth.AccessRules;
 
 /** The list of runs, with its search and filters. */
 @Path("/console/runs")
-@RolesAllowed(Access.VIEWER)
+@RolesAllowed(AccessRules.VIEWER)
 public final class RunsPage {
   static final List<String> FILTERS =
       List.of("q", "flow", "state", "startedBy", "from", "until", "own");
   private static final int PAGE = 50;
   private static final int MOST_COUNTED = 500;
 
-  private final Api api;
-  private final Visit visit;
+  private final ApiServices api;
+  private final ConsoleRequest visit;
 
-  RunsPage(Api api, Visit visit) {
+  RunsPage(ApiServices api, ConsoleRequest visit) {
     this.api = api;
     this.visit = visit;
   }
@@ -42,7 +42,7 @@ public final class RunsPage {
    * Builds the search. It hides Waybill's own runs unless the filter asks for them, names a flow,
    * or names the run that started them.
    */
-  static RunSearch search(Api api, Query query) {
+  static RunSearch search(ApiServices api, ListQuery query) {
     boolean all =
         Stream.of("own", "flow", "startedBy").anyMatch(name -> query.text(name).isPresent());
     return query.search(null).hiding(all ? Set.of() : RunList.ownFlows(api));
@@ -50,7 +50,7 @@ public final class RunsPage {
 
   @GET
   public Response list(@Context UriInfo uri) {
-    Query query = visit.query(uri);
+    ListQuery query = visit.query(uri);
     Database db = api.store().db();
     RunSearch search = search(api, query);
     ObjectNode view =
@@ -65,7 +65,7 @@ public final class RunsPage {
         total.isEmpty() && query.before() == Long.MAX_VALUE
             ? counted.runs()
             : db.read(sql -> search.page(sql, query.before(), PAGE + 1)).runs();
-    view.put("filter", Visit.filter(query, FILTERS, view))
+    view.put("filter", ConsoleRequest.filter(query, FILTERS, view))
         .put(
             "total",
             (counted.next() > 0 ? "More than " : "")

@@ -28,21 +28,21 @@ import org.snakeyaml.engine.v2.common.FlowStyle;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.connect.destination.CallShape;
-import waybill.data.text.Mime;
-import waybill.durable.dispatch.Redaction;
+import waybill.data.text.MimeParser;
+import waybill.durable.dispatch.SecretRedactor;
 import waybill.durable.dispatch.StepOptions;
-import waybill.durable.history.Activity;
+import waybill.durable.history.ActivityEntry;
 import waybill.durable.history.History;
 import waybill.durable.history.RunSearch;
 import waybill.durable.queue.FlowTraits;
-import waybill.durable.queue.Origin;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Restarts;
+import waybill.durable.queue.RunOrigin;
+import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.SentSignals;
 import waybill.durable.queue.Store;
-import waybill.operate.api.Api;
+import waybill.operate.api.ApiServices;
 import waybill.operate.api.RunActions;
-import waybill.operate.approval.Asks;
+import waybill.operate.approval.ApprovalRequests;
 
 /**
  * A run, with the runs that it started, written as a test file: what came in, what was answered,
@@ -55,19 +55,19 @@ final class SavedCase {
   private static final Set<String> REPLY_HEADERS =
       Set.of("location", "operation-location", "link", "retry-after");
 
-  private final Api api;
+  private final ApiServices api;
   private final List<ObjectNode> setUp;
   private final Store store;
   private final ProcessStatus process;
   private final History.Run run;
-  private final Redaction redaction;
+  private final SecretRedactor redaction;
   private final Map<String, String> settings;
   private final ArrayNode replies = Json.array();
   private final ArrayNode calls = Json.array();
   private final ArrayNode mails = Json.array();
   private final SortedMap<Instant, List<ObjectNode>> events = new TreeMap<>();
 
-  SavedCase(Api api, ProcessStatus process, History.Run run, List<ObjectNode> setUp) {
+  SavedCase(ApiServices api, ProcessStatus process, History.Run run, List<ObjectNode> setUp) {
     this.setUp = setUp;
     this.api = api;
     this.store = api.store();
@@ -78,9 +78,9 @@ final class SavedCase {
   }
 
   String yaml() {
-    Restarts restarts = new Restarts(store);
+    RunRestarter restarts = new RunRestarter(store);
     boolean corrected = store.db().read(sql -> restarts.isCorrected(sql, run.id()));
-    Restarts.Input input =
+    RunRestarter.Input input =
         store
             .db()
             .read(sql -> restarts.findInput(sql, run.id(), corrected))
@@ -186,7 +186,7 @@ final class SavedCase {
         last = told;
       }
     }
-    store.db().read(sql -> new Asks(store).ofRun(sql, member.id(), MOST_RUNS)).stream()
+    store.db().read(sql -> new ApprovalRequests(store).ofRun(sql, member.id(), MOST_RUNS)).stream()
         .filter(ask -> ask.decidedAt() != null)
         .forEach(
             ask ->
@@ -203,7 +203,7 @@ final class SavedCase {
                     signal.at(),
                     "signal",
                     Json.object().put("key", signal.key()).set("body", body(signal.body()))));
-    store.db().read(sql -> Activity.ofRun(sql, member.id())).stream()
+    store.db().read(sql -> ActivityEntry.ofRun(sql, member.id())).stream()
         .filter(done -> done.what().equals(RunActions.Action.CANCEL.done()))
         .forEach(cancel -> happened(cancel.at(), "cancel", TextNode.valueOf(member.flow())));
   }
@@ -300,10 +300,10 @@ final class SavedCase {
 
   private ObjectNode arrival(Payload input) {
     ObjectNode step = Json.object();
-    Origin origin = run.origin();
+    RunOrigin origin = run.origin();
     boolean started = store.db().read(sql -> History.startedBy(sql, run.id())).isPresent();
     String ownKey = "api:" + run.flow() + ":" + origin.caller() + ":";
-    if (Mime.TYPE.equals(input.contentType()) && !started) {
+    if (MimeParser.TYPE.equals(input.contentType()) && !started) {
       step.putObject("mail")
           .put("raw", hidden(new String(input.body(), UTF_8)).replace("\r\n", "\n"));
     } else if (origin.key().startsWith(ownKey)
@@ -333,6 +333,6 @@ final class SavedCase {
   }
 
   private String hidden(String text) {
-    return Timeline.withoutSecrets(text, redaction);
+    return RunTimeline.withoutSecrets(text, redaction);
   }
 }

@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.queue.Store;
-import waybill.operate.api.Api;
-import waybill.operate.approval.Asks;
-import waybill.operate.auth.Access;
-import waybill.operate.auth.Login;
-import waybill.operate.auth.Sso;
-import waybill.operate.web.Browsers;
-import waybill.operate.web.Pages;
+import waybill.operate.api.ApiServices;
+import waybill.operate.approval.ApprovalRequests;
+import waybill.operate.auth.AccessRules;
+import waybill.operate.auth.BrowserLogin;
+import waybill.operate.auth.SsoProvider;
+import waybill.operate.web.BrowserSessions;
+import waybill.operate.web.PageRenderer;
 
 /** Turns a sign-in at the OpenID Connect provider into Waybill's own cookies. */
 @Path(SsoResource.PATH)
@@ -39,11 +39,11 @@ public final class SsoResource {
 
   private static final String NEXT = "waybill_next";
 
-  private final Api api;
-  private final Browsers browsers;
+  private final ApiServices api;
+  private final BrowserSessions browsers;
   private final Provider<OidcSession> session;
 
-  SsoResource(Api api, Browsers browsers, Provider<OidcSession> session) {
+  SsoResource(ApiServices api, BrowserSessions browsers, Provider<OidcSession> session) {
     this.api = api;
     this.browsers = browsers;
     this.session = session;
@@ -60,15 +60,17 @@ public final class SsoResource {
     if (api.sso().isEmpty()) {
       throw new HttpProblem(404, "Single sign-on is not set up.");
     }
-    String page = URLEncoder.encode(Pages.local(next), UTF_8);
-    return Pages.seeOther(PATH).cookie(browsers.cookie(NEXT, page, Duration.ofMinutes(15))).build();
+    String page = URLEncoder.encode(PageRenderer.local(next), UTF_8);
+    return PageRenderer.seeOther(PATH)
+        .cookie(browsers.cookie(NEXT, page, Duration.ofMinutes(15)))
+        .build();
   }
 
   @GET
   @Authenticated
   @AuthorizationCodeFlow
   public Response signedIn(@CookieParam(NEXT) @DefaultValue("") String page) {
-    Sso sso = api.sso().orElseThrow();
+    SsoProvider sso = api.sso().orElseThrow();
     JsonWebToken token = session.get().getIdToken();
     JsonNode claims =
         Json.parse(
@@ -81,17 +83,20 @@ public final class SsoResource {
             ? claims.path("email").asText(claims.path("preferred_username").asText())
             : "";
     String proof = "OIDC sign-in at " + token.getIssuer() + " as subject " + token.getSubject();
-    String next = Pages.local(URLDecoder.decode(page, UTF_8));
-    Login login;
+    String next = PageRenderer.local(URLDecoder.decode(page, UTF_8));
+    BrowserLogin login;
     if (next.startsWith("/approve/")) {
       requireApprover(next, address);
-      login = new Login(address, Browsers.APPROVER, proof);
+      login = new BrowserLogin(address, BrowserSessions.APPROVER, proof);
     } else {
-      login = new Login(address.isEmpty() ? token.getSubject() : address, role(sso, claims), proof);
+      login =
+          new BrowserLogin(
+              address.isEmpty() ? token.getSubject() : address, role(sso, claims), proof);
     }
-    return Pages.seeOther(next)
+    return PageRenderer.seeOther(next)
         .cookie(
-            browsers.remember(login, Browsers.SESSION), browsers.cookie(NEXT, "", Duration.ZERO))
+            browsers.remember(login, BrowserSessions.SESSION),
+            browsers.cookie(NEXT, "", Duration.ZERO))
         .build();
   }
 
@@ -99,7 +104,7 @@ public final class SsoResource {
     Store store = api.store();
     if (store
         .db()
-        .read(sql -> new Asks(store).byToken(sql, page.substring("/approve/".length())))
+        .read(sql -> new ApprovalRequests(store).byToken(sql, page.substring("/approve/".length())))
         .filter(ask -> ask.approver().equalsIgnoreCase(address))
         .isEmpty()) {
       throw new HttpProblem(
@@ -110,7 +115,7 @@ public final class SsoResource {
     }
   }
 
-  private static String role(Sso sso, JsonNode claims) {
+  private static String role(SsoProvider sso, JsonNode claims) {
     JsonNode claim =
         claims.has(sso.rolesClaim())
             ? claims.path(sso.rolesClaim())
@@ -120,10 +125,10 @@ public final class SsoResource {
             ? claim.valueStream().map(JsonNode::asText).toList()
             : List.of(claim.asText());
     if (roles.contains(sso.operatorRole())) {
-      return Access.OPERATOR;
+      return AccessRules.OPERATOR;
     }
     if (roles.contains(sso.viewerRole())) {
-      return Access.VIEWER;
+      return AccessRules.VIEWER;
     }
     throw new HttpProblem(
         403,

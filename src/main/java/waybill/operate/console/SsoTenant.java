@@ -17,18 +17,18 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Digest;
-import waybill.connect.account.Network;
-import waybill.operate.api.Api;
-import waybill.operate.auth.Sso;
+import waybill.connect.account.NetworkSettings;
+import waybill.operate.api.ApiServices;
+import waybill.operate.auth.SsoProvider;
 
 /** Gives Quarkus OIDC the provider in {@code waybill.oidc.*}, for the one path that uses it. */
 @Singleton
 final class SsoTenant implements TenantConfigResolver {
-  private final Provider<Api> api;
+  private final Provider<ApiServices> api;
   private final TlsConfigurationRegistry tls;
   private @Nullable OidcTenantConfig tenant;
 
-  SsoTenant(Provider<Api> api, TlsConfigurationRegistry tls) {
+  SsoTenant(Provider<ApiServices> api, TlsConfigurationRegistry tls) {
     this.tls = tls;
     this.api = api;
   }
@@ -45,7 +45,7 @@ final class SsoTenant implements TenantConfigResolver {
                 .filter(any -> request.normalizedPath().equals(SsoResource.PATH)));
   }
 
-  private OidcTenantConfig tenant(Sso sso) {
+  private OidcTenantConfig tenant(SsoProvider sso) {
     String base = Objects.toString(api.get().publicUrl(), "").replaceAll("/+$", "");
     return reaching(sso.url(), sso.network())
         .tenantId("waybill")
@@ -65,7 +65,7 @@ final class SsoTenant implements TenantConfigResolver {
         .build();
   }
 
-  private OidcTenantConfigBuilder reaching(URI url, Network network) {
+  private OidcTenantConfigBuilder reaching(URI url, NetworkSettings network) {
     OidcTenantConfigBuilder config = OidcTenantConfig.authServerUrl(url.toString());
     network
         .proxyTo(url.getHost(), url.getPort() < 0 ? 443 : url.getPort())

@@ -28,19 +28,19 @@ import waybill.base.Plural;
 import waybill.durable.history.History;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.UnknownCall;
-import waybill.operate.api.Api;
+import waybill.operate.api.ApiServices;
 import waybill.operate.api.CallDecisions;
-import waybill.operate.auth.Access;
+import waybill.operate.auth.AccessRules;
 
 /** Lists a destination's unknown calls, and takes one decision for those that stay ticked. */
 @Path("/console/destinations/{name}/calls")
-@RolesAllowed(Access.VIEWER)
+@RolesAllowed(AccessRules.VIEWER)
 public final class UnknownCallsPage {
-  private final Api api;
+  private final ApiServices api;
   private final CallDecisions decisions;
-  private final Visit visit;
+  private final ConsoleRequest visit;
 
-  UnknownCallsPage(Api api, CallDecisions decisions, Visit visit) {
+  UnknownCallsPage(ApiServices api, CallDecisions decisions, ConsoleRequest visit) {
     this.api = api;
     this.decisions = decisions;
     this.visit = visit;
@@ -83,7 +83,7 @@ public final class UnknownCallsPage {
 
   @POST
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
-  @RolesAllowed(Access.OPERATOR)
+  @RolesAllowed(AccessRules.OPERATOR)
   public Response decide(
       @PathParam("name") String name,
       @FormParam("decision") JournalEntry.@Nullable Decision decision,

@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 import waybill.base.Digest;
 import waybill.base.HttpProblem;
-import waybill.base.Tokens;
-import waybill.operate.api.Api;
+import waybill.base.RandomTokens;
+import waybill.operate.api.ApiServices;
 import waybill.operate.auth.SignIn;
 
 /**
@@ -25,9 +25,9 @@ public final class ForgedForms {
   private static final Pattern TOKEN =
       Pattern.compile("(?:^csrf=|&csrf=|name=\"csrf\"\r\n\r\n)([\\w-]+)");
 
-  private final Provider<Api> api;
+  private final Provider<ApiServices> api;
 
-  ForgedForms(Provider<Api> api) {
+  ForgedForms(Provider<ApiServices> api) {
     this.api = api;
   }
 
@@ -37,7 +37,7 @@ public final class ForgedForms {
    */
   public static String token(HttpHeaders headers) {
     Cookie session = headers.getCookies().get(SignIn.COOKIE);
-    return session == null ? Tokens.next() : Digest.of("csrf", session.getValue());
+    return session == null ? RandomTokens.next() : Digest.of("csrf", session.getValue());
   }
 
   @ServerRequestFilter
@@ -54,7 +54,7 @@ public final class ForgedForms {
     // These two come before any session. Each has a secret of its own: the password, or the link.
     if (!path.matches("/login|/approve/[^/]+")) {
       Matcher sent = TOKEN.matcher(requireNonNullElse(http.body().asString("ISO-8859-1"), ""));
-      if (!sent.find() || !Tokens.same(token(headers), sent.group(1))) {
+      if (!sent.find() || !RandomTokens.same(token(headers), sent.group(1))) {
         throw new HttpProblem(
             403, "This form is out of date. Nothing was changed. Go back, and send it again.");
       }

@@ -14,7 +14,7 @@ import waybill.base.Causes;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.db.DatabaseException;
-import waybill.operate.api.Api;
+import waybill.operate.api.ApiServices;
 
 /**
  * Answers refusals and failures: as problem+json in the API, and elsewhere as a page with a way
@@ -24,10 +24,10 @@ final class ProblemReplies {
   private static final Logger LOG = Logger.getLogger(ProblemReplies.class);
   private static final String HOOKS = "/hooks/";
 
-  private final Pages pages;
-  private final Provider<Api> api;
+  private final PageRenderer pages;
+  private final Provider<ApiServices> api;
 
-  ProblemReplies(Pages pages, Provider<Api> api) {
+  ProblemReplies(PageRenderer pages, Provider<ApiServices> api) {
     this.api = api;
     this.pages = pages;
   }
@@ -38,7 +38,7 @@ final class ProblemReplies {
     if (path.startsWith(HOOKS)) {
       api.get().hooks().refused(path.substring(HOOKS.length()), problem);
     }
-    String back = Pages.cameFrom(headers.getHeaderString("Referer"));
+    String back = PageRenderer.cameFrom(headers.getHeaderString("Referer"));
     boolean ofApprover = path.startsWith("/approve/") || back.startsWith("/approve/");
     Response.ResponseBuilder reply =
         path.matches("/(api|hooks|q)/.*")

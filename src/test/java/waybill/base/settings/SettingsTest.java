@@ -16,8 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import waybill.connect.account.MailAccount;
-import waybill.connect.account.Network;
-import waybill.connect.callback.Webhooks;
+import waybill.connect.account.NetworkSettings;
+import waybill.connect.callback.CallbackPolicy;
 import waybill.testing.OneDatabase;
 
 @OneDatabase
@@ -97,7 +97,7 @@ class SettingsTest {
   @Test
   void aWrongSecretIsNamedButNotShown() {
     Settings settings = new Settings(Map.of("waybill.callback.secret", "hunter2"));
-    Webhooks.from(settings.group("callback"));
+    CallbackPolicy.from(settings.group("callback"));
 
     assertThatThrownBy(settings::requireValid)
         .hasMessageContaining("waybill.callback.secret must be")
@@ -108,10 +108,10 @@ class SettingsTest {
   void mailServersGetTlsAndHostNameChecksByDefault() {
     Settings none = new Settings(Map.of());
 
-    assertThat(MailAccount.imap(none).properties(new Network(none, none.secrets())))
+    assertThat(MailAccount.imap(none).properties(new NetworkSettings(none, none.secrets())))
         .containsEntry("mail.imap.ssl.enable", "true")
         .containsEntry("mail.imap.ssl.checkserveridentity", "true");
-    assertThat(MailAccount.smtp(none).properties(new Network(none, none.secrets())))
+    assertThat(MailAccount.smtp(none).properties(new NetworkSettings(none, none.secrets())))
         .containsEntry("mail.smtp.starttls.required", "true")
         .containsEntry("mail.smtp.ssl.checkserveridentity", "true");
   }

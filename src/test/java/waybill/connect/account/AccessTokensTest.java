@@ -61,7 +61,7 @@ class AccessTokensTest {
   private AccessTokens node(boolean lasting) {
     Settings none = new Settings(Map.of());
     return new AccessTokens(
-        new Network(none, none.secrets()), none.secrets(), world.store(), lasting);
+        new NetworkSettings(none, none.secrets()), none.secrets(), world.store(), lasting);
   }
 
   @Test

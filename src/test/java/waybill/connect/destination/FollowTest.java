@@ -74,7 +74,7 @@ class FollowTest {
   void theNextLinkOfAHeader(String header, String next) {
     Reply reply = new Reply(200, Map.of("Link", header), new byte[0]);
 
-    assertThat(Links.next(reply, URI.create("https://h.example/v1/items?page=1")))
+    assertThat(ReplyLinks.next(reply, URI.create("https://h.example/v1/items?page=1")))
         .isEqualTo(Optional.ofNullable(next));
   }
 

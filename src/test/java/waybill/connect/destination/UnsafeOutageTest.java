@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import waybill.durable.queue.JournalEntry;
-import waybill.durable.queue.Retries;
+import waybill.durable.queue.ManualRetries;
 import waybill.durable.queue.UnknownCall;
 import waybill.testing.InProcess;
 import waybill.testing.OwnRoutes;
@@ -77,7 +77,7 @@ class UnsafeOutageTest {
               .db()
               .write(
                   sql ->
-                      new Retries(world.store())
+                      new ManualRetries(world.store())
                           .decideAll(sql, calls, JournalEntry.Decision.SEND_AGAIN));
       assertThat(decided).hasSize(expected);
     }
@@ -127,7 +127,9 @@ class UnsafeOutageTest {
         .store()
         .db()
         .write(
-            sql -> new Retries(world.store()).decideAll(sql, calls, JournalEntry.Decision.ARRIVED));
+            sql ->
+                new ManualRetries(world.store())
+                    .decideAll(sql, calls, JournalEntry.Decision.ARRIVED));
     world.awaitState(run, "done");
 
     assertThat(posted()).containsExactlyInAnyOrder("1", "2", "3");

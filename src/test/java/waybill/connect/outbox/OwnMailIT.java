@@ -13,7 +13,7 @@ import java.time.Clock;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import waybill.data.text.Mime;
+import waybill.data.text.MimeParser;
 import waybill.testing.Mails;
 import waybill.testing.Manual;
 import waybill.testing.Packaged;
@@ -58,12 +58,12 @@ class OwnMailIT {
     eventually(() -> assertThat(world.mail.sentTo("ann@example.net")).hasSize(1));
     ByteArrayOutputStream raw = new ByteArrayOutputStream();
     world.mail.sentTo("ann@example.net").get(0).message().writeTo(raw);
-    MimeMessage receipt = Mime.parse(raw.toByteArray());
-    List<Part> parts = Mime.leaves(receipt);
+    MimeMessage receipt = MimeParser.parse(raw.toByteArray());
+    List<Part> parts = MimeParser.leaves(receipt);
     assertThat(receipt.getSubject() + receipt.getHeader("In-Reply-To", ""))
         .isEqualTo("Re: Order<order@example.org>");
     assertThat(parts)
-        .extracting(Mime::typeOf)
+        .extracting(MimeParser::typeOf)
         .containsExactly("text/plain", "text/html", "application/octet-stream");
     assertThat(parts.get(1).getContent().toString())
         .contains("<blockquote>Two &lt;b&gt;boxes&lt;/b&gt; &amp; {page}<br>soon</blockquote>");

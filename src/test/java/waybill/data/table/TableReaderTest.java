@@ -28,7 +28,8 @@ import waybill.testing.OneDatabase;
 
 @OneDatabase
 class TableReaderTest {
-  private static final Labels LABELS = new Labels(List.of("Name=Last name", "Phone", "Company"));
+  private static final FieldLabels LABELS =
+      new FieldLabels(List.of("Name=Last name", "Phone", "Company"));
   private static final String HEADINGS = row(1, "Last name", "Phone", "Company");
 
   /** Each row as its number, and its values or its problem. */

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import waybill.data.table.Labels;
+import waybill.data.table.FieldLabels;
 import waybill.durable.Hold;
 import waybill.testing.Mails;
 import waybill.testing.OneDatabase;
@@ -22,8 +22,8 @@ import waybill.testing.OneDatabase;
  */
 @OneDatabase
 class FormReaderTest {
-  static final Labels LABELS =
-      new Labels(List.of("First=First name", "Last=Last name", "Phone", "Company", "Message"));
+  static final FieldLabels LABELS =
+      new FieldLabels(List.of("First=First name", "Last=Last name", "Phone", "Company", "Message"));
   private static final String LINES =
       "First name: Zoë\nLast name: Roth\nPhone: 030 555\nCompany: Roth: Bau & Holz";
   private static final String ZOE = "Zoë|Roth|030 555|Roth: Bau & Holz|";

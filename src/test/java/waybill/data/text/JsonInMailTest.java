@@ -21,7 +21,8 @@ import waybill.testing.OneDatabase;
 /** The expected outcomes are model-labelled. */
 @OneDatabase
 class JsonInMailTest {
-  static final Fields FIELDS = new Fields(List.of("First", "Last", "Phone", "Company"));
+  static final ExpectedFields FIELDS =
+      new ExpectedFields(List.of("First", "Last", "Phone", "Company"));
 
   private static final String ANA = "{\"First\": \"Ana\", \"Company\": \"Kite Ltd\"}";
   private static final String OLD = "{\"First\": \"Old\"}";

@@ -14,7 +14,7 @@ import waybill.testing.OneDatabase;
 class MailViewTest {
   private static Payload mail(String body, String... headers) {
     return new Payload(
-        Payload.Form.BYTES, Mime.TYPE, Mails.mail("a", body, headers).getBytes(UTF_8), "{}");
+        Payload.Form.BYTES, MimeParser.TYPE, Mails.mail("a", body, headers).getBytes(UTF_8), "{}");
   }
 
   @ParameterizedTest

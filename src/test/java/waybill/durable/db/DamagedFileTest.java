@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import waybill.durable.history.Activity;
+import waybill.durable.history.ActivityEntry;
 import waybill.testing.OneDatabase;
 
 @OneDatabase
@@ -45,7 +45,9 @@ class DamagedFileTest {
   private static void record(Database db) {
     IntStream.range(0, 20)
         .forEach(
-            n -> db.change(sql -> Activity.record(sql, Instant.EPOCH, "admin", "tested", null)));
+            n ->
+                db.change(
+                    sql -> ActivityEntry.record(sql, Instant.EPOCH, "admin", "tested", null)));
   }
 
   private int count(String table) {

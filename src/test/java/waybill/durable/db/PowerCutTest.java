@@ -13,8 +13,8 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Origin;
 import waybill.durable.queue.Payload;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 import waybill.testing.OneDatabase;
 
@@ -53,7 +53,7 @@ class PowerCutTest {
     try (Database db = Database.open(engine)) {
       Store store = Store.on(db, Clock.systemUTC());
       for (int n = 0; n < RUNS; n++) {
-        Origin origin = Origin.of("k" + n, store.now());
+        RunOrigin origin = RunOrigin.of("k" + n, store.now());
         NewStep step = new NewStep("a", Payload.json("x".repeat(random.nextInt(60_000))));
         db.write(sql -> store.runs().start(sql, "flow", origin, List.of(step)));
         acknowledgedAt.add(disk.moment());

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import waybill.durable.history.History;
 import waybill.durable.queue.NewSignal;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.Signals;
+import waybill.durable.queue.WakeUps;
 import waybill.testing.InProcess;
 import waybill.testing.Mails;
 import waybill.testing.Receiver;
@@ -65,7 +65,7 @@ class StoredDatabaseTest {
     H2 stored = extract(file);
     if (TestDatabase.isPostgres()) {
       Postgres target = TestDatabase.postgres();
-      Transfer.move(stored, target);
+      PostgresTransfer.move(stored, target);
       TestDatabase.settings("db", target).forEach(world::set);
     }
   }
@@ -199,15 +199,15 @@ class StoredDatabaseTest {
 
   /** Has the steps that await something work their deadlines out from their journals. */
   private void wakeAll() {
-    Signals signals = world.store().signals();
+    WakeUps wakeUps = world.store().wakeUps();
     world
         .store()
         .db()
         .change(
             sql ->
                 Stream.of("signal:", "decided:")
-                    .flatMap(kind -> signals.awaited(sql, kind).stream())
-                    .forEach(signal -> signals.give(sql, signal, 10)));
+                    .flatMap(kind -> wakeUps.awaited(sql, kind).stream())
+                    .forEach(signal -> wakeUps.give(sql, signal, 10)));
     world.settle();
   }
 

@@ -28,7 +28,7 @@ final class UnmigratedCopy {
           .migrate();
       Sql target = new Sql(out, true);
       target.update("delete from alert_state");
-      for (String table : Transfer.tables(source)) {
+      for (String table : PostgresTransfer.tables(source)) {
         List<String> columns =
             source.list(
                 "select column_name from information_schema.columns where table_schema = 'public' and table_name = ? and is_generated = 'NEVER'",

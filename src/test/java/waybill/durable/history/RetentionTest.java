@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import waybill.durable.queue.Restarts;
+import waybill.durable.queue.RunRestarter;
 import waybill.testing.InProcess;
 import waybill.testing.Mails;
 import waybill.testing.Receiver;
@@ -62,7 +62,7 @@ class RetentionTest {
             world
                 .store()
                 .db()
-                .<Boolean>write(sql -> new Restarts(world.store()).restart(sql, run, null)))
+                .<Boolean>write(sql -> new RunRestarter(world.store()).restart(sql, run, null)))
         .isFalse();
   }
 

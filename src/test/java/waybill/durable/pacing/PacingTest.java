@@ -180,7 +180,7 @@ class PacingTest {
   @Test
   void permitsFormASlidingWindow() {
     world.start();
-    Permits permits = new Permits("gate");
+    RatePermits permits = new RatePermits("gate");
     Function<Integer, Boolean> takeAt =
         second -> {
           Instant now = world.clock.instant().plusSeconds(second);

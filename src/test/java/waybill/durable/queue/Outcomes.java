@@ -6,7 +6,7 @@ import java.util.List;
 final class Outcomes {
   private Outcomes() {}
 
-  static Outcome done(List<NewStep> handOffs, List<NewRun> newRuns, Payload result) {
-    return new Outcome.Done(handOffs, newRuns, List.of(), result, result);
+  static AttemptOutcome done(List<NewStep> handOffs, List<NewRun> newRuns, Payload result) {
+    return new AttemptOutcome.Done(handOffs, newRuns, List.of(), result, result);
   }
 }

@@ -1,13 +1,13 @@
 package waybill.durable.queue;
 
-import waybill.durable.db.Engine;
+import waybill.durable.db.DatabaseEngine;
 import waybill.testing.OneDatabase;
 import waybill.testing.TestDatabase;
 
 @OneDatabase
 class PostgresStoreTest extends StoreContract {
   @Override
-  Engine engine() {
+  DatabaseEngine engine() {
     return TestDatabase.postgres();
   }
 }

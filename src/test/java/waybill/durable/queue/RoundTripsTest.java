@@ -67,11 +67,11 @@ class RoundTripsTest {
     return claims;
   }
 
-  private void end(int roundTrips, List<Claim> claims, Outcome outcome) {
+  private void end(int roundTrips, List<Claim> claims, AttemptOutcome outcome) {
     AttemptReport report =
         new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of());
-    List<Completions.Ending> endings =
-        claims.stream().map(claim -> new Completions.Ending(claim, report)).toList();
+    List<OutcomeBatch.Ending> endings =
+        claims.stream().map(claim -> new OutcomeBatch.Ending(claim, report)).toList();
     assertThat(
             this.<List<Boolean>>within(roundTrips, sql -> store.completions().apply(sql, endings)))
         .containsOnly(true);
@@ -83,15 +83,17 @@ class RoundTripsTest {
     List<NewRun> starts =
         IntStream.range(0, count)
             .mapToObj(
-                n -> new NewRun(Origin.of("key" + n, clock.instant()), new NewStep("a", BODY)))
+                n -> new NewRun(RunOrigin.of("key" + n, clock.instant()), new NewStep("a", BODY)))
             .toList();
     List<Long> ids =
-        within(2, sql -> store.runs().startAll(sql, starts)).stream().map(Runs.Known::id).toList();
+        within(2, sql -> store.runs().startAll(sql, starts)).stream()
+            .map(RunLifecycle.Known::id)
+            .toList();
 
     end(2, claimAll("a", count), Outcomes.done(List.of(new NewStep("b", BODY)), List.of(), BODY));
-    end(2, claimAll("b", count), new Outcome.Retry(clock.instant(), null, "503", false));
-    end(2, claimAll("b", count), new Outcome.Held("refused"));
-    assertThat(this.<Set<Long>>within(2, sql -> new Retries(store).retryAll(sql, ids)))
+    end(2, claimAll("b", count), new AttemptOutcome.Retry(clock.instant(), null, "503", false));
+    end(2, claimAll("b", count), new AttemptOutcome.Held("refused"));
+    assertThat(this.<Set<Long>>within(2, sql -> new ManualRetries(store).retryAll(sql, ids)))
         .containsExactlyElementsOf(ids);
     end(3, claimAll("b", count), Outcomes.done(List.of(), List.of(), BODY));
 

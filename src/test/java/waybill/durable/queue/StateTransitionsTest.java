@@ -84,7 +84,7 @@ class StateTransitionsTest {
         db.change(sql -> play(sql, List.of(sides[0].split(" "))));
         assertThat(db.read(this::state)).as(event).isEqualTo(sides[1]);
       }
-      Optional<Runs.Known> started = db.read(sql -> store.runs().find(sql, "other", "own"));
+      Optional<RunLifecycle.Known> started = db.read(sql -> store.runs().find(sql, "other", "own"));
       assertThat(started).as("a cancelled run starts none").isEmpty();
     }
   }
@@ -111,7 +111,7 @@ class StateTransitionsTest {
     }
 
     assertThat(
-            Pattern.compile("(?m)^ +(\\S+ --> \\S+?)(:|$)")
+            Pattern.compile("(?m)^ +([^\\sA-Z]+ --> [^\\sA-Z]+?)(:|$)")
                 .matcher(Files.readString(Path.of("docs/architecture.md")))
                 .results()
                 .map(edge -> edge.group(1)))
@@ -147,27 +147,28 @@ class StateTransitionsTest {
                   null);
       case "claim" ->
           claims.put(step, store.claims().claim(sql, step, 1, LEASE).get().claims().get(0));
-      case "crash" -> store.claims().recover(sql, Claims.Abandoned.of(claims.get(step)), LEASE);
-      case "person" -> new Retries(store).retry(sql, run);
+      case "crash" ->
+          store.claims().recover(sql, StepClaimer.Abandoned.of(claims.get(step)), LEASE);
+      case "person" -> new ManualRetries(store).retry(sql, run);
       case "cancel" -> store.runs().cancel(sql, run, "cancelled");
       case "deadline" -> store.runs().fail(sql, run, "too late");
       default -> end(sql, claims.get(step), outcome(words.get(0), next));
     }
   }
 
-  private Outcome outcome(String word, List<NewStep> next) {
+  private AttemptOutcome outcome(String word, List<NewStep> next) {
     return switch (word) {
       case "done" -> Outcomes.done(next, List.of(), BODY);
       case "start-run" ->
           Outcomes.done(
               next,
-              List.of(new NewRun(Origin.of("own", clock.instant()), new NewStep("other", BODY))),
+              List.of(new NewRun(RunOrigin.of("own", clock.instant()), new NewStep("other", BODY))),
               BODY);
-      case "retry" -> new Outcome.Retry(clock.instant(), null, "down", false);
-      case "wait" -> Outcome.Wait.until(clock.instant());
-      case "hold" -> new Outcome.Held("look");
-      case "fail" -> new Outcome.Failed("refused");
-      case "keep" -> new Outcome.Kept(BODY);
+      case "retry" -> new AttemptOutcome.Retry(clock.instant(), null, "down", false);
+      case "wait" -> AttemptOutcome.Wait.until(clock.instant());
+      case "hold" -> new AttemptOutcome.Held("look");
+      case "fail" -> new AttemptOutcome.Failed("refused");
+      case "keep" -> new AttemptOutcome.Kept(BODY);
       default -> throw new IllegalArgumentException(word);
     };
   }
@@ -178,14 +179,14 @@ class StateTransitionsTest {
         .start(
             sql,
             "flow",
-            Origin.of(key, clock.instant()),
+            RunOrigin.of(key, clock.instant()),
             List.of(new NewStep("a", BODY, start, undo)))
         .id();
   }
 
-  private void end(Sql sql, Claim claim, Outcome outcome) {
+  private void end(Sql sql, Claim claim, AttemptOutcome outcome) {
     AttemptReport report =
         new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of());
-    store.completions().apply(sql, List.of(new Completions.Ending(claim, report)));
+    store.completions().apply(sql, List.of(new OutcomeBatch.Ending(claim, report)));
   }
 }

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import waybill.durable.db.Database;
-import waybill.durable.db.Engine;
+import waybill.durable.db.DatabaseEngine;
 import waybill.durable.db.Sql;
 import waybill.durable.history.History;
 import waybill.testing.TestClock;
@@ -32,10 +32,10 @@ abstract class StoreContract {
 
   private final TestClock clock = new TestClock();
   @TempDir Path folder;
-  private Engine engine;
+  private DatabaseEngine engine;
   private Store store;
 
-  abstract Engine engine();
+  abstract DatabaseEngine engine();
 
   @BeforeEach
   void open() {
@@ -51,7 +51,7 @@ abstract class StoreContract {
   }
 
   private long start(String key, Payload payload) {
-    Origin origin = Origin.of(key, clock.instant());
+    RunOrigin origin = RunOrigin.of(key, clock.instant());
     return store
         .db()
         .write(sql -> store.runs().start(sql, "flow", origin, List.of(new NewStep("a", payload))))
@@ -62,10 +62,10 @@ abstract class StoreContract {
     return store.db().write(sql -> store.claims().claim(sql, step, most, LEASE).get().claims());
   }
 
-  private boolean end(Claim claim, Outcome outcome) {
+  private boolean end(Claim claim, AttemptOutcome outcome) {
     AttemptReport report =
         new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of());
-    return store.db().write(store.completions(), new Completions.Ending(claim, report));
+    return store.db().write(store.completions(), new OutcomeBatch.Ending(claim, report));
   }
 
   /** Recovers the steps whose lease is over; or all, as after a crash. */
@@ -81,10 +81,10 @@ abstract class StoreContract {
   }
 
   private int signal(String name) {
-    return store.db().write(sql -> store.signals().give(sql, name, 10));
+    return store.db().write(sql -> store.wakeUps().give(sql, name, 10));
   }
 
-  private static Outcome done(String... next) {
+  private static AttemptOutcome done(String... next) {
     return Outcomes.done(
         Stream.of(next).map(name -> new NewStep(name, BODY)).toList(), List.of(), BODY);
   }
@@ -116,10 +116,10 @@ abstract class StoreContract {
     start("k", BODY);
     end(
         claim("a", 1).get(0),
-        new Outcome.Retry(clock.instant().plusSeconds(5), null, "down", false));
+        new AttemptOutcome.Retry(clock.instant().plusSeconds(5), null, "down", false));
     assertThat(claim("a", 1)).isEmpty();
     clock.advance(Duration.ofSeconds(5));
-    end(claim("a", 1).get(0), Outcome.Wait.until(clock.instant()));
+    end(claim("a", 1).get(0), AttemptOutcome.Wait.until(clock.instant()));
 
     assertThat(claim("a", 1)).extracting(Claim::attempt).containsExactly(2);
   }
@@ -166,7 +166,7 @@ abstract class StoreContract {
   void retriesDoNotStarveNewWork() {
     IntStream.range(0, 30).forEach(n -> start("old" + n, BODY));
     claim("a", 30)
-        .forEach(claim -> end(claim, new Outcome.Retry(clock.instant(), null, "no", false)));
+        .forEach(claim -> end(claim, new AttemptOutcome.Retry(clock.instant(), null, "no", false)));
     clock.advance(Duration.ofSeconds(1));
     start("new", BODY);
 
@@ -206,12 +206,12 @@ abstract class StoreContract {
   }
 
   /** Ends all the attempts in one batch. */
-  private List<Boolean> endTogether(List<Claim> claims, Function<Claim, Outcome> outcome) {
-    List<Completions.Ending> endings =
+  private List<Boolean> endTogether(List<Claim> claims, Function<Claim, AttemptOutcome> outcome) {
+    List<OutcomeBatch.Ending> endings =
         claims.stream()
             .map(
                 claim ->
-                    new Completions.Ending(
+                    new OutcomeBatch.Ending(
                         claim,
                         new AttemptReport(
                             outcome.apply(claim),
@@ -240,7 +240,8 @@ abstract class StoreContract {
     end(claim("a", 1).get(0), done("b", "b", "b"));
     List<Claim> branches = claim("b", 3);
     endTogether(
-        branches, claim -> claim.equals(branches.get(1)) ? new Outcome.Failed("no") : done("c"));
+        branches,
+        claim -> claim.equals(branches.get(1)) ? new AttemptOutcome.Failed("no") : done("c"));
     assertThat(state(run)).isEqualTo("failed");
     assertThat(claim("c", 3)).isEmpty();
   }
@@ -251,14 +252,16 @@ abstract class StoreContract {
     List<Long> runs = keys.stream().map(key -> start(key, BODY)).toList();
     List<Claim> claims = claim("a", 6);
     store.db().write(sql -> store.runs().cancel(sql, runs.get(4), "no"));
-    store.db().write(sql -> store.claims().recover(sql, Claims.Abandoned.of(claims.get(5)), LEASE));
+    store
+        .db()
+        .write(sql -> store.claims().recover(sql, StepClaimer.Abandoned.of(claims.get(5)), LEASE));
     List<Boolean> stored =
         endTogether(
             claims,
             claim ->
                 switch (claim.origin().key()) {
-                  case "held" -> new Outcome.Held("look");
-                  case "failed" -> new Outcome.Failed("refused");
+                  case "held" -> new AttemptOutcome.Held("look");
+                  case "failed" -> new AttemptOutcome.Failed("refused");
                   case "pending", "cancelled" -> done("b");
                   default -> done();
                 });
@@ -274,11 +277,11 @@ abstract class StoreContract {
     long old = start("old", BODY);
     List<NewRun> starts =
         Stream.of("new", "old", "new", "nul\0", "nul\0")
-            .map(key -> new NewRun(Origin.of(key, clock.instant()), new NewStep("flow", BODY)))
+            .map(key -> new NewRun(RunOrigin.of(key, clock.instant()), new NewStep("flow", BODY)))
             .toList();
     List<Long> ids =
         store.db().write(sql -> store.runs().startAll(sql, starts)).stream()
-            .map(Runs.Known::id)
+            .map(RunLifecycle.Known::id)
             .toList();
     assertThat(ids).containsExactly(ids.get(0), old, ids.get(0), ids.get(3), ids.get(3));
     assertThat(claim("flow", 5)).hasSize(2);
@@ -292,10 +295,12 @@ abstract class StoreContract {
     start("waiting", BODY);
     for (Claim claim : claim("a", 4)) {
       long seconds = claim.origin().key().equals("timed out") ? 1 : 60;
-      end(claim, new Outcome.Retry(clock.instant().plusSeconds(seconds), "up", "down", false));
+      end(
+          claim,
+          new AttemptOutcome.Retry(clock.instant().plusSeconds(seconds), "up", "down", false));
     }
     store.db().write(sql -> store.runs().cancel(sql, cancelled, "no"));
-    store.db().write(sql -> new Retries(store).retry(sql, retried));
+    store.db().write(sql -> new ManualRetries(store).retry(sql, retried));
     clock.advance(Duration.ofSeconds(1));
     assertThat(claim("a", 4)).hasSize(2);
 
@@ -308,20 +313,20 @@ abstract class StoreContract {
   @ValueSource(booleans = {true, false})
   void aStepThatIsAddedInTheCommitThatEndsItsAwaitedRunIsWoken(boolean succeeds) {
     long run = start("k", BODY);
-    Outcome outcome = succeeds ? done() : new Outcome.Failed("refused");
-    Completions.Ending ending =
-        new Completions.Ending(
+    AttemptOutcome outcome = succeeds ? done() : new AttemptOutcome.Failed("refused");
+    OutcomeBatch.Ending ending =
+        new OutcomeBatch.Ending(
             claim("a", 1).get(0),
             new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of()));
     NewStep callback = new NewStep("callback", BODY, new NewStep.Start.AtEndOf(run));
-    Origin origin = Origin.of("callback", clock.instant());
+    RunOrigin origin = RunOrigin.of("callback", clock.instant());
 
     // The order in which a group's requests and outcomes are stored.
     store
         .db()
         .change(
             sql -> {
-              Supplier<List<Boolean>> ends = store.completions().look(sql, List.of(ending));
+              Supplier<List<Boolean>> ends = store.completions().readFirst(sql, List.of(ending));
               store.runs().startAll(sql, List.of(new NewRun(origin, callback)));
               ends.get();
             });
@@ -331,7 +336,7 @@ abstract class StoreContract {
 
   @Test
   void aLargeBodyComesBackWhole() {
-    byte[] body = new byte[3 * Steps.SLICE + 1];
+    byte[] body = new byte[3 * StepStore.SLICE + 1];
     new Random(1).nextBytes(body);
     start("k", new Payload(Payload.Form.BYTES, null, body, "{}"));
     Claim claim = claim("a", 1).get(0);
@@ -350,7 +355,7 @@ abstract class StoreContract {
                     .start(
                         sql,
                         "flow",
-                        Origin.of(key, clock.instant()),
+                        RunOrigin.of(key, clock.instant()),
                         List.of(new NewStep("a", BODY)))
                     .id();
     CompletableFuture<Void> gate = new CompletableFuture<>();

@@ -41,8 +41,8 @@ class OwnApprovalsTest {
             "- split: {jq: '[{who: \"ann@example.com\"}, {who: \"bob@example.com\"}]', steps: [to: 'durable:ask']}",
             ASK,
             ANSWER);
-    Asks asks = new Asks(world.store());
-    for (Ask ask : world.store().db().read(sql -> asks.unanswered(sql, null, 0, 10))) {
+    ApprovalRequests asks = new ApprovalRequests(world.store());
+    for (ApprovalRequest ask : world.store().db().read(sql -> asks.unanswered(sql, null, 0, 10))) {
       world
           .store()
           .db()
@@ -75,7 +75,7 @@ class OwnApprovalsTest {
             "- setBody: {jq: '{who: \"ann@example.com\"}'}\n- to: durable:ask",
             ASK,
             ANSWER.replace("variable(\"who\")", ".who"));
-    Asks asks = new Asks(world.store());
+    ApprovalRequests asks = new ApprovalRequests(world.store());
     world
         .store()
         .db()
@@ -109,7 +109,7 @@ class OwnApprovalsTest {
   void theQuestionOfACancelledRunIsListedNoMore() {
     long run =
         own.start("- setBody: {jq: '{who: \"ann@example.com\"}'}\n- to: durable:ask", ASK, ANSWER);
-    Asks asks = new Asks(world.store());
+    ApprovalRequests asks = new ApprovalRequests(world.store());
     assertThat(world.store().db().read(asks::unansweredByApprover))
         .containsOnlyKeys("ann@example.com");
     world.cancel(run);
@@ -124,19 +124,26 @@ class OwnApprovalsTest {
         route("durable:answer", steps));
   }
 
-  private Ask question(long run) {
-    return world.store().db().read(sql -> new Asks(world.store()).latest(sql, run)).orElseThrow();
+  private ApprovalRequest question(long run) {
+    return world
+        .store()
+        .db()
+        .read(sql -> new ApprovalRequests(world.store()).latest(sql, run))
+        .orElseThrow();
   }
 
   private void handToBob(long run) {
-    Ask ask = question(run);
+    ApprovalRequest ask = question(run);
     HandOvers handOvers = new HandOvers(world.store());
     world.store().db().write(sql -> handOvers.handOver(sql, ask, "bob@example.com", "admin", ""));
   }
 
   private void approve(long run) {
-    Ask ask = question(run);
-    world.store().db().write(sql -> new Asks(world.store()).decide(sql, ask, true, "test", ""));
+    ApprovalRequest ask = question(run);
+    world
+        .store()
+        .db()
+        .write(sql -> new ApprovalRequests(world.store()).decide(sql, ask, true, "test", ""));
   }
 
   @ParameterizedTest

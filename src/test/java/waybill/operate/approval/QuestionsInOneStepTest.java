@@ -25,21 +25,21 @@ class QuestionsInOneStepTest {
   @AutoClose private final OwnRoutes own = new OwnRoutes();
   private final InProcess world = own.world;
 
-  private Asks asks() {
-    return new Asks(world.store());
+  private ApprovalRequests asks() {
+    return new ApprovalRequests(world.store());
   }
 
-  private List<Ask> open() {
+  private List<ApprovalRequest> open() {
     return world.store().db().read(sql -> asks().unanswered(sql, null, 0, 100));
   }
 
   private void decide(boolean approved) {
-    Ask ask = open().get(0);
+    ApprovalRequest ask = open().get(0);
     world.store().db().change(sql -> asks().decide(sql, ask, approved, "test", ""));
   }
 
   private void handTo(String approver) {
-    Ask ask = open().get(0);
+    ApprovalRequest ask = open().get(0);
     HandOvers handOvers = new HandOvers(world.store());
     world.store().db().change(sql -> handOvers.handOver(sql, ask, approver, "admin", ""));
   }
@@ -216,7 +216,7 @@ class QuestionsInOneStepTest {
     world.retry(run);
     world.settle();
 
-    assertThat(open()).extracting(Ask::details).containsExactly("{\"Amount\":900}");
+    assertThat(open()).extracting(ApprovalRequest::details).containsExactly("{\"Amount\":900}");
   }
 
   @Test

@@ -1,0 +1,102 @@
+package waybill.durable.dispatch;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import waybill.base.Backoff;
+import waybill.durable.db.Sql;
+import waybill.durable.queue.Claim;
+import waybill.durable.queue.PendingStep;
+import waybill.durable.queue.StepClaimer;
+import waybill.durable.queue.Store;
+
+/** The claims that this process holds. It renews them, and recovers those that others dropped. */
+public final class ClaimLeases {
+  private final Store store;
+  private final Backoff backoff;
+
+  /**
+   * The claims by step id and token. The id alone is not enough, because a step that was given back
+   * may be claimed again before its old claim is dropped here.
+   */
+  private final Map<List<Long>, Held> held = new ConcurrentHashMap<>();
+
+  /** A claim, and the System.nanoTime from just before its lease was last taken or renewed. */
+  private record Held(Claim claim, long askedAt) {}
+
+  ClaimLeases(Store store, Backoff backoff) {
+    this.store = store;
+    this.backoff = backoff;
+  }
+
+  void hold(Claim claim, long askedAt) {
+    held.put(key(claim), new Held(claim, askedAt));
+  }
+
+  void drop(Claim claim) {
+    held.remove(key(claim));
+  }
+
+  private static List<Long> key(Claim claim) {
+    return List.of(claim.stepId(), claim.token());
+  }
+
+  /** Whether the lease surely still runs. After a stall, another node may have the step. */
+  public boolean isCurrent(Claim claim) {
+    Held lease = held.get(key(claim));
+    return !store.db().shared()
+        || (lease != null
+            && System.nanoTime() - lease.askedAt() < Dispatcher.LEASE.toNanos() * 4 / 5);
+  }
+
+  void renew() {
+    long askedAt = System.nanoTime();
+    withHeld((sql, claims) -> store.claims().renew(sql, claims, Dispatcher.LEASE))
+        .forEach(claim -> held.replace(key(claim), new Held(claim, askedAt)));
+  }
+
+  /**
+   * Gives back, at shutdown, the steps that did not finish in time. They count as interrupted,
+   * because their calls may have had an effect.
+   */
+  void releaseAll() {
+    withHeld(
+        (sql, claims) ->
+            claims.stream()
+                .filter(
+                    claim ->
+                        store.claims().recover(sql, StepClaimer.Abandoned.of(claim), Duration.ZERO))
+                .toList());
+  }
+
+  /** Gives the claims for which the work succeeded. */
+  private List<Claim> withHeld(BiFunction<Sql, List<Claim>, List<Claim>> work) {
+    List<Claim> claims = held.values().stream().map(Held::claim).toList();
+    return claims.isEmpty() ? claims : store.db().write(sql -> work.apply(sql, claims));
+  }
+
+  /**
+   * Makes running steps due again if their lease is over. With {@code all}, does so for every
+   * running step, for when no process that claimed one can still be alive.
+   */
+  void recover(boolean all) {
+    Function<Sql, List<StepClaimer.Abandoned>> find =
+        sql ->
+            PendingStep.names(sql).stream()
+                .flatMap(name -> store.claims().abandoned(sql, name, all).stream())
+                .toList();
+    if (!store.db().read(find).isEmpty()) {
+      store
+          .db()
+          .change(
+              sql ->
+                  find.apply(sql)
+                      .forEach(
+                          step ->
+                              store.claims().recover(sql, step, backoff.after(step.attempts()))));
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package waybill.durable.dispatch;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import waybill.durable.queue.Claim;
+import waybill.durable.queue.Store;
+
+/** Fails the runs that are past their flow's deadline, which undoes them. */
+public record RunDeadlines(Dispatcher dispatcher) {
+  public static final String CAUSE = "the run did not finish before its deadline";
+
+  private static final int PAGE = 200;
+
+  /**
+   * Whether the run's deadline has passed. Asked before each attempt, because after a long stop a
+   * step could otherwise run before {@link #sweep} has failed its run.
+   */
+  public boolean passed(Claim claim, Instant now) {
+    return !claim.undoing()
+        && dispatcher
+            .step(claim.flow())
+            .map(StepOptions::deadline)
+            .filter(limit -> !now.isBefore(claim.createdAt().plus(limit)))
+            .isPresent();
+  }
+
+  Optional<Instant> sweep(Instant now) {
+    Store store = dispatcher.store();
+    boolean more = false;
+    for (StepOptions flow : dispatcher.steps()) {
+      Duration deadline = flow.deadline();
+      List<Long> overdue =
+          deadline == null
+              ? List.of()
+              : store
+                  .db()
+                  .read(
+                      sql -> store.runs().activeSince(sql, flow.name(), now.minus(deadline), PAGE));
+      if (!overdue.isEmpty()) {
+        store.db().change(sql -> overdue.forEach(id -> store.runs().fail(sql, id, CAUSE)));
+      }
+      more |= overdue.size() == PAGE;
+    }
+    return more ? Optional.of(now) : Optional.empty();
+  }
+}
