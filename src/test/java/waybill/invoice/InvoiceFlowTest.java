@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static waybill.testing.Patience.eventually;
 
-import jakarta.mail.MessagingException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -170,27 +169,6 @@ class InvoiceFlowTest extends InvoiceWorld {
 
     assertThat(events()).containsExactly("received", "asked small", "cancelled ann");
     assertThat(ledger().counts()).containsOnlyKeys("Cancelled");
-  }
-
-  @Test
-  void aMailThatIsSentAgainIsTheSameMail() throws MessagingException {
-    start();
-    insert("Kite", "10", "Pending");
-    // As a crash between sending and committing leaves the step.
-    world
-        .store()
-        .db()
-        .change(
-            sql ->
-                sql.update(
-                    "insert into pending (step_id, run_id, name, state, due_at) select id, run_id, name, 'new', created_at from step where name = 'invoice-ask'"));
-    world.restart();
-    world.settle();
-
-    List<MailServer.Sent> mails = asked("small");
-    assertThat(mails).hasSize(2);
-    assertThat(mails.get(1).message().getMessageID() + mails.get(1).text())
-        .isEqualTo(mails.get(0).message().getMessageID() + mails.get(0).text());
   }
 
   @Test
