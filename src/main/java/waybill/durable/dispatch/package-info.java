@@ -1,5 +1,6 @@
 /**
- * Owns the handing of due steps to workers: claims and their leases, schedules, deadlines and what follows a failure. It runs no route itself.
+ * Owns the handing of due steps to workers: claims and their leases, schedules, deadlines and what
+ * follows a failure. It runs no route itself.
  */
 @NullMarked
 package waybill.durable.dispatch;

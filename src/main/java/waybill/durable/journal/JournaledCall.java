@@ -97,25 +97,13 @@ public final class JournaledCall {
         key.text() != null
             && call.terms().ownKey() == null
             && (otherRequest || (key.spoiled() && !isCurrent()));
-    if (state == State.DONE && isUseless(entry)) {
+    if (state == State.DONE && new RepeatedCall(call, identity, entry).hasNoUseFor(result)) {
       moveTo(State.NO_EFFECT, CallResult.NONE);
       key = key.renewed();
     } else if (needsNewKey && state != State.DONE) {
       state = State.NO_EFFECT;
       key = key.renewed();
     }
-  }
-
-  /**
-   * Whether a call that succeeded is made anew: the route has declared it repeatable and its reply
-   * has been forgotten, or an edit of the route has declared that reply a refusal.
-   */
-  private boolean isUseless(JournalEntry done) {
-    return done.decision() != JournalEntry.Decision.ARRIVED
-        && ((call.terms().repeatable() && done.isForgotten())
-            || (!done.identity().routes().equals(identity.routes())
-                && result instanceof CallResult.Replied replied
-                && call.terms().isRefusal().test(replied.answer())));
   }
 
   /** A key that the route makes protects a repeat only if the route has made the same one again. */
@@ -126,11 +114,7 @@ public final class JournaledCall {
         doubt = "it had another key then, so a repeat would not be recognised";
       } else if (state == State.UNCLEAR
           && known != null
-          && identity.differsFrom(known.identity())
-          && (call.terms().apartFromSession() == null
-              || !call.terms()
-                  .apartFromSession()
-                  .equals(StoredCall.of(known).apartFromSession()))) {
+          && new RepeatedCall(call, identity, known).sendsOtherValues()) {
         doubt = "it had other values then, which the service would keep";
       }
       key = new IdempotencyKey(own, false, key.kept());
