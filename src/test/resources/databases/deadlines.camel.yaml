@@ -1,5 +1,5 @@
-# The routes under which deadlines-schema-13.zip was written. Each flow has one run. The runs began at
-# 2027-02-01T00:00Z, and the database is from three days later.
+# The routes under which deadlines-schema-13.zip and deadlines-schema-15.zip were written. Each flow has
+# one run. The runs began at 2027-02-01T00:00Z, and each database is from three days later.
 
 # It has had the signal 1, its second wait has timed out, and its third ends on day 5.
 - from:

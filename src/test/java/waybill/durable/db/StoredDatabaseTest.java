@@ -224,6 +224,16 @@ class StoredDatabaseTest {
       Stream.of(script.split(";\n")).limit(alreadyRun).forEach(new Sql(old, false)::update);
     }
     takeUnmigrated(stored);
+    assertDeadlinesHold();
+  }
+
+  @Test
+  void waitsOfSchema15KeepTheirEndsAndDeadlines() throws IOException, SQLException {
+    unpack("deadlines-schema-15.zip");
+    assertDeadlinesHold();
+  }
+
+  private void assertDeadlinesHold() throws IOException {
     world.route(
         "deadlines.camel.yaml",
         Files.readString(Path.of("src/test/resources/databases/deadlines.camel.yaml")));
