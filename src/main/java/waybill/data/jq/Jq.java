@@ -18,9 +18,11 @@ import org.apache.camel.reifier.ProcessorReifier;
 import org.apache.camel.reifier.SplitReifier;
 import org.apache.camel.spi.Language;
 import org.apache.camel.support.SingleInputTypedLanguageSupport;
+import waybill.durable.patterns.CheckedLanguage;
+import waybill.durable.patterns.CheckedLanguage.Mistake;
 
 /** Camel's language {@code jq}, in place of camel-jq's. docs/jq.md has its rules. */
-public final class Jq extends SingleInputTypedLanguageSupport {
+public final class Jq extends SingleInputTypedLanguageSupport implements CheckedLanguage {
   /** Simple can build an expression from a message's values, so the cache needs a bound. */
   private static final int MOST_PROGRAMS = 10_000;
 
@@ -51,10 +53,10 @@ public final class Jq extends SingleInputTypedLanguageSupport {
   }
 
   /** A function, a format such as {@code @csv}, or a variable such as {@code $id}. */
-  public record Name(String text, int arity) {}
+  record Name(String text, int arity) {}
 
   /** The text is not jq. */
-  public static final class Unreadable extends IllegalArgumentException {
+  static final class Unreadable extends IllegalArgumentException {
     private final int line;
 
     Unreadable(String text, int line, Throwable cause) {
@@ -63,7 +65,7 @@ public final class Jq extends SingleInputTypedLanguageSupport {
     }
 
     /** The line of the expression where reading failed, or 0 if it failed for want of an end. */
-    public int line() {
+    int line() {
       return line;
     }
   }
@@ -103,18 +105,23 @@ public final class Jq extends SingleInputTypedLanguageSupport {
     return expression;
   }
 
+  @Override
+  public List<Mistake> mistakesIn(String expression) {
+    return new JqMistakes(this).in(expression);
+  }
+
   /**
    * What the expression uses that neither it nor jq defines. Throws {@link Unreadable}, or another
    * {@link IllegalArgumentException} for a number that is too long.
    */
-  public List<Name> unknownIn(String text) {
+  List<Name> unknownIn(String text) {
     return compile(text).needs().stream()
         .filter(name -> root.getFunction(name.text(), name.arity()) == null)
         .toList();
   }
 
   /** The functions and formats that there are. */
-  public List<Name> functions() {
+  List<Name> functions() {
     return root.getLocalFunctions().keySet().stream()
         .sorted()
         .map(key -> key.split("/", -1))

@@ -7,12 +7,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
-import waybill.base.Causes;
 import waybill.base.settings.LikelyWord;
-import waybill.data.jq.Jq;
 
 /** Refuses the typing mistakes that Camel would let through, to show only when a run comes by. */
 final class TypoChecks {
@@ -25,13 +22,11 @@ final class TypoChecks {
   private static final Pattern JQ_IN_SIMPLE =
       Pattern.compile(
           "\\$\\{jq\\((?:(?:header|variable|property|exchangeProperty):\\w+,)?([^{}]*)\\)}");
-  private static final Pattern HEADER_AS_NUMBER =
-      Pattern.compile("\\bheader\\(\"(Camel\\w+)\"\\)\\s*(?:[!=]=|[<>]=?)\\s*\\d");
 
   private final RouteGraph graph;
   private final DeclaredValues declared;
   private final RouteRefusals refusals;
-  private final Jq jq;
+  private final CheckedLanguage jq;
   private final Set<String> variables = new TreeSet<>();
 
   /** Java code, or a name that is itself an expression, may set any variable. */
@@ -42,7 +37,7 @@ final class TypoChecks {
     this.declared = declared;
     this.graph = graph;
     this.refusals = refusals;
-    jq = (Jq) context.resolveLanguage("jq");
+    jq = (CheckedLanguage) context.resolveLanguage("jq");
     for (LoadedRoute route : graph.routes()) {
       route
           .tree()
@@ -128,73 +123,14 @@ final class TypoChecks {
     if (expression.startsWith("resource:") || expression.contains("{{waybill.")) {
       return;
     }
-    try {
-      jq.unknownIn(expression).forEach(name -> refusals.add(pattern, name.text(), unknown(name)));
-    } catch (Jq.Unreadable e) {
-      refuseSyntax(pattern, expression, e.line());
-      return;
-    } catch (IllegalArgumentException e) {
-      refusals.add(pattern, e.getMessage() + ".");
-      return;
+    for (CheckedLanguage.Mistake mistake : jq.mistakesIn(expression)) {
+      if (mistake.near().isEmpty()) {
+        refusals.add(pattern, mistake.message());
+      } else {
+        refusals.add(pattern, mistake.near(), mistake.message());
+      }
     }
-    HEADER_AS_NUMBER
-        .matcher(expression)
-        .results()
-        .forEach(
-            header ->
-                refusals.add(
-                    pattern,
-                    header.group(1),
-                    "in jq the header "
-                        + header.group(1)
-                        + " is a text. To compare it with a number, add | tonumber."));
     checkVariables(pattern, IN_JQ, expression);
-  }
-
-  private String unknown(Jq.Name name) {
-    String word = name.text();
-    if (word.startsWith("$")) {
-      return "the jq does not define "
-          + word
-          + ". A route's variable is written variable(\""
-          + word.substring(1)
-          + "\").";
-    }
-    List<Jq.Name> known = jq.functions();
-    String arities =
-        known.stream()
-            .filter(function -> function.text().equals(word))
-            .map(function -> String.valueOf(function.arity()))
-            .collect(Collectors.joining(" or "));
-    if (!arities.isEmpty()) {
-      return "jq's %s takes %s %s, not %d. Semicolons separate them."
-          .formatted(word, arities, arities.equals("1") ? "argument" : "arguments", name.arity());
-    }
-    String advice = LikelyWord.question(word, known.stream().map(Jq.Name::text).toList());
-    return "jq has no function "
-        + word
-        + "."
-        + (advice.isEmpty() && name.arity() == 0
-            ? " A field of the body is written ." + word + ", and a text needs quotes."
-            : advice);
-  }
-
-  private void refuseSyntax(RouteNode pattern, String expression, int at) {
-    List<String> lines = expression.strip().lines().toList();
-    if (at > 0) {
-      String line = lines.get(Math.min(lines.size(), at) - 1).strip();
-      refusals.add(
-          pattern,
-          line,
-          "the jq cannot be read at "
-              + Causes.line(line)
-              + ". A comma, a colon or a bracket may be missing there, or on the line before.");
-    } else {
-      refusals.add(
-          pattern,
-          lines.isEmpty() ? "jq" : lines.get(lines.size() - 1).strip(),
-          "the jq cannot be read to its end. A closing bracket, a quote or an end may be missing.");
-    }
   }
 
   /**
