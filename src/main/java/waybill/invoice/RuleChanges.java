@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Batches;
 import waybill.base.Digest;
@@ -81,17 +82,27 @@ public record RuleChanges(InvoiceDatabase ledger, Store store, SuccessorRoute su
     return Digest.of(Json.text(rules));
   }
 
-  /** Applies each noted change to the open and the held requests. It is safe to repeat. */
+  /**
+   * Applies each noted change to the open and the held requests. It is safe to repeat. A request
+   * that cannot be moved holds up no other: its change stays noted, and this throws at the end.
+   */
   public Followed follow() {
     int moved = 0;
     int retried = 0;
+    List<HttpProblem> stuck = new ArrayList<>();
     for (Change change : ledger.db().read(RuleChanges::noted)) {
       List<ApprovalRule> now = ledger.db().read(ApprovalRule::all);
-      moved += moveOpenRequests(change, now);
+      moved += moveOpenRequests(change, now, stuck::add);
       retried += retryHeldRequests(change, now);
-      ledger
-          .db()
-          .change(sql -> sql.update("delete from approval_rule_change where id = ?", change.id()));
+      if (stuck.isEmpty()) {
+        ledger
+            .db()
+            .change(
+                sql -> sql.update("delete from approval_rule_change where id = ?", change.id()));
+      }
+    }
+    if (!stuck.isEmpty()) {
+      throw stuck.get(0);
     }
     return new Followed(moved, retried);
   }
@@ -109,7 +120,7 @@ public record RuleChanges(InvoiceDatabase ledger, Store store, SuccessorRoute su
                     .toList()));
   }
 
-  private int moveOpenRequests(Change change, List<ApprovalRule> now) {
+  private int moveOpenRequests(Change change, List<ApprovalRule> now, Consumer<HttpProblem> stuck) {
     JsonNode rulesBefore = ApprovalRule.json(change.before());
     JsonNode rulesNow = ApprovalRule.json(now);
     int moved = 0;
@@ -118,8 +129,13 @@ public record RuleChanges(InvoiceDatabase ledger, Store store, SuccessorRoute su
       List<ApprovalRequest> page =
           store.db().read(sql -> new ApprovalRequests(store).unanswered(sql, null, after, PAGE));
       Map<ApprovalRequest, String> moves = new LinkedHashMap<>();
-      page.forEach(
-          ask -> successors.of(ask, rulesBefore, rulesNow).ifPresent(to -> moves.put(ask, to)));
+      for (ApprovalRequest ask : page) {
+        try {
+          successors.of(ask, rulesBefore, rulesNow).ifPresent(to -> moves.put(ask, to));
+        } catch (HttpProblem e) {
+          stuck.accept(e);
+        }
+      }
       moved +=
           store
               .db()

@@ -57,7 +57,9 @@ record SuccessorRoute(Feature.Host host) {
     JsonNode successor = Json.of(answer.getMessage().getBody());
     if (answer.isFailed() || !(successor.isNull() || AddressParser.isMail(successor.asText()))) {
       String cause =
-          "the open requests cannot follow the new rules, because "
+          "the open request of run "
+              + ask.runId()
+              + " cannot follow the new rules, because "
               + URI
               + (answer.isFailed()
                   ? " has failed: " + Causes.describe(answer.getException())

@@ -132,6 +132,23 @@ class SecondThoughtsTest extends InvoiceWorld {
   }
 
   @Test
+  void aRequestWithoutASuccessorHoldsUpNoOther() throws IOException {
+    world.editRoute(
+        "invoice-rules.camel.yaml",
+        "else .approver end",
+        "elif (variable(\"request\").amount | tonumber) == 2000 then 7 else .approver end");
+    start();
+    insert("Ink", "2000", "Pending");
+    insert("Pens", "3000", "Pending");
+    assertThatThrownBy(() -> setRules(RULES.replace("large@", "new@"), "ann"))
+        .hasMessageContaining("the open request of run " + open().get(0).runId());
+
+    assertThat(open())
+        .extracting(ApprovalRequest::approver)
+        .containsExactly("large@example.com", "new@example.com");
+  }
+
+  @Test
   void aFolderWithoutTheRoutesOfTheRulesGetsTheBuiltInOnes() throws IOException {
     world.editRoute("invoice-rules.camel.yaml", "# The approval rules", "#");
     Files.delete(world.folder.resolve("routes/invoice-rules.camel.yaml"));
