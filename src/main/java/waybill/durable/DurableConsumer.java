@@ -133,6 +133,7 @@ final class DurableConsumer extends DefaultConsumer {
     Store store = dispatcher.store();
     Claim claim = attempt.claim();
     AttemptReport report;
+    MDC.put("run", claim.runId());
     try {
       if (options.undo() != null) {
         String variables = ExchangePayloads.storableVariables(exchange);

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.io.UncheckedIOException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ import waybill.base.settings.Secrets;
 public final class SecretRedactor {
   private final Secrets secrets;
   private final Supplier<String> input;
+  private final Set<String> own = ConcurrentHashMap.newKeySet();
   private @Nullable String read;
 
   /** The run's input is asked for only when a text holds something that may be a secret. */
@@ -30,6 +33,11 @@ public final class SecretRedactor {
       read = input.get();
     }
     return read.contains(text);
+  }
+
+  /** Adds a secret that only this attempt has, such as the token in an approver's link. */
+  public void hide(String secret) {
+    own.add(secret);
   }
 
   /** Hides the secrets in a URL, a header or a cause. */
@@ -51,7 +59,11 @@ public final class SecretRedactor {
   }
 
   private String hideKnown(String text) {
-    return secrets.hideSent(text, this::isSendersText);
+    String hidden = secrets.hideSent(text, this::isSendersText);
+    for (String secret : own) {
+      hidden = hidden.replace(secret, Secrets.HIDDEN);
+    }
+    return hidden;
   }
 
   private String keepingJson(String text, UnaryOperator<String> hide) {

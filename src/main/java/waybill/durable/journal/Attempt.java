@@ -361,7 +361,8 @@ public final class Attempt {
       failure = whyNotHandOn();
     }
     if (failure != null) {
-      return withSchedule(failures.on(failure, claim, redaction, journal.deadEndOf(failure)));
+      return withSchedule(
+          failures.on(failure, claim, redaction, journal.blamed().endWith(failure)));
     }
     Payload body = handOffs.isEmpty() ? ExchangePayloads.lastBody(exchange) : Payload.json("{}");
     Payload result = handOffs.isEmpty() ? ExchangePayloads.result(body, redaction) : body;

@@ -52,6 +52,7 @@ public final class CallJournal {
 
   private final Set<JournalEntry.Decision> decisions = EnumSet.noneOf(JournalEntry.Decision.class);
   private final PlacedEntries placed = new PlacedEntries();
+  private final BlamedReplies blamed = new BlamedReplies();
   private final Set<String> noted = new HashSet<>();
   private final Map<String, String> contentByOwnKey = new ConcurrentHashMap<>();
   private @Nullable List<KeptKey> keptKeys;
@@ -60,12 +61,6 @@ public final class CallJournal {
   private int earlier;
   private int size;
   private boolean lookAgain;
-  private final BitSet forgotten = new BitSet();
-  private boolean forgetsAll;
-  private @Nullable Integer replyWanted;
-  private @Nullable DeadEnd deadEnd;
-
-  private record DeadEnd(Exception failure, String call) {}
 
   CallJournal(Attempt attempt, Claim claim, Store store, StepRoutes routes) {
     this.attempt = attempt;
@@ -135,10 +130,11 @@ public final class CallJournal {
       unmetBeforeEdit.clear(known.ordinal());
       Optional.ofNullable(known.decision()).ifPresent(decisions::add);
     }
-    JournaledCall journaled =
-        new JournaledCall(
-            this, position, call, identity, known, known == null ? size++ : known.ordinal());
-    if (known == null && journaled.repeat() != Call.Repeat.LOOK) {
+    int ordinal = known == null ? size++ : known.ordinal();
+    JournaledCall journaled = new JournaledCall(this, position, call, identity, known, ordinal);
+    if (journaled.repeat() == Call.Repeat.LOOK) {
+      branch.noteLook(ordinal);
+    } else if (known == null) {
       Optional.ofNullable(match.doubt())
           .or(() -> inherit(journaled, identity))
           .ifPresent(journaled::doubt);
@@ -287,32 +283,18 @@ public final class CallJournal {
   }
 
   /** If the attempt fails, the next makes all repeatable calls anew. */
-  public synchronized void forgetReplies() {
-    forgetsAll = true;
+  public void forgetReplies() {
+    blamed.forgetAll();
   }
 
-  /** If the attempt fails, the next makes this repeatable call anew. */
-  synchronized void forgetReply(int ordinal) {
-    forgotten.set(ordinal);
+  /** The write after which the branch's looks so far keep their answers in every later attempt. */
+  public Consumer<Sql> keepLooks(Exchange exchange) {
+    int[] ordinals = RoutePosition.of(exchange).branch().takeLooks();
+    return sql -> rows.keepLooks(sql, ordinals);
   }
 
-  /** If the step is held, a person may type this call's reply once more. */
-  synchronized void askForReply(int ordinal) {
-    replyWanted = ordinal;
-  }
-
-  /** Notes that the route has failed on a stored reply, which every later attempt gets too. */
-  synchronized void noteDeadEnd(Exception failure, String call) {
-    if (deadEnd == null) {
-      deadEnd = new DeadEnd(failure, call);
-    }
-  }
-
-  /** The call whose stored reply has led to this failure. */
-  synchronized Optional<String> deadEndOf(Throwable failure) {
-    return Optional.ofNullable(deadEnd)
-        .filter(end -> end.failure().equals(failure))
-        .map(DeadEnd::call);
+  BlamedReplies blamed() {
+    return blamed;
   }
 
   /**
@@ -344,14 +326,7 @@ public final class CallJournal {
     if (earlier == 0 && !writer.hasWritten() && !writer.hasEffects()) {
       return sql -> {};
     }
-    if (outcome instanceof AttemptOutcome.Held && replyWanted != null) {
-      int ordinal = replyWanted;
-      return writer.rest().andThen(sql -> rows.askAgain(sql, ordinal));
-    }
-    int[] ordinals = forgotten.stream().toArray();
-    return writer
-        .rest()
-        .andThen(forgetsAll ? rows::forgetReplies : sql -> rows.forgetReplies(sql, ordinals));
+    return writer.rest().andThen(blamed.write(rows, outcome instanceof AttemptOutcome.Held));
   }
 
   byte[] body(JournalEntry entry) {

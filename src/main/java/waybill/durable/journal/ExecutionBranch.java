@@ -1,5 +1,6 @@
 package waybill.durable.journal;
 
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -11,6 +12,10 @@ public final class ExecutionBranch {
   private final String indexes;
   private final String items;
   private final Map<String, Integer> visits = new HashMap<>();
+
+  /** The ordinals of the looks that have led here, and whose answers are not kept for good. */
+  private final BitSet looks = new BitSet();
+
   private long seen;
   private boolean looked;
   private @Nullable FailedCall failed;
@@ -38,6 +43,7 @@ public final class ExecutionBranch {
     ExecutionBranch branch = new ExecutionBranch(indexes + "/" + index, items + "/" + item);
     branch.seen = seen;
     branch.looked = looked;
+    branch.looks.or(looks);
     branch.lastChange = lastChange;
     return branch;
   }
@@ -46,6 +52,7 @@ public final class ExecutionBranch {
   synchronized void join(ExecutionBranch fork) {
     seen += fork.seen();
     looked |= fork.hasLooked();
+    looks.or(fork.looks());
     unsettled = fork.unsettled().orElse(unsettled);
     if (fork.called) {
       setLastChange(fork.lastChange);
@@ -82,6 +89,20 @@ public final class ExecutionBranch {
       seen += failed.path().hashCode();
       failed = null;
     }
+  }
+
+  synchronized void noteLook(int ordinal) {
+    looks.set(ordinal);
+  }
+
+  private synchronized BitSet looks() {
+    return (BitSet) looks.clone();
+  }
+
+  synchronized int[] takeLooks() {
+    int[] ordinals = looks.stream().toArray();
+    looks.clear();
+    return ordinals;
   }
 
   synchronized boolean hasLooked() {

@@ -82,7 +82,7 @@ public final class JournaledCall {
     state = entry.state();
     // A result without effect holds only until the step next fails.
     if ((state != State.NO_EFFECT && state != State.UNCLEAR)
-        || (isCurrent() && !stored.redelivered())) {
+        || ((isCurrent() || isKeptLook()) && !stored.redelivered())) {
       result =
           stored.result() instanceof CallResult.Replied replied
               ? new CallResult.Replied(
@@ -124,6 +124,10 @@ public final class JournaledCall {
   /** Whether the entry is from after the step's last failure. */
   private boolean isCurrent() {
     return known != null && known.attempt() == claim.attempt();
+  }
+
+  private boolean isKeptLook() {
+    return known != null && known.isKeptLook() && !identity.differsFrom(known.identity());
   }
 
   private void moveTo(State next, CallResult with) {
@@ -220,7 +224,8 @@ public final class JournaledCall {
     }
     if (state != State.DONE || call.terms().repeatable()) {
       String digest = Digest.of(answer.head().path("status").asText(), Digest.of(answer.body()));
-      if (repeat == Call.Repeat.LOOK) {
+      // A kept answer may be older than a change, so it cannot show whether that has arrived.
+      if (repeat == Call.Repeat.LOOK && !(replayed && isKeptLook())) {
         branch.look(digest);
       } else {
         branch.see(digest);

@@ -8,15 +8,7 @@ package waybill.durable.journal;
  */
 record LastChange(
     CallJournal journal, int ordinal, Call call, boolean replayed, boolean vouchedFor) {
-  /** The route has failed on this call's reply. */
-  void routeFailed(Exception thrown) {
-    if (vouchedFor) {
-      journal.askForReply(ordinal);
-    }
-    if (call.terms().repeatable()) {
-      journal.forgetReply(ordinal);
-    } else if (replayed && !call.terms().followsLook()) {
-      journal.noteDeadEnd(thrown, call.description());
-    }
+  boolean isDeadEnd() {
+    return replayed && !call.terms().repeatable() && !call.terms().followsLook();
   }
 }

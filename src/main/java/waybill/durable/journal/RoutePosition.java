@@ -93,7 +93,7 @@ public final class RoutePosition {
   /** If this very step of the route has failed, the reply before it may be the reason. */
   void blameLastChange(@Nullable Exception failure) {
     if (failure != null && !entered) {
-      branch.lastChange().ifPresent(change -> change.routeFailed(failure));
+      branch.lastChange().ifPresent(change -> change.journal().blamed().blame(change, failure));
     }
   }
 

@@ -28,6 +28,9 @@ public record JournalEntry(
     @Nullable String answer,
     int bodySize) {
 
+  /** The attempt number of a look whose answer holds in every attempt. */
+  static final int EVERY_ATTEMPT = Integer.MAX_VALUE;
+
   /** What is known of the call's effect. */
   public enum State {
     /** The call has had no effect, or none that a repeat could double. */
@@ -95,6 +98,11 @@ public record JournalEntry(
   /** Whether the call is to be made anew although it has succeeded, if its route allows that. */
   public boolean isForgotten() {
     return attempt < 0;
+  }
+
+  /** Whether a person was asked on the strength of this look, so that its answer must stay. */
+  public boolean isKeptLook() {
+    return attempt == EVERY_ATTEMPT;
   }
 
   /** An entry that is not a call, before it has an answer. */

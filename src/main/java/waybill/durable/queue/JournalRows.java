@@ -140,7 +140,16 @@ public record JournalRows(long stepId) {
 
   /** Invalidates the stored answers of calls without effect, so that those calls are made again. */
   public void forgetLooks(Sql sql) {
-    sql.later(stepId, "update journal set attempt = 0 where step_id = ? and attempt > 0", stepId);
+    sql.later(
+        stepId,
+        "update journal set attempt = 0 where step_id = ? and attempt > 0 and attempt < ?",
+        stepId,
+        JournalEntry.EVERY_ATTEMPT);
+  }
+
+  /** Marks these looks as {@link JournalEntry#isKeptLook}. */
+  public void keepLooks(Sql sql, int[] ordinals) {
+    setAttempt(sql, ordinals, JournalEntry.EVERY_ATTEMPT);
   }
 
   /** Marks the answers of all calls that succeeded as {@link JournalEntry#isForgotten}. */
@@ -151,10 +160,15 @@ public record JournalRows(long stepId) {
 
   /** Marks the answers of these calls as {@link JournalEntry#isForgotten}. */
   public void forgetReplies(Sql sql, int[] ordinals) {
+    setAttempt(sql, ordinals, -1);
+  }
+
+  private void setAttempt(Sql sql, int[] ordinals, int attempt) {
     for (int ordinal : ordinals) {
       sql.later(
           stepId,
-          "update journal set attempt = -1 where step_id = ? and ordinal = ?",
+          "update journal set attempt = ? where step_id = ? and ordinal = ?",
+          attempt,
           stepId,
           ordinal);
     }

@@ -6,6 +6,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.camel.Exchange;
@@ -26,6 +27,7 @@ import waybill.durable.Hold;
 import waybill.durable.Sets;
 import waybill.durable.db.Sql;
 import waybill.durable.journal.Attempt;
+import waybill.durable.journal.CallJournal;
 import waybill.durable.journal.JournaledWaits;
 import waybill.durable.journal.WaitState;
 import waybill.durable.queue.Claim;
@@ -141,14 +143,17 @@ public final class ApprovalEndpoint extends ActionEndpoint {
       }
       String heading = Causes.line(title.apply(exchange));
       String details = Json.text(exchange.getMessage().getMandatoryBody(JsonNode.class));
+      CallJournal journal = Attempt.of(exchange).journal();
+      Consumer<Sql> keepLooks = journal.keepLooks(exchange);
       long id =
-          Attempt.of(exchange)
-              .journal()
-              .idOnce(
-                  exchange,
-                  "approval:open",
-                  Digest.of(who, heading, details),
-                  sql -> asks().open(sql, claim, who, heading, details));
+          journal.idOnce(
+              exchange,
+              "approval:open",
+              Digest.of(who, heading, details),
+              sql -> {
+                keepLooks.accept(sql);
+                return asks().open(sql, claim, who, heading, details);
+              });
       ApprovalRequest ask = byId(id).orElseThrow();
       exchange.setVariable(VARIABLE, id);
       setLink(exchange, store.db().read(sql -> new HandOvers(store).firstToken(sql, ask)));
@@ -272,6 +277,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     if (code.isEmpty()) {
       sendNothing(exchange, "the code can no longer be used");
     }
+    code.ifPresent(Attempt.of(exchange).redaction()::hide);
     exchange.setProperty("code", code.orElse(null));
     exchange.setVariable("approver", byId(id).map(ApprovalRequest::approver).orElse(null));
   }
@@ -319,6 +325,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
   }
 
   private void setLink(Exchange exchange, String token) {
+    Attempt.of(exchange).redaction().hide(token);
     exchange.setProperty("link", base + "/approve/" + token);
   }
 

@@ -7,6 +7,7 @@ import jakarta.mail.MessagingException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -204,19 +205,61 @@ class QuestionsInOneStepTest {
   }
 
   @Test
-  void aDecisionDoesNotCountForAQuestionThatNowShowsSomethingElse() {
-    own.crm.answerFirst(Answer.json(200, "{\"Amount\":100}"), Answer.json(200, "{\"Amount\":900}"));
+  void aStepGoesOnWithWhatItHadReadWhenItAskedAndReadsTheRestAnew() {
+    AtomicInteger looks = new AtomicInteger();
+    AtomicInteger puts = new AtomicInteger();
+    own.crm.answer(
+        call ->
+            call.path().equals("/pay")
+                ? Answer.status(puts.incrementAndGet() <= 3 ? 503 : 200)
+                : Answer.json(200, "{\"Amount\":" + looks.incrementAndGet() + "}"));
     long run =
         own.start(
-            "- to: destination:crm?method=GET\n"
+            "- to: destination:crm?method=GET&path=/order\n- setVariable: {name: shown, jq: .Amount}\n"
                 + OPEN
-                + "- to: approval:await\n- to: run:hold?cause=approved");
+                + """
+                - to: approval:await
+                - to: destination:crm?method=GET&path=/rate
+                - setBody: {jq: '[variable("shown"), .Amount]'}
+                - to: destination:crm?method=PUT&path=/pay
+                """);
+    decide(true);
+    own.finish(run);
+
+    assertThat(world.count("ask")).isEqualTo(1);
+    assertThat(own.crm.calls())
+        .filteredOn(call -> call.path().equals("/pay"))
+        .extracting(call -> call.body())
+        .containsExactly("[1,2]", "[1,2]", "[1,2]", "[1,3]");
+  }
+
+  @Test
+  void aDecisionDoesNotCountForAQuestionThatAnEditHasChanged() {
+    String ask =
+        "- setBody: {jq: '{Amount: %d}'}\n"
+            + OPEN
+            + "- to: approval:await\n- to: run:hold?cause=approved";
+    long run = own.start(ask.formatted(100));
     decide(true);
     world.awaitState(run, "held");
+    own.write(ask.formatted(900));
+    world.restart();
     world.retry(run);
     world.settle();
 
     assertThat(open()).extracting(ApprovalRequest::details).containsExactly("{\"Amount\":900}");
+  }
+
+  @Test
+  void theLinkReachesItsServiceButNotTheHistory() {
+    long run =
+        own.start(
+            OPEN
+                + "- setBody: {jq: '[property(\"link\")]'}\n- to: destination:crm?method=PUT&path=/chat\n- setBody: {jq: '[property(\"link\")]'}");
+    String token = world.store().db().read(sql -> asks().latest(sql, run)).orElseThrow().token();
+
+    assertThat(own.crm.calls().get(0).body()).contains(token);
+    assertThat(world.result(run) + world.attempts(run)).contains("/approve/").doesNotContain(token);
   }
 
   @Test
