@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Row;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.PendingStep;
 import waybill.durable.queue.RunDescription;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.WakeUpKind;
@@ -27,14 +26,18 @@ public final class History {
   public static final List<String> STATES =
       List.of("pending", "held", "done", "failed", "cancelled");
 
+  /**
+   * A run's queue rows are looked up step by step. With a join, a plan that PostgreSQL made for an
+   * empty queue would read the whole queue for each run.
+   */
   static final String HELD =
-      "exists (select 1" + PendingStep.OF_RUN + "run.id and pending.state = 'held')";
+      "(select count(*) from step where step.run_id = run.id and (select pending.state from pending where step_id = step.id) = 'held') > 0";
+
   static final String SELECT =
       "select id, flow, run_key, label, digest, caller, sender, subject, state, received_at,"
           + " created_at, ended_at,"
-          + " coalesce(cause, (select min(cause)"
-          + PendingStep.OF_RUN
-          + "run.id)) as cause, "
+          + " coalesce(cause, (select min((select pending.cause from pending where step_id = step.id))"
+          + " from step where step.run_id = run.id)) as cause, "
           + HELD
           + " as held, "
           + RunDescription.TITLE.of("run.id")
