@@ -69,6 +69,7 @@
       uri: durable:invoice-approval
       parameters:
         api: true
+        concurrentConsumers: 16
         check: direct:invoice-accept
         undo: durable:invoice-cancelled
         makes: an invoice request in progress
@@ -83,7 +84,7 @@
 - route:
     id: invoice-vendor
     from:
-      uri: durable:invoice-vendor
+      uri: durable:invoice-vendor?concurrentConsumers=16
       steps:
         - setVariable: {name: vendor, jq: 'variable("request").vendor'}
         - to: destination:vendor?method=GET&path=/{vendor}&success=200,404
@@ -123,7 +124,7 @@
 - route:
     id: invoice-ask
     from:
-      uri: durable:invoice-ask
+      uri: durable:invoice-ask?concurrentConsumers=16
       steps:
         - setVariable: {name: title, jq: 'variable("request") | "Invoice \(.invoice) from \(.vendor)"'}
         - setBody:
@@ -145,7 +146,7 @@
 - route:
     id: invoice-asked
     from:
-      uri: durable:invoice-asked
+      uri: durable:invoice-asked?concurrentConsumers=16
       steps:
         - setBody:
             jq: '{event: "asked", status: "In progress", who: variable("approver"), escalated: variable("escalated")}'

@@ -69,7 +69,7 @@
 - route:
     id: lead-sheet-row
     from:
-      uri: durable:lead-sheet-row
+      uri: durable:lead-sheet-row?concurrentConsumers=64
       steps:
         - filter:
             jq: .problem == null

@@ -275,6 +275,11 @@ public final class Waybill implements AutoCloseable {
 
   /** Begins to claim steps. Camel has started, and the caller starts or tends the chores. */
   public void start() {
+    // camel-sql tries the body as a Map for each parameter. Camel remembers no failure of a mere
+    // try, and would search all its converters each time.
+    for (Object body : List.of(new byte[0], "")) {
+      context.getTypeConverter().convertTo(Map.class, body);
+    }
     gates.start();
     dispatcher.start();
   }

@@ -28,10 +28,12 @@ public final class BodyText {
 
   /** A byte-order mark decides and is dropped. With no mark and no charset, the text is UTF-8. */
   public static String decode(byte[] body, @Nullable String contentType) {
-    boolean utf8 = beginsWithMark(body);
-    boolean utf16 = begins(body, 0xFE, 0xFF) || begins(body, 0xFF, 0xFE);
-    Charset charset = utf8 ? UTF_8 : utf16 ? UTF_16 : charset(contentType);
-    int mark = utf8 ? 3 : 0;
+    Charset charset = marked(body).orElseGet(() -> charset(contentType));
+    int mark = beginsWithMark(body) ? 3 : 0;
+    String text = new String(body, mark, body.length - mark, charset);
+    if (text.indexOf('\uFFFD') < 0) {
+      return text;
+    }
     try {
       return charset
           .newDecoder()
@@ -51,6 +53,12 @@ public final class BodyText {
     } catch (IllegalArgumentException notText) {
       return new String(body, UTF_8);
     }
+  }
+
+  /** The charset that the body's byte-order mark names. That for UTF-16 drops the mark itself. */
+  public static Optional<Charset> marked(byte[] body) {
+    boolean utf16 = begins(body, 0xFE, 0xFF) || begins(body, 0xFF, 0xFE);
+    return Optional.ofNullable(beginsWithMark(body) ? UTF_8 : utf16 ? UTF_16 : null);
   }
 
   /** Whether the body begins with UTF-8's byte-order mark. */
@@ -75,12 +83,17 @@ public final class BodyText {
 
   /** The charset that the type names, as it is written there. */
   public static Optional<String> charsetName(@Nullable String contentType) {
-    Matcher named = CHARSET.matcher(contentType == null ? "" : contentType);
+    if (contentType == null || contentType.indexOf(';') < 0) {
+      return Optional.empty();
+    }
+    Matcher named = CHARSET.matcher(contentType);
     return named.find() ? Optional.of(named.group(1)) : Optional.empty();
   }
 
   public static boolean namesOtherThanUtf8(@Nullable String contentType) {
-    return charsetName(contentType).filter(name -> !name.matches("(?i)utf-?8")).isPresent();
+    return charsetName(contentType)
+        .filter(name -> !name.equalsIgnoreCase("utf-8") && !name.equalsIgnoreCase("utf8"))
+        .isPresent();
   }
 
   /** The type with UTF-8 in place of the charset that it names. */
@@ -89,7 +102,8 @@ public final class BodyText {
   }
 
   public static boolean namesJson(@Nullable String contentType) {
-    return contentType != null && JSON.matcher(contentType).matches();
+    return contentType != null
+        && (contentType.equals("application/json") || JSON.matcher(contentType).matches());
   }
 
   private static Charset charset(@Nullable String contentType) {

@@ -20,8 +20,17 @@ public final class Causes {
   }
 
   public static String line(String text) {
-    String line = BREAKS.matcher(text).replaceAll(" ").strip();
+    String line = (isPlain(text) ? text : BREAKS.matcher(text).replaceAll(" ")).strip();
     return line.length() > LONGEST ? line.substring(0, LONGEST) + "..." : line;
+  }
+
+  private static boolean isPlain(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+        return false;
+      }
+    }
+    return !text.contains("  ");
   }
 
   /**

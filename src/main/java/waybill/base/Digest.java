@@ -8,6 +8,9 @@ import java.util.HexFormat;
 
 /** SHA-256, for keys that must be the same on every attempt and every node. */
 public final class Digest {
+  /** Looking up the algorithm costs more than digesting a short text. */
+  private static final ThreadLocal<MessageDigest> REUSED = ThreadLocal.withInitial(Digest::start);
+
   private Digest() {}
 
   public static MessageDigest start() {
@@ -33,7 +36,7 @@ public final class Digest {
   }
 
   public static String of(byte[] bytes) {
-    MessageDigest digest = start();
+    MessageDigest digest = REUSED.get();
     digest.update(bytes);
     return finish(digest);
   }

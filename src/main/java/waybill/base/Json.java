@@ -1,5 +1,7 @@
 package waybill.base;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -158,6 +160,10 @@ public final class Json {
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  public static byte[] bytes(JsonNode node) {
+    return text(node).getBytes(UTF_8);
   }
 
   /** The same JSON with an escape for each character beyond ASCII, so that it fits any charset. */

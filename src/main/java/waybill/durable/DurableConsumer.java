@@ -24,7 +24,6 @@ import waybill.durable.journal.Attempt;
 import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.AttemptReport;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.OutcomeBatch;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.Store;
 
@@ -175,7 +174,6 @@ final class DurableConsumer extends DefaultConsumer {
   }
 
   private CompletableFuture<Boolean> submit(Claim claim, AttemptReport report) {
-    Store store = dispatcher.store();
-    return store.db().submit(store.completions(), new OutcomeBatch.Ending(claim, report));
+    return dispatcher.store().queue().end(claim, report, workers.getQueue().isEmpty());
   }
 }

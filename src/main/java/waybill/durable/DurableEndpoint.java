@@ -3,7 +3,6 @@ package waybill.durable;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.camel.Consumer;
@@ -15,6 +14,7 @@ import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
+import waybill.durable.db.Database;
 import waybill.durable.dispatch.CronSchedule;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.dispatch.Schedule;
@@ -235,7 +235,7 @@ final class DurableEndpoint extends DeclaredEndpoint {
     }
     Store store = dispatcher.store();
     RunOrigin origin = RunOrigin.of(key, store.now());
-    return store.db().write(sql -> store.runs().start(sql, name, origin, List.of(first))).id();
+    return Database.await(store.queue().start(new NewRun(origin, first))).id();
   }
 
   @Override

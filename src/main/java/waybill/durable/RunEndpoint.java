@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -124,9 +125,7 @@ public final class RunEndpoint extends ActionEndpoint {
       case "await" -> await(signalKey());
       case "signal" -> signal(signalKey());
       case "exclusive" -> exclusive(simple(key));
-      case "describe" ->
-          describe(
-              Map.of(RunDescription.TITLE, simple(title), RunDescription.OUTCOME, simple(outcome)));
+      case "describe" -> describe();
       default -> exchange -> Attempt.of(exchange).keep(exchange);
     };
   }
@@ -155,16 +154,20 @@ public final class RunEndpoint extends ActionEndpoint {
    * Sets the title and outcome. They are stored however the attempt ends, so a held run has them
    * too.
    */
-  private static Processor describe(Map<RunDescription, Function<Exchange, String>> texts) {
+  private Processor describe() {
+    Map<RunDescription, Function<Exchange, String>> texts = new EnumMap<>(RunDescription.class);
+    Map.of(RunDescription.TITLE, title, RunDescription.OUTCOME, outcome)
+        .forEach(
+            (kind, text) ->
+                texts.compute(kind, (any, none) -> text.isEmpty() ? null : simple(text)));
     return exchange -> {
       Attempt attempt = Attempt.of(exchange);
       texts.forEach(
           (kind, text) -> {
-            String line =
-                LOOSE_ENDS
-                    .matcher(
-                        Causes.line(attempt.redaction().inText(unlessEmptyBody(text, exchange))))
-                    .replaceAll("");
+            String line = Causes.line(attempt.redaction().inText(unlessEmptyBody(text, exchange)));
+            if (line.startsWith(",") || line.endsWith(",") || line.contains(" ,")) {
+              line = LOOSE_ENDS.matcher(line).replaceAll("");
+            }
             if (!line.isEmpty()) {
               attempt.describe(kind, line);
             }

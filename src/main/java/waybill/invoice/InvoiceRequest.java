@@ -43,22 +43,28 @@ record InvoiceRequest(String vendor, String invoice, BigDecimal amount, String c
   }
 
   /**
-   * Adds the request unless it is stored already, and returns its row's id. It is refused if the
-   * stored request has another amount or currency.
+   * Adds the request as claimed unless it is stored already, and returns its row's id. It is
+   * refused if the stored request has another amount or currency.
    */
   long addTo(Sql sql) {
     Optional<Invoice> known = Invoice.byName(sql, vendor, invoice);
     known.ifPresent(this::requireSameAs);
-    return known.map(Invoice::id).orElseGet(() -> insert(sql));
+    return known.map(Invoice::id).orElseGet(() -> insert(sql, "Claimed", 1));
   }
 
   long insert(Sql sql) {
+    return insert(sql, "Pending", 0);
+  }
+
+  private long insert(Sql sql, String status, int pass) {
     return sql.insert(
-        "insert into invoice_request (vendor, invoice, amount, currency) values (?, ?, ?, ?)",
+        "insert into invoice_request (vendor, invoice, amount, currency, status, pass) values (?, ?, ?, ?, ?, ?)",
         vendor,
         invoice,
         amount,
-        currency);
+        currency,
+        status,
+        pass);
   }
 
   /** Such as "12.50 EUR". */

@@ -62,7 +62,8 @@ public final class Benchmark implements AutoCloseable {
                 "file",
                 "signals",
                 "sync",
-                "sheet")
+                "sheet",
+                "join")
             : List.of(arguments)) {
       try (Benchmark bench = new Benchmark()) {
         switch (name) {
@@ -77,6 +78,7 @@ public final class Benchmark implements AutoCloseable {
           case "signals" -> Triggers.signals();
           case "sync" -> Triggers.sync();
           case "sheet" -> Upkeep.sheet(bench);
+          case "join" -> Upkeep.join(bench);
           case "million" -> bench.million();
           case "idle" -> bench.idle();
           default -> throw new IllegalArgumentException(name);

@@ -16,8 +16,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.h2.mvstore.MVStoreTool;
+import waybill.base.Json;
 import waybill.base.Plural;
 import waybill.testing.Http;
 import waybill.testing.Packaged;
@@ -30,7 +32,7 @@ import waybill.testing.Vendor;
  * The parts of the benchmark that measure work on many stored runs, and the size of the H2 file.
  */
 final class Upkeep {
-  private static final int MANY = 20_000;
+  private static final int MANY = Integer.getInteger("many", 20_000);
   private static final int PAGE = 2000;
 
   private Upkeep() {}
@@ -109,12 +111,56 @@ final class Upkeep {
     bench.dovecot.store(Sheets.mail("fair", "Fair", "", "leads.xlsx", Sheets.workbook("0", rows)));
     Instant launched = Instant.now();
     Process process = world.start();
+    eventually(() -> assertThat(world.flowfinity.calls()).isNotEmpty());
+    Instant urgent = Instant.now();
+    world.admin().post("/api/flows/lead", "{'Last':'Urgent'}");
     eventually(() -> assertThat(world.mail.sentTo("sender@example.org")).isNotEmpty());
+    System.out.printf(
+        "A lead behind that sheet: %.1f s%n",
+        Benchmark.seconds(
+            urgent,
+            world.flowfinity.calls().stream()
+                .filter(call -> call.body().contains("Urgent"))
+                .findAny()
+                .orElseThrow()
+                .at()));
     System.out.printf(
         "A sheet of %d records: summary after %.0f s; peak %d MB%n",
         world.flowfinity.records().size(),
         Benchmark.seconds(launched, Instant.now()),
         Benchmark.megabytes(process, "VmHWM"));
+  }
+
+  /** One run whose 10,000 branches each read 10 KB, and the largest that the file gets. */
+  static void join(Benchmark bench) throws IOException {
+    Packaged world = bench.world;
+    Receiver service = world.own(new Receiver(Clock.systemUTC()));
+    service.answer(
+        call -> Receiver.Answer.json(200, Json.object().put("text", "x".repeat(10_000))));
+    world.set("crm.url", service.url());
+    world.route(
+        "join.camel.yaml",
+        """
+        - from:
+            uri: durable:all?api=true
+            steps:
+              - split: {jq: "[range(10000)]", steps: [to: "durable:one"]}
+              - to: durable:sum?join=true
+        - from: {uri: "durable:one", steps: [to: "destination:crm?method=GET"]}
+        - from: {uri: "durable:sum", steps: [setBody: {jq: length}]}
+        """);
+    world.start();
+    Instant start = Instant.now();
+    world.admin().post("/api/flows/all", "{}");
+    AtomicLong largest = new AtomicLong();
+    eventually(
+        () -> {
+          largest.accumulateAndGet(bench.fileSize(), Math::max);
+          assertThat(world.admin().get("/q/metrics").body()).contains("step=\"sum\"} 1.0");
+        });
+    System.out.printf(
+        "A join of 10,000 results, 100 MB in all: %.0f s; file %d MB at most%n",
+        Benchmark.seconds(start, Instant.now()), largest.get() >> 20);
   }
 
   /** The file a minute after an outage has ended, and a minute after its history was purged. */
@@ -149,8 +195,11 @@ final class Upkeep {
     Files.copy(bench.world.folder.resolve("data/waybill.mv.db"), packed);
     MVStoreTool.compact(packed.toString(), false);
     System.out.printf(
-        "A minute after %s: file %d MB, %.1f times its live data%n",
-        after, bench.fileSize() >> 20, bench.fileSize() / (double) Files.size(packed));
+        "A minute after %s: file %d MB, %.1f times its live data of %d bytes a lead%n",
+        after,
+        bench.fileSize() >> 20,
+        bench.fileSize() / (double) Files.size(packed),
+        Files.size(packed) / MANY);
     Files.delete(packed);
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static waybill.testing.OwnRoutes.route;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -140,6 +141,32 @@ class JoinTest {
     world.cancel(run);
     world.awaitState(run, "cancelled");
     assertThat(joined()).isEmpty();
+  }
+
+  @Test
+  void resultsPastTheLimitAreNotStored() {
+    own.write(
+        FAN_OUT + "\n- to: durable:item?delay=1h",
+        ALL,
+        route("durable:item?concurrentConsumers=1", "- setBody: {jq: '\"x\" * 500000'}"));
+    world.start();
+    long run = own.submit(Collections.nCopies(60, 1).toString());
+    assertThat(world.count("branch_result")).isBetween(17, 45);
+
+    world.advance(Duration.ofHours(1));
+    assertThat(world.run(run).cause()).startsWith("the results for this join are too large");
+  }
+
+  @Test
+  void aResultThatALaterOneReplacesDoesNotCountTowardsTheLimit() {
+    long run =
+        own.start(
+            "- to: durable:item\n- to: durable:all?join=true",
+            route("durable:all", "- setBody: {jq: 'map(length)'}"),
+            route("durable:item", "- split: {jq: '[range(12)]', steps: [to: 'durable:leaf']}"),
+            route("durable:leaf", "- setBody: {jq: '\"x\" * 1000000'}"));
+
+    assertThat(world.result(run)).isEqualTo("[1000000]");
   }
 
   @Test

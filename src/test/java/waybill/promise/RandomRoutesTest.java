@@ -126,7 +126,9 @@ class RandomRoutesTest {
             flow.name,
             new WebhookRequest(
                 Map.of("x-signature", Signatures.hex("secret", flow.name)),
-                flow.name.getBytes(UTF_8)));
+                flow.name.getBytes(UTF_8)))
+        .join()
+        .id();
   }
 
   private void write(long seed, boolean edited) {

@@ -87,10 +87,10 @@ public final class InProcess extends World {
                       .forEach(
                           name ->
                               store()
-                                  .claims()
+                                  .leases()
                                   .abandoned(sql, name, true)
                                   .forEach(
-                                      step -> store().claims().recover(sql, step, Duration.ZERO))));
+                                      step -> store().leases().recover(sql, step, Duration.ZERO))));
       crashed = false;
     }
     camel.start();
@@ -169,7 +169,7 @@ public final class InProcess extends World {
                     .map(
                         key ->
                             store()
-                                .runs()
+                                .starts()
                                 .start(sql, flow, RunOrigin.of(key, clock.instant()), first))
                     .toList())
         .get(0)

@@ -27,6 +27,7 @@ import waybill.base.Json;
 import waybill.base.settings.LikelyWord;
 import waybill.base.settings.Misconfigured;
 import waybill.base.settings.Settings;
+import waybill.durable.db.Database;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.db.Sql;
 import waybill.durable.dispatch.Dispatcher;
@@ -149,14 +150,15 @@ final class CaseSteps {
   private void request(CaseEntry entry) {
     Optional<String> refused = entry.optional("refused");
     try {
-      new FlowStarts(stage.waybill().api())
-          .start(
-              entry.required("flow"),
-              entry.optional("caller").orElse(PERSON),
-              entry.optional("key").orElse("request-" + count),
-              entry.body("{}").getBytes(UTF_8),
-              "application/json",
-              Optional.empty());
+      Database.await(
+          new FlowStarts(stage.waybill().api())
+              .start(
+                  entry.required("flow"),
+                  entry.optional("caller").orElse(PERSON),
+                  entry.optional("key").orElse("request-" + count),
+                  entry.body("{}").getBytes(UTF_8),
+                  "application/json",
+                  Optional.empty()));
     } catch (HttpProblem problem) {
       if (refused
           .filter(expected -> Expectation.matches(expected, String.valueOf(problem.getMessage())))
@@ -193,7 +195,7 @@ final class CaseSteps {
             variables.isObject() ? Json.text(variables) : "{}");
     RunOrigin origin = RunOrigin.of(entry.optional("key").orElse("start-" + count), store.now());
     NewStep first = dispatcher.asFirst(new NewStep(flow, payload));
-    store.db().change(sql -> store.runs().start(sql, flow, origin, List.of(first)));
+    store.db().change(sql -> store.starts().start(sql, flow, origin, List.of(first)));
   }
 
   private void signal(CaseEntry entry) {

@@ -26,7 +26,7 @@ import waybill.durable.journal.Attempt;
 import waybill.durable.journal.Call;
 import waybill.durable.journal.JournaledCall;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.StepClaimer;
+import waybill.durable.queue.StepLeases;
 import waybill.durable.queue.Store;
 import waybill.operate.alert.AlertRaiser;
 
@@ -158,8 +158,8 @@ final class StandIns implements MailTransport {
         .change(
             sql ->
                 tables
-                    .claims()
-                    .recover(sql, StepClaimer.Abandoned.of(attempt.claim()), Duration.ZERO));
+                    .leases()
+                    .recover(sql, StepLeases.Abandoned.of(attempt.claim()), Duration.ZERO));
   }
 
   /** A database failure halts an attempt, and no error handler of a route sees it. */

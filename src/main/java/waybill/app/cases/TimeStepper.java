@@ -57,7 +57,7 @@ public record TimeStepper(Waybill waybill, MovableClock clock) {
             sql -> {
               List<String> steps = queuedSteps(sql);
               return steps.stream()
-                      .anyMatch(name -> !store().claims().abandoned(sql, name, true).isEmpty())
+                      .anyMatch(name -> !store().leases().abandoned(sql, name, true).isEmpty())
                   || store().claims().nextDue(sql, steps).values().stream()
                       .anyMatch(due -> !due.isAfter(clock.instant()));
             });

@@ -32,6 +32,7 @@ import waybill.connect.destination.CallText;
 import waybill.connect.destination.CallTransport;
 import waybill.durable.Blip;
 import waybill.durable.Hold;
+import waybill.durable.db.Database;
 import waybill.durable.history.History;
 import waybill.durable.queue.Store;
 import waybill.operate.api.FlowStarts;
@@ -125,8 +126,9 @@ final class TryCommand {
    */
   boolean run(TimeStepper stage, @Nullable String flow, byte[] input) {
     if (flow != null) {
-      new FlowStarts(stage.waybill().api())
-          .start(flow, "try", Digest.of(input), input, "application/json", Optional.empty());
+      Database.await(
+          new FlowStarts(stage.waybill().api())
+              .start(flow, "try", Digest.of(input), input, "application/json", Optional.empty()));
     } else if (!stage.waybill().mailboxes().rehearse(input)) {
       out.println("No route takes this mail: its subject does not match.");
       return false;

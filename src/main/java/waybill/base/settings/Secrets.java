@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import waybill.base.Recent;
 
 /** The values that must not reach a log, the history, an alert or a page. */
 public final class Secrets {
@@ -25,6 +26,8 @@ public final class Secrets {
       Pattern.compile(
           "(?is).*+(?<=password|passwd|secret|token|credentials?|authorization|auth|cookie|signature"
               + "|header.value|key(?<!idempotency.key)|sig(?<![a-z]sig))");
+  private static final Recent<String, Boolean> SECRET_NAMES =
+      new Recent<>(name -> SECRET_NAME.matcher(name).matches());
   private static final Pattern QUERY_VALUE = Pattern.compile("([?&])([\\w.-]{1,60})=([^&\\s\"]+)");
   private static final int SHORTEST = 4; // hiding every "a" would make a text unreadable
   private static final int RECENT_TOKENS = 64;
@@ -44,7 +47,7 @@ public final class Secrets {
 
   /** Whether a setting, header or parameter of that name holds a secret. */
   public static boolean isSecretName(String name) {
-    return SECRET_NAME.matcher(name).matches();
+    return name.length() > 100 ? SECRET_NAME.matcher(name).matches() : SECRET_NAMES.get(name);
   }
 
   /**
@@ -117,7 +120,7 @@ public final class Secrets {
   private String hideWhere(String text, Predicate<String> wanted) {
     String hidden = text;
     for (String secret : longestFirst) {
-      if (hidden.contains(secret) && wanted.test(secret)) {
+      if (secret.length() <= hidden.length() && hidden.contains(secret) && wanted.test(secret)) {
         hidden =
             secret.length() >= WHOLE_WORD
                 ? hidden.replace(secret, HIDDEN)

@@ -108,13 +108,13 @@ public record MailAccount(
     String prefix = "mail." + protocol + ".";
     Properties properties = new Properties();
     values.forEach((key, value) -> properties.put(prefix + key, value.toString()));
+    properties.put(prefix + "socketFactory", new PromptSockets());
+    properties.put(prefix + "socketFactory.fallback", "false");
     network
         .trust()
         .ifPresent(
-            trust -> {
-              properties.put(prefix + "ssl.socketFactory", trust.context().getSocketFactory());
-              properties.put(prefix + "socketFactory.fallback", "false");
-            });
+            trust ->
+                properties.put(prefix + "ssl.socketFactory", trust.context().getSocketFactory()));
     return properties;
   }
 

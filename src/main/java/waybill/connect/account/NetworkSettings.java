@@ -133,7 +133,9 @@ public final class NetworkSettings {
             .disableRedirectHandling()
             .disableCookieManagement()
             .disableAuthCaching();
-    return proxy == null ? client : through(proxy, client);
+    return proxy == null
+        ? client.setRoutePlanner(new DefaultRoutePlanner(null))
+        : through(proxy, client);
   }
 
   private static HttpClientBuilder through(HttpProxy proxy, HttpClientBuilder client) {

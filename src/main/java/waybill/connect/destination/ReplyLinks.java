@@ -23,7 +23,11 @@ final class ReplyLinks {
    * returned as it was written.
    */
   static Optional<String> next(Reply reply, URI called) {
-    return LINK.matcher(reply.header("Link").orElse(""))
+    Optional<String> links = reply.header("Link");
+    if (links.isEmpty()) {
+      return links;
+    }
+    return LINK.matcher(links.get())
         .results()
         .filter(
             link ->

@@ -15,6 +15,7 @@ import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 import waybill.base.BodyText;
 import waybill.base.Json;
+import waybill.base.Recent;
 import waybill.base.UrlEncodedForm;
 import waybill.durable.Hold;
 import waybill.durable.journal.BodyOrigin;
@@ -25,6 +26,8 @@ import waybill.durable.queue.Payload;
 record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options) {
   private static final Pattern NOT_SENT =
       Pattern.compile("(?i)camel.*|host|connection|content-length|transfer-encoding|breadcrumbid");
+  private static final Recent<String, Boolean> IS_SENT =
+      new Recent<>(name -> !NOT_SENT.matcher(name).matches());
   private static final Pattern NOT_FROM_JSON = Pattern.compile("(?i)multipart/.*|[^;]*xml.*");
 
   Request of(Exchange exchange) {
@@ -55,9 +58,7 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
         .getHeaders()
         .forEach(
             (name, value) -> {
-              if (value != null
-                  && !(value instanceof NullNode)
-                  && !NOT_SENT.matcher(name).matches()) {
+              if (value != null && !(value instanceof NullNode) && IS_SENT.get(name)) {
                 headers.put(name, text(name, value));
               }
             });
@@ -70,8 +71,10 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
       JsonNode json = Json.of(value);
       text = json.isContainerNode() ? Json.text(json) : Json.asText(json);
     }
-    if (text.chars().anyMatch(c -> Character.isISOControl(c) || c > 0xFF)) {
-      throw new Hold("the header " + header + " holds a character that HTTP cannot carry");
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isISOControl(text.charAt(i)) || text.charAt(i) > 0xFF) {
+        throw new Hold("the header " + header + " holds a character that HTTP cannot carry");
+      }
     }
     return text;
   }

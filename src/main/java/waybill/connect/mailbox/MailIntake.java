@@ -172,7 +172,7 @@ final class MailIntake {
         .write(
             sql -> {
               consumer.lease().require(sql);
-              store.runs().startAll(sql, starts);
+              store.starts().startAll(sql, starts);
               leftOut.forEach(fingerprint -> advanced.leaveOut(sql, fingerprint));
               advanced.save(sql);
               return consumer.folder().toMove(sql, advanced, taken);

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import waybill.durable.queue.RunLifecycle;
+import waybill.durable.queue.KnownRun;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 
@@ -27,8 +27,8 @@ final class MailKeys {
     List<String> ids =
         mails.stream().map(IncomingMail::messageId).filter(USABLE.asMatchPredicate()).toList();
     digestsOfRuns =
-        store.db().read(sql -> store.runs().withKeys(sql, ids)).stream()
-            .map(RunLifecycle.Known::origin)
+        store.db().read(sql -> store.starts().withKeys(sql, ids)).stream()
+            .map(KnownRun::origin)
             .collect(
                 Collectors.groupingBy(
                     RunOrigin::key, Collectors.mapping(RunOrigin::digest, Collectors.toList())));

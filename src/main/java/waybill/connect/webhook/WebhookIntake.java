@@ -3,23 +3,20 @@ package waybill.connect.webhook;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import waybill.base.Digest;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.base.settings.Secrets;
 import waybill.base.settings.Settings;
-import waybill.durable.db.BatchedWork;
-import waybill.durable.db.Sql;
 import waybill.durable.dispatch.Dispatcher;
+import waybill.durable.queue.KnownRun;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.RunLifecycle;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 
@@ -30,15 +27,6 @@ public final class WebhookIntake {
 
   /** Anyone can cause a refusal, so each kind is logged at most this often. */
   private static final Duration LOG_PAUSE = Duration.ofMinutes(1);
-
-  /** Starts in one batch the runs of all requests that arrive during one commit. */
-  private record Starts(RunLifecycle runs)
-      implements BatchedWork.ReadingFirst<NewRun, RunLifecycle.Known> {
-    @Override
-    public Supplier<List<RunLifecycle.Known>> readFirst(Sql sql, List<NewRun> starts) {
-      return runs.startSoon(sql, starts);
-    }
-  }
 
   /** A kind of refusal. Its flow is empty if the request named none that has a webhook. */
   public record Refusal(String flow, int status) {}
@@ -63,8 +51,8 @@ public final class WebhookIntake {
     hooks.put(flow, FlowWebhook.from(signing, settings.group(flow)));
   }
 
-  /** Returns the id of the event's run once that run is on disk, or throws {@link HttpProblem}. */
-  public long accept(String flow, WebhookRequest delivery) {
+  /** Gives the event's run once that run is on disk, or throws {@link HttpProblem}. */
+  public CompletableFuture<KnownRun> accept(String flow, WebhookRequest delivery) {
     FlowWebhook hook = hooks.get(flow);
     if (hook == null) {
       throw new HttpProblem(
@@ -77,10 +65,7 @@ public final class WebhookIntake {
     String variables =
         Json.text(Json.object().set("headers", hook.plainHeaders(delivery, secrets)));
     NewStep first = dispatcher.asFirst(new NewStep(flow, payload.withVariables(variables)));
-    return store
-        .db()
-        .write(new Starts(store.runs()), new NewRun(RunOrigin.of(key, store.now()), first))
-        .id();
+    return store.queue().start(new NewRun(RunOrigin.of(key, store.now()), first));
   }
 
   /** Counts and logs a request to that flow's webhook which was refused, for whatever reason. */

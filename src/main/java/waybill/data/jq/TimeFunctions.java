@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import waybill.base.Json;
+import waybill.base.Recent;
 
 /**
  * jq's dates. A time is seconds since 1970, or a list of its parts in UTC. No function here falls
@@ -32,6 +33,9 @@ final class TimeFunctions {
           .appendOffset("+HH", "Z")
           .toFormatter(Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
+
+  private static final Recent<String, DateTimeFormatter> PATTERNS =
+      new Recent<>(pattern -> DateTimeFormatter.ofPattern(pattern, Locale.ROOT));
 
   private TimeFunctions() {}
 
@@ -54,7 +58,8 @@ final class TimeFunctions {
         2,
         (in, values) -> {
           String zone = FunctionScope.string(values.get(0));
-          return DateTimeFormatter.ofPattern(FunctionScope.string(values.get(1)), Locale.ROOT)
+          return PATTERNS
+              .get(FunctionScope.string(values.get(1)))
               .withZone(zone.isEmpty() ? ZoneId.systemDefault() : ZoneId.of(zone))
               .format(in.isTextual() ? iso(in) : time(in));
         });

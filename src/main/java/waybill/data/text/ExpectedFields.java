@@ -22,9 +22,12 @@ record ExpectedFields(List<String> names) {
   /** The route's spelling of a key. Spaces do not count: a client may have wrapped the key. */
   Optional<String> match(String key) {
     String squeezed = key.indexOf(' ') < 0 ? key : key.replace(" ", "");
-    return names.stream()
-        .filter(name -> name.equalsIgnoreCase(key) || name.equalsIgnoreCase(squeezed))
-        .findAny();
+    for (String name : names) {
+      if (name.equalsIgnoreCase(key) || name.equalsIgnoreCase(squeezed)) {
+        return Optional.of(name);
+      }
+    }
+    return Optional.empty();
   }
 
   boolean anyIn(JsonNode object) {

@@ -54,11 +54,7 @@ public final class LenientJson {
   }
 
   static JsonNode parse(byte[] json, ExpectedFields fields) {
-    try {
-      return parse(PartText.decode(json, "UTF-8"), fields);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return parse(PartText.decode(json, "UTF-8"), fields);
   }
 
   /**

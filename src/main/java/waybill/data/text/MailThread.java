@@ -34,6 +34,10 @@ public record MailThread(String id, String references, boolean followUp, @Nullab
   private static final Pattern ROBOT =
       Pattern.compile(
           "(?i)(?:.*?(?:no[-_.]?reply|do[-_.]?not[-_.]?reply).*|mailer-daemon|postmaster|listserv|majordomo|bounces?(?:[-+].*)?|owner-.*|.*-(?:request|owner|bounces))@.*");
+  private static final Pattern NO_PATH = Pattern.compile("<\\s*>");
+  private static final Pattern IN_BULK = Pattern.compile("(?i)list|bulk|junk");
+  private static final Pattern BY_HAND = Pattern.compile("(?is)|no\\b.*");
+  private static final Pattern NO_REPLIES = Pattern.compile("(?is).*\\b(all|autoreply)\\b.*");
   private static final String[] LIST_HEADERS = {
     "List-Id", "List-Post", "List-Help", "List-Unsubscribe", "Mailing-List"
   };
@@ -60,19 +64,23 @@ public record MailThread(String id, String references, boolean followUp, @Nullab
 
   private static @Nullable String refusal(MimeMessage mail, String sender)
       throws MessagingException {
-    if (sender.isEmpty() || MimeParser.header(mail, "Return-Path").matches("<\\s*>")) {
+    if (sender.isEmpty() || has(mail, "Return-Path", NO_PATH)) {
       return "it has no address to answer";
     }
     if (mail.getMatchingHeaders(LIST_HEADERS).hasMoreElements()
-        || MimeParser.header(mail, "Precedence").matches("(?i)list|bulk|junk")) {
+        || has(mail, "Precedence", IN_BULK)) {
       return "it came through a list";
     }
     boolean robot =
-        !MimeParser.header(mail, "Auto-Submitted").matches("(?is)|no\\b.*")
-            || MimeParser.header(mail, "X-Auto-Response-Suppress")
-                .matches("(?is).*\\b(all|autoreply)\\b.*")
+        !has(mail, "Auto-Submitted", BY_HAND)
+            || has(mail, "X-Auto-Response-Suppress", NO_REPLIES)
             || ROBOT.matcher(sender).matches();
     return robot ? "a program has sent it" : null;
+  }
+
+  private static boolean has(MimeMessage mail, String header, Pattern value)
+      throws MessagingException {
+    return value.matcher(MimeParser.header(mail, header)).matches();
   }
 
   public MailThread unanswered(String why) {

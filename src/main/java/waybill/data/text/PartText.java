@@ -11,9 +11,8 @@ import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.Iterator;
 import java.util.Optional;
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
 import org.jsoup.Jsoup;
+import waybill.base.BodyText;
 import waybill.durable.Hold;
 
 /**
@@ -59,22 +58,18 @@ final class PartText {
     return label.isEmpty() ? "UTF-8" : label;
   }
 
-  static String decode(byte[] bytes, String label) throws IOException {
-    try (BOMInputStream text =
-        BOMInputStream.builder()
-            .setByteArray(bytes)
-            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-            .get()) {
-      Charset charset =
-          charset(text.hasBOM() ? text.getBOMCharsetName() : label)
-              .orElseThrow(
-                  () ->
-                      new Hold(
-                          "the text is in the character set "
-                              + label
-                              + ", which is unknown. Send it as UTF-8."));
-      return new String(text.readAllBytes(), charset);
-    }
+  static String decode(byte[] bytes, String label) {
+    Charset charset =
+        BodyText.marked(bytes)
+            .or(() -> charset(label))
+            .orElseThrow(
+                () ->
+                    new Hold(
+                        "the text is in the character set "
+                            + label
+                            + ", which is unknown. Send it as UTF-8."));
+    int mark = BodyText.beginsWithMark(bytes) ? 3 : 0;
+    return new String(bytes, mark, bytes.length - mark, charset);
   }
 
   static Optional<Charset> charset(String label) {

@@ -130,7 +130,12 @@ public final class Database implements AutoCloseable {
 
   /** Queues one item of a batch, which shares its statements with the other items of its group. */
   public <I, O> CompletableFuture<O> submit(BatchedWork<I, O> batch, I item) {
-    return connections().writer().submit(batch, item);
+    return submit(batch, item, true);
+  }
+
+  /** An item that is not urgent may wait a moment, so that its commit has more to share. */
+  public <I, O> CompletableFuture<O> submit(BatchedWork<I, O> batch, I item, boolean urgent) {
+    return connections().writer().submit(batch, item, urgent);
   }
 
   /** Like {@link #submit}, and waits until the write is on disk. */
@@ -143,7 +148,8 @@ public final class Database implements AutoCloseable {
     return await(submit(batch, item));
   }
 
-  private static <T> T await(CompletableFuture<T> written) {
+  /** Waits for a write, and throws what it has thrown. */
+  public static <T> T await(CompletableFuture<T> written) {
     try {
       return written.join();
     } catch (CompletionException e) {

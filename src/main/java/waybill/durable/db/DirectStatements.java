@@ -5,8 +5,13 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.h2.engine.SessionLocal;
+import org.h2.message.DbException;
+import org.h2.schema.Sequence;
 import org.jspecify.annotations.Nullable;
 
 /** Runs each statement at once, which costs least where the database is in this process. */
@@ -33,9 +38,36 @@ final class DirectStatements implements StatementRunner {
   }
 
   @Override
-  public void later(long key, String statement, @Nullable Object[] values) {
+  public <T> void writeAll(SetWrite<T> write, List<T> items) {
     try {
-      StatementRunner.bind(prepare(statement, false), values).executeUpdate();
+      PreparedStatement statement = prepare(write.forOne(), false);
+      for (T item : items) {
+        StatementRunner.bind(statement, write.valuesOf(item)).executeUpdate();
+      }
+    } catch (SQLException e) {
+      throw new DatabaseException(e);
+    }
+  }
+
+  /** H2 has no SQL for the sequence of an identity column. */
+  @Override
+  public LongSupplier newIds(String table, int most) {
+    try {
+      SessionLocal session = H2.sessionOf(connection);
+      Sequence ids =
+          session
+              .getDatabase()
+              .getMainSchema()
+              .getTableOrView(session, table)
+              .getIdentityColumn()
+              .getSequence();
+      return () -> {
+        try {
+          return ids.getNext(session).getLong();
+        } catch (DbException e) {
+          throw new DatabaseException(e.getSQLException());
+        }
+      };
     } catch (SQLException e) {
       throw new DatabaseException(e);
     }

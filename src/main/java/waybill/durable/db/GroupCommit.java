@@ -21,6 +21,9 @@ final class GroupCommit implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(GroupCommit.class);
   private static final int LARGEST_GROUP = 1000;
 
+  /** How long a write that is not urgent waits for others to share its commit. */
+  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+
   private static final int CONFLICT_RETRIES = 5;
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
@@ -30,6 +33,7 @@ final class GroupCommit implements AutoCloseable {
   private final Thread thread = new Thread(this::serve, "waybill-writer");
   private final Lock turn = new ReentrantLock(true);
   private boolean closed;
+  private long dueAt;
 
   private volatile boolean healthy = true;
   private volatile @Nullable Long writingSince;
@@ -42,13 +46,22 @@ final class GroupCommit implements AutoCloseable {
     thread.start();
   }
 
-  synchronized <I, O> CompletableFuture<O> submit(BatchedWork<I, O> batch, I item) {
+  synchronized <I, O> CompletableFuture<O> submit(BatchedWork<I, O> batch, I item, boolean urgent) {
     if (closed) {
       return CompletableFuture.failedFuture(new DatabaseException("The database is closed"));
     }
     QueuedWrite<I, O> job = new QueuedWrite<>(batch, item, new CompletableFuture<>());
     jobs.add(job);
-    notifyAll();
+    if (jobs.size() == 1) {
+      dueAt = System.nanoTime() + PATIENCE_NANOS;
+    }
+    boolean due = urgent || jobs.size() >= LARGEST_GROUP;
+    if (due) {
+      dueAt = System.nanoTime();
+    }
+    if (due || jobs.size() == 1) {
+      notifyAll();
+    }
     return job.result();
   }
 
@@ -98,15 +111,18 @@ final class GroupCommit implements AutoCloseable {
    */
   @SuppressWarnings("WaitNotInLoop") // an early wake-up gives an empty group, which is harmless
   private synchronized @Nullable List<QueuedWrite<?, ?>> take(boolean hurry) {
-    if (jobs.isEmpty()) {
-      if (closed) {
-        return null;
-      }
-      try {
+    if (jobs.isEmpty() && closed) {
+      return null;
+    }
+    try {
+      if (jobs.isEmpty()) {
         wait(hurry ? 1 : 1000);
-      } catch (InterruptedException e) {
-        LOG.debug("The writer stops only when closed", e);
       }
+      while (!jobs.isEmpty() && !closed && dueAt - System.nanoTime() > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, dueAt - System.nanoTime());
+      }
+    } catch (InterruptedException e) {
+      LOG.debug("The writer stops only when closed", e);
     }
     List<QueuedWrite<?, ?>> group = new ArrayList<>();
     while (!jobs.isEmpty() && group.size() < LARGEST_GROUP) {

@@ -139,11 +139,15 @@ public final class H2 implements DatabaseEngine {
   }
 
   private static MVStore storeOf(Connection connection) throws SQLException {
+    return sessionOf(connection).getDatabase().getStore().getMvStore();
+  }
+
+  static SessionLocal sessionOf(Connection connection) throws SQLException {
     SessionLocal session = (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
     if (session == null || session.isClosed()) {
       throw new SQLException("the database is closed");
     }
-    return session.getDatabase().getStore().getMvStore();
+    return session;
   }
 
   @Override

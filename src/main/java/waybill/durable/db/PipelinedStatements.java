@@ -11,16 +11,15 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Collects statements for PostgreSQL until a result is needed, and then sends them all in one round
- * trip. Writes with the same text become one {@link SetStatement}.
+ * trip, in their order.
  */
 final class PipelinedStatements implements StatementRunner {
   private static final int MOST_BYTES = 1 << 20;
@@ -29,15 +28,6 @@ final class PipelinedStatements implements StatementRunner {
   private final Connection connection;
   private final List<Queued<?>> queued = new ArrayList<>();
 
-  /**
-   * The writes since the last queued statement. {@code lastOfKey} has the index of each key's
-   * latest write in this list.
-   */
-  private final List<SetStatement> writes = new ArrayList<>();
-
-  private final Map<Long, Integer> lastOfKey = new HashMap<>();
-
-  private final Map<String, Deque<Supplier<Deque<Long>>>> ids = new HashMap<>();
   private long bytes;
 
   PipelinedStatements(Connection connection) {
@@ -46,76 +36,55 @@ final class PipelinedStatements implements StatementRunner {
 
   @Override
   public <T> Supplier<T> run(String statement, @Nullable Object[] values, Reader<T> reader) {
-    queueWrites();
-    if (queued.size() >= MOST_STATEMENTS) {
-      send();
-    }
     Queued<T> next = new Queued<>(statement, Arrays.asList(values), reader);
     queued.add(next);
+    bytes += sizeOf(values);
+    if (bytes > MOST_BYTES || queued.size() >= MOST_STATEMENTS) {
+      send();
+    }
     return next;
   }
 
   @Override
-  public void later(long key, String statement, @Nullable Object[] values) {
-    int last = lastOfKey.getOrDefault(key, -1);
-    int at = last >= 0 && writes.get(last).takesKeyTwice() ? last : last + 1;
-    while (at < writes.size() && !writes.get(at).is(statement)) {
-      at++;
+  public <T> void writeAll(SetWrite<T> write, List<T> items) {
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    for (int at = 0; at < items.size(); at++) {
+      @Nullable Object[] row = write.valuesOf(items.get(at));
+      rows.add(row);
+      bytes += sizeOf(row);
+      if (bytes > MOST_BYTES || at == items.size() - 1) {
+        var unused = run(write.forArrays(), write.arraysOf(rows), executed -> true);
+        rows.clear();
+      }
     }
-    if (at == writes.size()) {
-      writes.add(new SetStatement(statement));
-    }
-    writes.get(at).add(values);
-    lastOfKey.put(key, at);
+  }
+
+  private static long sizeOf(@Nullable Object[] values) {
+    long size = 0;
     for (Object value : values) {
-      bytes +=
+      size +=
           value instanceof byte[] body
               ? body.length
-              : value instanceof String text ? text.length() : 0;
+              : value instanceof String text ? text.length() : Long.BYTES;
     }
-    if (bytes > MOST_BYTES || writes.size() >= MOST_STATEMENTS) {
-      send();
-    }
+    return size;
   }
 
   @Override
   public long insert(String statement, @Nullable Object[] values) {
-    int columns = statement.indexOf(" (");
-    String table = statement.substring("insert into ".length(), columns);
-    long id = nextId(table);
-    @Nullable Object[] row = new Object[values.length + 1];
-    row[0] = id;
-    System.arraycopy(values, 0, row, 1, values.length);
-    String rest = statement.substring(columns + 2).replace(" values (", " values (?, ");
-    later(id, "insert into " + table + " (id, " + rest, row);
-    return id;
+    return run(statement + " returning id", values, PipelinedStatements::numbers).get().remove();
   }
 
   @Override
-  public void expectInserts(String table, int rows) {
-    if (rows > 0) {
-      draws(table)
-          .add(
-              run(
-                  "select nextval((select cast(pg_get_serial_sequence(?, 'id') as regclass))) from generate_series(1, ?)",
-                  new Object[] {table, rows},
-                  PipelinedStatements::numbers));
-    }
-  }
-
-  private long nextId(String table) {
-    Deque<Supplier<Deque<Long>>> draws = draws(table);
-    while (!draws.isEmpty() && draws.element().get().isEmpty()) {
-      draws.remove();
-    }
-    if (draws.isEmpty()) {
-      expectInserts(table, 1);
-    }
-    return draws.element().get().remove();
-  }
-
-  private Deque<Supplier<Deque<Long>>> draws(String table) {
-    return ids.computeIfAbsent(table, key -> new ArrayDeque<>());
+  public LongSupplier newIds(String table, int most) {
+    Supplier<Deque<Long>> drawn =
+        most == 0
+            ? ArrayDeque::new
+            : run(
+                "select nextval((select cast(pg_get_serial_sequence(?, 'id') as regclass))) from generate_series(1, ?)",
+                new Object[] {table, most},
+                PipelinedStatements::numbers);
+    return () -> drawn.get().remove();
   }
 
   private static Deque<Long> numbers(Statement executed) throws SQLException {
@@ -127,28 +96,13 @@ final class PipelinedStatements implements StatementRunner {
     return numbers;
   }
 
-  @Override
-  public void forgetIds() {
-    ids.clear();
-  }
-
   /** The commit travels with the last writes. After a failure among them the server skips it. */
   @Override
   public void commit() {
     var unused = run("commit", new Object[0], executed -> true).get();
   }
 
-  private void queueWrites() {
-    for (SetStatement write : writes) {
-      List<@Nullable Object> values = new ArrayList<>();
-      queued.add(new Queued<>(write.render(values), values, executed -> true));
-    }
-    writes.clear();
-    lastOfKey.clear();
-  }
-
   private void send() {
-    queueWrites();
     List<Queued<?>> sent = List.copyOf(queued);
     queued.clear();
     bytes = 0;

@@ -9,17 +9,25 @@ import java.lang.reflect.Proxy;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connections for camel-sql. On H2 each statement and commit takes the writer's turn and is synced,
- * so a route's write is as durable as Waybill's own.
+ * Connections for camel-sql. On H2 each write and commit takes the writer's turn and is synced, so
+ * a route's write is as durable as Waybill's own.
  */
 public final class RouteConnections {
+  /**
+   * How a statement that gives rows can change some too: in a delta table, or after a semicolon.
+   */
+  private static final Pattern MAY_WRITE =
+      Pattern.compile("(?i)\\b(final|new|old)\\s+table\\b|;\\s*\\S");
+
   private RouteConnections() {}
 
   /**
@@ -40,7 +48,7 @@ public final class RouteConnections {
   }
 
   static Connection takingTurns(Connection connection, Lock turn, DatabaseEngine engine) {
-    return proxy(Connection.class, new Turns(connection, connection, turn, engine));
+    return proxy(Connection.class, new Turns(connection, false, connection, turn, engine));
   }
 
   private static <T> T proxy(Class<T> type, InvocationHandler handler) {
@@ -49,29 +57,38 @@ public final class RouteConnections {
             RouteConnections.class.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
-  private record Turns(Object target, Connection connection, Lock turn, DatabaseEngine engine)
+  private record Turns(
+      Object target, boolean onlyReads, Connection connection, Lock turn, DatabaseEngine engine)
       implements InvocationHandler {
     @Override
     public @Nullable Object invoke(Object self, Method method, Object[] arguments)
         throws Throwable {
       String name = method.getName();
-      if (name.equals("executeQuery") || !(name.startsWith("execute") || name.equals("commit"))) {
+      if (onlyReads || !(name.startsWith("execute") || name.equals("commit"))) {
         Object result = call(method, arguments);
-        return name.equals("prepareStatement") && result != null
-            ? proxy(PreparedStatement.class, new Turns(result, connection, turn, engine))
+        return result instanceof PreparedStatement statement && name.equals("prepareStatement")
+            ? proxy(
+                PreparedStatement.class,
+                new Turns(
+                    statement,
+                    isRead(statement, arguments[0].toString()),
+                    connection,
+                    turn,
+                    engine))
             : result;
       }
       turn.lock();
       try {
         Object result = call(method, arguments);
-        // execute() gives true for a query, which needs no sync.
-        if (!Boolean.TRUE.equals(result)) {
-          engine.sync(connection);
-        }
+        engine.sync(connection);
         return result;
       } finally {
         turn.unlock();
       }
+    }
+
+    private static boolean isRead(PreparedStatement statement, String text) throws SQLException {
+      return statement.getMetaData() != null && !MAY_WRITE.matcher(text).find();
     }
 
     private @Nullable Object call(Method method, Object[] arguments) throws Throwable {

@@ -40,7 +40,8 @@ public record Schema(String history, List<String> scripts) {
           "db/migration/V11__names_and_words.sql",
           "db/migration/V12__retired_links.sql",
           "db/migration/V14__waits_in_the_journal.sql",
-          "db/migration/V15__named_lease.sql");
+          "db/migration/V15__named_lease.sql",
+          "db/migration/V16__nothing_left_of_purged_runs.sql");
 
   /** Waybill's tables and those of its features. */
   static Schema whole() {

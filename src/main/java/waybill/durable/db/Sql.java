@@ -5,11 +5,15 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,30 +40,37 @@ public final class Sql implements AutoCloseable {
     return statements.run(statement, values, Statement::getUpdateCount).get();
   }
 
-  /**
-   * A write whose result nobody needs. Whatever this transaction reads later sees it. On PostgreSQL
-   * it costs no round trip, and all with the same text become one statement.
-   *
-   * @param key orders the writes: those with the same key keep their order, and those with
-   *     different keys may overtake each other. So pass the id of the step or run that owns the
-   *     rows, and let the statement read no rows of another owner.
-   * @param statement its first {@code where} must be its own, and not a subquery's
-   */
-  public void later(long key, String statement, @Nullable Object... values) {
-    statements.later(key, statement, values);
+  /** Like {@link #update}, without the result. On PostgreSQL it costs no round trip of its own. */
+  public void later(String statement, @Nullable Object... values) {
+    var unused = statements.run(statement, values, executed -> true);
   }
 
-  /** Inserts one row and gives its generated id, which is also its key for {@link #later}. */
+  /** Like {@link #later}, for a statement that ends with {@code = any(?)} and may have no ids. */
+  public void laterFor(List<Long> ids, String statement, @Nullable Object... values) {
+    if (!ids.isEmpty()) {
+      @Nullable Object[] all = Arrays.copyOf(values, values.length + 1);
+      all[values.length] = ids.toArray(new Long[0]);
+      later(statement, all);
+    }
+  }
+
+  /** Writes the items. On PostgreSQL that is one statement, and no round trip of its own. */
+  public <T> void writeAll(SetWrite<T> write, List<T> items) {
+    if (!items.isEmpty()) {
+      statements.writeAll(write, items);
+    }
+  }
+
+  /** Inserts one row and gives its generated id. */
   public long insert(String statement, @Nullable Object... values) {
     return statements.insert(statement, values);
   }
 
   /**
-   * Reserves ids for that many inserts with the next round trip, so that the inserts need no round
-   * trip of their own.
+   * Gives up to that many rising ids for new rows. PostgreSQL draws them in its next round trip.
    */
-  public void expectInserts(String table, int rows) {
-    statements.expectInserts(table, rows);
+  public LongSupplier newIds(String table, int most) {
+    return statements.newIds(table, most);
   }
 
   /**
@@ -72,14 +83,9 @@ public final class Sql implements AutoCloseable {
         query,
         values,
         executed -> {
-          try (ResultSet results = executed.getResultSet()) {
-            List<T> found = new ArrayList<>();
-            Row row = new Row(results);
-            while (results.next()) {
-              found.add(mapper.apply(row));
-            }
-            return found;
-          }
+          List<T> found = new ArrayList<>();
+          forEachRow(executed, row -> found.add(mapper.apply(row)));
+          return found;
         });
   }
 
@@ -91,6 +97,28 @@ public final class Sql implements AutoCloseable {
   /** The ids as a value for {@code = any(?)}. */
   public static Object ids(Stream<Long> ids) {
     return ids.toArray(Long[]::new);
+  }
+
+  /** Like {@link #soon}, for rows that are looked up by a number. */
+  public <T> Supplier<Map<Long, T>> soonBy(
+      String column, String query, Function<Row, T> mapper, @Nullable Object... values) {
+    return statements.run(
+        query,
+        values,
+        executed -> {
+          Map<Long, T> found = new HashMap<>();
+          forEachRow(executed, row -> found.put(row.number(column), mapper.apply(row)));
+          return found;
+        });
+  }
+
+  private static void forEachRow(Statement executed, Consumer<Row> action) throws SQLException {
+    try (ResultSet results = executed.getResultSet()) {
+      Row row = new Row(results);
+      while (results.next()) {
+        action.accept(row);
+      }
+    }
   }
 
   public <T> List<T> list(String query, Function<Row, T> mapper, @Nullable Object... values) {
@@ -147,11 +175,6 @@ public final class Sql implements AutoCloseable {
   /** Gives this transaction's collector of that type, and creates it on first use. */
   public <T extends Deferred> T deferred(Class<T> type, Supplier<T> empty) {
     return type.cast(deferred.computeIfAbsent(type, key -> empty.get()));
-  }
-
-  /** Called between two batches of one transaction, to drop reserved ids that were not used. */
-  void nextJob() {
-    statements.forgetIds();
   }
 
   void commit() throws SQLException {

@@ -6,6 +6,8 @@ import java.sql.Statement;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,20 +22,14 @@ sealed interface StatementRunner extends AutoCloseable
   /** Runs the statement no later than when its result is asked for, and after all before it. */
   <T> Supplier<T> run(String statement, @Nullable Object[] values, Reader<T> reader);
 
-  /** See {@link Sql#later}. */
-  void later(long key, String statement, @Nullable Object[] values);
+  /** See {@link Sql#writeAll}. */
+  <T> void writeAll(SetWrite<T> write, List<T> items);
 
   /** See {@link Sql#insert}. */
   long insert(String statement, @Nullable Object[] values);
 
-  /** See {@link Sql#expectInserts}. */
-  default void expectInserts(String table, int rows) {}
-
-  /**
-   * Drops the ids that were reserved and not used. A later job then draws its ids after it has
-   * taken its locks, so ids rise in the order in which the locks were taken.
-   */
-  default void forgetIds() {}
+  /** See {@link Sql#newIds}. */
+  LongSupplier newIds(String table, int most);
 
   /** Runs what is left, and commits. */
   void commit() throws SQLException;

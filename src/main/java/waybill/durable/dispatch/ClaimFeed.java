@@ -4,16 +4,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import waybill.durable.db.BatchedWork;
-import waybill.durable.db.Sql;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.StepClaimer;
 import waybill.durable.queue.Store;
-import waybill.durable.queue.Undo;
 
 /** Keeps one step's workers supplied with claims. */
-public final class ClaimFeed implements BatchedWork.ReadingFirst<Integer, StepClaimer.Taken> {
+public final class ClaimFeed {
   private final Dispatcher dispatcher;
   private final StepOptions options;
   private final BooleanSupplier working;
@@ -68,24 +64,10 @@ public final class ClaimFeed implements BatchedWork.ReadingFirst<Integer, StepCl
     long askedAt = System.nanoTime();
     var unused =
         store
-            .db()
-            .submit(this, wanted)
+            .queue()
+            .claim(new StepClaimer.Demand(options.name(), wanted, Dispatcher.LEASE, options.undo()))
             .exceptionally(failure -> new StepClaimer.Taken(List.of(), store.now().plusSeconds(1)))
             .thenAccept(batch -> claimed(batch, askedAt));
-  }
-
-  /**
-   * Claims due steps. The list has one item, because a feed has one request under way at a time.
-   */
-  @Override
-  public Supplier<List<StepClaimer.Taken>> readFirst(Sql sql, List<Integer> wanted) {
-    Supplier<StepClaimer.Taken> claiming =
-        dispatcher.store().claims().claim(sql, options.name(), wanted.get(0), Dispatcher.LEASE);
-    return () -> {
-      StepClaimer.Taken taken = claiming.get();
-      taken.claims().forEach(claim -> recordUndo(sql, claim));
-      return List.of(taken);
-    };
   }
 
   private void claimed(StepClaimer.Taken batch, long askedAt) {
@@ -98,13 +80,6 @@ public final class ClaimFeed implements BatchedWork.ReadingFirst<Integer, StepCl
     batch.claims().forEach(claim -> begin(claim, askedAt));
     pump();
     dispatcher.wakeAt(batch.nextDue());
-  }
-
-  private void recordUndo(Sql sql, Claim claim) {
-    Undo undo = options.undo();
-    if (undo != null && !claim.undoing()) {
-      dispatcher.store().undos().push(sql, claim.runId(), claim.stepId(), undo);
-    }
   }
 
   private void begin(Claim claim, long askedAt) {

@@ -10,7 +10,7 @@ import waybill.base.Backoff;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.PendingStep;
-import waybill.durable.queue.StepClaimer;
+import waybill.durable.queue.StepLeases;
 import waybill.durable.queue.Store;
 
 /** The claims that this process holds. It renews them, and recovers those that others dropped. */
@@ -54,7 +54,7 @@ public final class ClaimLeases {
 
   void renew() {
     long askedAt = System.nanoTime();
-    withHeld((sql, claims) -> store.claims().renew(sql, claims, Dispatcher.LEASE))
+    withHeld((sql, claims) -> store.leases().renew(sql, claims, Dispatcher.LEASE))
         .forEach(claim -> held.replace(key(claim), new Held(claim, askedAt)));
   }
 
@@ -68,7 +68,7 @@ public final class ClaimLeases {
             claims.stream()
                 .filter(
                     claim ->
-                        store.claims().recover(sql, StepClaimer.Abandoned.of(claim), Duration.ZERO))
+                        store.leases().recover(sql, StepLeases.Abandoned.of(claim), Duration.ZERO))
                 .toList());
   }
 
@@ -83,10 +83,10 @@ public final class ClaimLeases {
    * running step, for when no process that claimed one can still be alive.
    */
   void recover(boolean all) {
-    Function<Sql, List<StepClaimer.Abandoned>> find =
+    Function<Sql, List<StepLeases.Abandoned>> find =
         sql ->
             PendingStep.names(sql).stream()
-                .flatMap(name -> store.claims().abandoned(sql, name, all).stream())
+                .flatMap(name -> store.leases().abandoned(sql, name, all).stream())
                 .toList();
     if (!store.db().read(find).isEmpty()) {
       store
@@ -96,7 +96,7 @@ public final class ClaimLeases {
                   find.apply(sql)
                       .forEach(
                           step ->
-                              store.claims().recover(sql, step, backoff.after(step.attempts()))));
+                              store.leases().recover(sql, step, backoff.after(step.attempts()))));
     }
   }
 }

@@ -99,7 +99,7 @@ public final class Dispatcher implements AutoCloseable {
         .change(
             sql ->
                 PendingStep.names(sql)
-                    .forEach(name -> store.claims().trimLeases(sql, name, LEASE)));
+                    .forEach(name -> store.leases().trimLeases(sql, name, LEASE)));
     feeds.values().forEach(ClaimFeed::poll);
   }
 

@@ -12,9 +12,9 @@ import java.util.Set;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.db.Sql;
+import waybill.durable.queue.KnownRun;
 import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.RunLifecycle;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.ScheduleRow;
 import waybill.durable.queue.Store;
@@ -111,7 +111,7 @@ public final class Scheduler {
   private boolean isSetBack(Sql sql, ScheduleRow row, Schedule schedule, Instant now) {
     Instant next = schedule.next(now, now);
     return row.nextAt().isAfter(next.plus(SKEW))
-        && store.runs().find(sql, row.flow(), key(row, next)).isEmpty();
+        && store.starts().find(sql, row.flow(), key(row, next)).isEmpty();
   }
 
   private ScheduleRow tick(Sql sql, ScheduleRow row, Schedule schedule, Instant now) {
@@ -152,8 +152,8 @@ public final class Scheduler {
     String variables = Json.text(Json.object().set("previous", row.previous(sql)));
     NewStep first =
         dispatcher.asFirst(new NewStep(row.flow(), Payload.json("{}").withVariables(variables)));
-    RunLifecycle.Known run =
-        store.runs().start(sql, row.flow(), RunOrigin.of(key, store.now()), List.of(first));
+    KnownRun run =
+        store.starts().start(sql, row.flow(), RunOrigin.of(key, store.now()), List.of(first));
     if (run.isNew()) {
       row.started(sql, run.id());
     }

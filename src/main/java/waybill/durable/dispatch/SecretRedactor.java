@@ -67,6 +67,9 @@ public final class SecretRedactor {
   }
 
   private String keepingJson(String text, UnaryOperator<String> hide) {
+    if (own.isEmpty() && text.indexOf('=') < 0 && hideAll(text).equals(text)) {
+      return text;
+    }
     String hidden = hide.apply(text);
     if (hidden.equals(text) && hideAll(text).equals(text)) {
       return text;

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Row;
 import waybill.durable.db.Sql;
+import waybill.durable.queue.Lane;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunDescription;
 import waybill.durable.queue.RunOrigin;
@@ -119,7 +120,7 @@ public final class History {
           return new Step(
               row.number("id"),
               row.text("name"),
-              state,
+              state.equals(Lane.BULK.stored()) ? Lane.NEW.stored() : state,
               state.equals("running") ? null : row.timeOrNull("due_at"),
               Optional.ofNullable(row.textOrNull("wake_on"))
                   .flatMap(WakeUpKind::describe)

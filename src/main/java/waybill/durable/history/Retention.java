@@ -110,13 +110,15 @@ public record Retention(Store store) {
                       "kept_key",
                       "problem",
                       "signal_cursor",
+                      "run_link",
+                      "run_lock",
                       "run_title",
                       "run_outcome",
                       "step")) {
                 sql.update("delete from " + table + " where run_id = any(?)", ids);
               }
               sql.update(
-                  "update run set sender = null, subject = null, cause = null, result_type = null, result = null where id = any(?)",
+                  "update run set label = case when label = run_key then '' else label end, sender = null, subject = null, cause = null, result_type = null, result = null where id = any(?)",
                   ids);
             });
   }

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,7 +21,7 @@ import waybill.durable.queue.StaleWords;
 /**
  * The stored words of one block of runs.
  *
- * @param version how often the block had been written when it was read
+ * @param version a random number that each write changes, or 0 if the block has no rows
  * @param lines one for each run, with a space around each word
  */
 record WordBlock(long block, long version, List<String> lines) {
@@ -62,14 +63,19 @@ record WordBlock(long block, long version, List<String> lines) {
         WordFilter.of(
             changed.stream().flatMap(line -> Stream.of(line.split(" "))).collect(toSet()));
     return sql -> {
-      sql.lock("words");
       if (version(sql, block) != version) {
         return false;
       }
-      sql.later(block, "delete from word_block where block = ?", block);
-      sql.later(block, "insert into word_block values (?, ?)", block, text);
-      sql.later(block, "delete from word_filter where block = ?", block);
-      sql.later(block, "insert into word_filter values (?, ?, ?)", block, version + 1, bits);
+      sql.later("delete from word_block where block = ?", block);
+      sql.later("delete from word_filter where block = ?", block);
+      if (!text.isBlank()) {
+        sql.later("insert into word_block values (?, ?)", block, text);
+        sql.later(
+            "insert into word_filter values (?, ?, ?)",
+            block,
+            ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE),
+            bits);
+      }
       return true;
     };
   }

@@ -149,15 +149,15 @@ public final class WordIndex {
         .db()
         .write(
             sql -> {
-              boolean written = write.test(sql);
+              sql.lock("words");
+              // Marks that are gone show another node's write, even if that has left no rows.
+              Object tokens = Sql.ids(marks.stream().map(mark -> mark[0]));
+              String these = " from stale_words where block = ? and token = any(?)";
+              boolean written =
+                  sql.count("select count(*) as n" + these, block, tokens) == marks.size()
+                      && write.test(sql);
               if (written) {
-                marks.forEach(
-                    mark ->
-                        sql.later(
-                            block,
-                            "delete from stale_words where block = ? and token = ?",
-                            block,
-                            mark[0]));
+                sql.later("delete" + these, block, tokens);
               }
               return written;
             });

@@ -1,7 +1,5 @@
 package waybill.durable.journal;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,7 +12,6 @@ import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
 import org.jspecify.annotations.Nullable;
@@ -53,9 +50,7 @@ public final class Attempt {
   private final CallJournal journal;
   private final SecretRedactor redaction;
   private final JournaledWaits waits;
-  private final List<NewStep> handOffs = new ArrayList<>();
-  private final List<NewRun> newRuns = new ArrayList<>();
-  private final List<NewSignal> signals = new ArrayList<>();
+  private final HandedOn next = new HandedOn();
   private final RecordedCalls calls = new RecordedCalls();
   private final List<Consumer<Sql>> writes = new ArrayList<>();
   private final Map<RunDescription, String> descriptions = new EnumMap<>(RunDescription.class);
@@ -149,32 +144,30 @@ public final class Attempt {
 
   /** Gives the run a title or an outcome. The last one of each kind counts. */
   public synchronized void describe(RunDescription kind, String text) {
-    if (descriptions.put(kind, text) == null) {
-      writes.add(sql -> kind.set(sql, claim.runId(), requireNonNull(descriptions.get(kind))));
-    }
+    descriptions.put(kind, text);
   }
 
   /** Adds a step to the run if this attempt ends as done. */
   public synchronized void handOff(NewStep step) {
     requireUnderWay("durable:" + step.name());
-    handOffs.add(step);
+    next.steps.add(step);
   }
 
   /** Starts a run of its own if this attempt ends as done. */
   public synchronized void start(NewRun run) {
     requireUnderWay("durable:" + run.flow());
-    newRuns.add(run);
+    next.runs.add(run);
   }
 
   /** Sends the signal if this attempt ends as done. */
   public synchronized void signal(NewSignal signal) {
     requireUnderWay("run:signal");
-    signals.add(signal);
+    next.signals.add(signal);
   }
 
-  private void requireUnderWay(String next) {
+  private void requireUnderWay(String to) {
     if (over) {
-      throw new IllegalStateException("The hand-off to " + next + " came after its step had ended");
+      throw new IllegalStateException("The hand-off to " + to + " came after its step had ended");
     }
   }
 
@@ -273,10 +266,10 @@ public final class Attempt {
                   held.cause(),
                   () -> ExchangePayloads.storableVariables(exchange),
                   claim.runId());
-      writes.add(sql -> dispatcher.store().runs().startAll(sql, events));
+      writes.add(sql -> dispatcher.store().starts().startAll(sql, events));
     }
-    writes.add(waits.passOn());
-    return report(outcome, writes);
+    waits.passOn();
+    return report(outcome, descriptions, writes);
   }
 
   /** The report for when the real one could not be made or stored. The step is tried again. */
@@ -291,22 +284,22 @@ public final class Attempt {
         dispatcher
             .failures()
             .on(new TryAgain(cause, null, null), claim, redaction, Optional.empty()),
+        Map.of(),
         List.of());
   }
 
-  private AttemptReport report(AttemptOutcome outcome, List<Consumer<Sql>> more) {
-    return new AttemptReport(
-        outcome,
-        startedAt,
-        calls.json(),
-        unclearAt,
-        Stream.concat(Stream.of(journal.close(outcome)), more.stream()).toList());
+  private AttemptReport report(
+      AttemptOutcome outcome, Map<RunDescription, String> said, List<Consumer<Sql>> more) {
+    List<Consumer<Sql>> all = new ArrayList<>();
+    AttemptReport.Journal rest = journal.close(outcome, all);
+    all.addAll(more);
+    return new AttemptReport(outcome, startedAt, calls.json(), unclearAt, said, rest, all);
   }
 
   private @Nullable Hold whyNotHandOn() {
-    if (handOffs.isEmpty() && newRuns.isEmpty() && signals.isEmpty()) {
+    if (next.isEmpty()) {
       return null;
-    } else if (handOffs.stream().filter(NewStep::isJoin).count() > 1) {
+    } else if (next.hasTwoJoins()) {
       return new Hold(
           "a step has one join, and this one has come to two. Put the second into the step of the first.");
     } else if (kept) {
@@ -364,14 +357,13 @@ public final class Attempt {
       return withSchedule(
           failures.on(failure, claim, redaction, journal.blamed().endWith(failure)));
     }
-    Payload body = handOffs.isEmpty() ? ExchangePayloads.lastBody(exchange) : Payload.json("{}");
-    Payload result = handOffs.isEmpty() ? ExchangePayloads.result(body, redaction) : body;
+    Payload body = next.steps.isEmpty() ? ExchangePayloads.lastBody(exchange) : Payload.json("{}");
+    Payload result = next.steps.isEmpty() ? ExchangePayloads.result(body, redaction) : body;
     if (kept) {
       return new AttemptOutcome.Kept(result);
     }
-    signals.forEach(signal -> tell("Sent the signal " + signal.key()));
-    return new AttemptOutcome.Done(
-        List.copyOf(handOffs), List.copyOf(newRuns), List.copyOf(signals), result, body);
+    next.signals.forEach(signal -> tell("Sent the signal " + signal.key()));
+    return next.done(claim, result, body);
   }
 
   private AttemptOutcome withSchedule(AttemptOutcome outcome) {

@@ -1,6 +1,7 @@
 package waybill.durable.journal;
 
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
@@ -54,6 +55,8 @@ final class BlamedReplies {
       return sql -> rows.askAgain(sql, ordinal);
     }
     int[] ordinals = forgotten.stream().toArray();
-    return forgetsAll ? rows::forgetReplies : sql -> rows.forgetReplies(sql, ordinals);
+    return forgetsAll
+        ? sql -> JournalRows.forgetReplies(sql, List.of(rows.stepId()))
+        : sql -> rows.forgetReplies(sql, ordinals);
   }
 }

@@ -16,14 +16,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.apache.camel.Exchange;
+import org.apache.camel.util.function.Suppliers;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Digest;
 import waybill.durable.Hold;
 import waybill.durable.db.Sql;
 import waybill.durable.dispatch.StepRoutes;
 import waybill.durable.queue.AttemptOutcome;
+import waybill.durable.queue.AttemptReport;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.JournalRows;
@@ -68,7 +71,7 @@ public final class CallJournal {
     this.claim = claim;
     this.routes = routes;
     this.rows = new JournalRows(claim.stepId());
-    this.writer = new JournalWriter(store, claim, rows);
+    this.writer = new JournalWriter(store, claim);
   }
 
   /**
@@ -104,12 +107,15 @@ public final class CallJournal {
     open();
     ExecutionBranch branch = position.branch();
     String visit = position.countVisit();
-    JournalEntry.Identity identity =
-        new JournalEntry.Identity(
-            call.content(),
-            position.placeOf(visit, routes.digest()),
-            Digest.of(visit, branch.items()),
-            routes.digest());
+    long seen = branch.seen();
+    Supplier<JournalEntry.Identity> identity =
+        Suppliers.memorize(
+            () ->
+                new JournalEntry.Identity(
+                    call.content(),
+                    position.placeOf(visit, routes.digest(), seen),
+                    Digest.of(visit, branch.items()),
+                    routes.digest()));
     CallMatch match =
         unmet.isEmpty()
             ? CallMatch.NONE
@@ -120,7 +126,7 @@ public final class CallJournal {
                         CallMatch.find(
                             sql,
                             rows,
-                            identity,
+                            identity.get(),
                             call.terms().apartFromSession(),
                             unmet,
                             !unmetBeforeEdit.isEmpty()));
@@ -135,8 +141,7 @@ public final class CallJournal {
     if (journaled.repeat() == Call.Repeat.LOOK) {
       branch.noteLook(ordinal);
     } else if (known == null) {
-      Optional.ofNullable(match.doubt())
-          .or(() -> inherit(journaled, identity))
+      (match.doubt() == null ? inherit(journaled) : Optional.of(match.doubt()))
           .ifPresent(journaled::doubt);
     }
     return journaled;
@@ -147,7 +152,7 @@ public final class CallJournal {
    * instead if the call may have been made before that restart, or before the upgrade from schema
    * version 5, and cannot be repeated safely.
    */
-  private Optional<String> inherit(JournaledCall call, JournalEntry.Identity identity) {
+  private Optional<String> inherit(JournaledCall call) {
     if (call.repeat() == Call.Repeat.NEVER
         && memo != null
         && !memo.isComplete()
@@ -161,6 +166,7 @@ public final class CallJournal {
     if (keptKeys == null) {
       keptKeys = new ArrayList<>(store.db().read(sql -> KeptKey.of(sql, claim.runId())));
     }
+    JournalEntry.Identity identity = call.identity();
     List<KeptKey> kept = keptKeys;
     Optional<KeptKey> own =
         kept.stream()
@@ -214,7 +220,7 @@ public final class CallJournal {
     if (!noted.contains(content)
         && (earlier == 0 || store.db().read(sql -> rows.withContent(sql, content)).isEmpty())) {
       JournalEntry.Identity identity = new JournalEntry.Identity(content, "", "", routes.digest());
-      writer.add(JournalEntry.blank(size++, JournalEntry.State.NOTE, identity), new byte[0]);
+      writer.add(JournalEntry.blank(size++, JournalEntry.State.NOTE, identity));
       writer.flush(write);
     }
     noted.add(content);
@@ -262,7 +268,9 @@ public final class CallJournal {
   /** The waits of earlier attempts that this one has not come to. */
   synchronized List<JournalEntry> unmetWaits() {
     open();
-    return placed.rest().stream().filter(each -> each.state() == JournalEntry.State.WAIT).toList();
+    return earlier == 0
+        ? List.of()
+        : placed.rest().stream().filter(each -> each.state() == JournalEntry.State.WAIT).toList();
   }
 
   /** Commits the entry with the answer that the write gives, and gives that answer. */
@@ -271,7 +279,9 @@ public final class CallJournal {
     writer.flush(
         sql -> {
           JsonNode json = write.apply(sql);
-          rows.save(sql, List.of(new JournalRows.Answered(entry.with(json), new byte[0])));
+          JournalRows.save(
+              sql,
+              List.of(new JournalRows.Answered(claim.stepId(), entry.with(json), new byte[0])));
           answer.set(json);
         });
     return requireNonNull(answer.get());
@@ -313,20 +323,22 @@ public final class CallJournal {
   }
 
   /**
-   * Gives the journal's write for the transaction that stores the outcome. It does nothing for a
-   * step that succeeds at its first attempt without having stored an entry.
+   * Gives what the outcome's transaction must store of the journal, and adds any further writes.
+   * There is nothing for a step that succeeds at its first attempt without having stored an entry.
    */
-  synchronized Consumer<Sql> close(AttemptOutcome outcome) {
+  synchronized AttemptReport.Journal close(AttemptOutcome outcome, List<Consumer<Sql>> writes) {
     if (outcome instanceof AttemptOutcome.Done || outcome instanceof AttemptOutcome.Kept) {
-      return writer.hasWritten() || !claim.isFirst() ? rows::discard : sql -> {};
+      return new AttemptReport.Journal(List.of(), writer.hasWritten() || !claim.isFirst());
+    } else if (outcome instanceof AttemptOutcome.Wait) {
+      if (lookAgain) {
+        writes.add(rows::forgetLooks);
+      }
+    } else if (earlier == 0 && !writer.hasWritten() && !writer.hasEffects()) {
+      return AttemptReport.Journal.UNCHANGED;
+    } else {
+      writes.add(blamed.write(rows, outcome instanceof AttemptOutcome.Held));
     }
-    if (outcome instanceof AttemptOutcome.Wait) {
-      return lookAgain ? writer.rest().andThen(rows::forgetLooks) : writer.rest();
-    }
-    if (earlier == 0 && !writer.hasWritten() && !writer.hasEffects()) {
-      return sql -> {};
-    }
-    return writer.rest().andThen(blamed.write(rows, outcome instanceof AttemptOutcome.Held));
+    return new AttemptReport.Journal(writer.rest(), false);
   }
 
   byte[] body(JournalEntry entry) {

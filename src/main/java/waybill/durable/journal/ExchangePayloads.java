@@ -26,7 +26,7 @@ import waybill.base.Digest;
 import waybill.base.Json;
 import waybill.durable.Hold;
 import waybill.durable.dispatch.SecretRedactor;
-import waybill.durable.queue.JoinTracker;
+import waybill.durable.queue.JoinResults;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunOrigin;
 
@@ -144,15 +144,14 @@ public final class ExchangePayloads {
 
   private static String variables(Exchange exchange, Consumer<String> unstorable) {
     Map<String, @Nullable Object> all = new TreeMap<>(exchange.getVariables());
-    RunOrigin origin = exchange.getProperty(ORIGIN, RunOrigin.class);
+    RunFacts facts = exchange.getProperty(ORIGIN, RunFacts.class);
     // The run's row has these facts, so they are stored only where a route has changed them.
-    if (origin != null) {
-      facts(origin)
-          .forEach(
-              (name, fact) -> {
-                all.putIfAbsent(name, null);
-                all.remove(name, fact);
-              });
+    if (facts != null) {
+      facts.byName.forEach(
+          (name, fact) -> {
+            all.putIfAbsent(name, null);
+            all.remove(name, fact);
+          });
     }
     ObjectNode variables = Json.object();
     all.forEach(
@@ -172,13 +171,16 @@ public final class ExchangePayloads {
     return variables.isEmpty() ? "{}" : Json.text(variables);
   }
 
-  private static Map<String, @Nullable String> facts(RunOrigin origin) {
+  /** The variables that come from the run's row. */
+  private record RunFacts(Map<String, @Nullable String> byName) {}
+
+  private static RunFacts facts(RunOrigin origin) {
     Map<String, @Nullable String> facts = new HashMap<>();
     facts.put("receivedAt", origin.receivedAt().toString());
     facts.put("sender", origin.sender());
     facts.put("subject", origin.subject());
     facts.put("replyTo", origin.sender());
-    return facts;
+    return new RunFacts(facts);
   }
 
   private static Payload of(Exchange exchange, @Nullable Object body, String variables) {
@@ -295,9 +297,10 @@ public final class ExchangePayloads {
   /** Gives an exchange the payload and the facts of its run. */
   public static void restore(Exchange exchange, Payload payload, RunOrigin origin) {
     restoreBody(exchange, payload);
-    exchange.setProperty(ORIGIN, origin);
+    RunFacts facts = facts(origin);
+    exchange.setProperty(ORIGIN, facts);
     exchange.setVariable(RUN_KEY, origin.key());
-    facts(origin).forEach(exchange::setVariable);
+    facts.byName.forEach(exchange::setVariable);
     if (!payload.variables().equals("{}")) {
       for (Map.Entry<String, JsonNode> variable : Json.parse(payload.variables()).properties()) {
         String name = variable.getKey();
@@ -321,7 +324,7 @@ public final class ExchangePayloads {
       case OVERSIZED ->
           throw new Hold(
               "the results for this join are too large: each may have 2 MB, and all together "
-                  + (JoinTracker.LARGEST >> 20)
+                  + (JoinResults.LARGEST >> 20)
                   + " MB. End each branch with a smaller body.");
     };
   }

@@ -5,13 +5,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import waybill.durable.db.BatchedWork;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.JournalRows;
-import waybill.durable.queue.StepClaimer;
+import waybill.durable.queue.StepLeases;
 import waybill.durable.queue.Store;
 
 /**
@@ -22,40 +23,50 @@ final class JournalWriter {
   private static final int MOST_ENTRIES = 100;
   private static final int MOST_BYTES = 256 << 10;
 
-  /** A write that is made only if the claim is still valid. */
-  private record Guarded(Claim claim, Consumer<Sql> write) {}
+  /** Entries and a further write, which are stored only if the claim is still valid. */
+  private record Guarded(Claim claim, List<JournalRows.Answered> entries, Consumer<Sql> also) {}
 
   /** Does the guarded writes of all attempts together, and tells of each whether it was done. */
   private static final BatchedWork<Guarded, Boolean> WRITES =
       (sql, all) -> {
         Predicate<Claim> held =
-            StepClaimer.stillHeld(sql, all.stream().map(Guarded::claim).toList());
-        all.stream()
-            .filter(each -> held.test(each.claim()))
-            .forEach(each -> each.write().accept(sql));
-        return all.stream().map(each -> held.test(each.claim())).toList();
+            StepLeases.stillHeld(sql, all.stream().map(Guarded::claim).toList());
+        List<Guarded> valid = all.stream().filter(each -> held.test(each.claim)).toList();
+        JournalRows.save(sql, valid.stream().flatMap(each -> each.entries.stream()).toList());
+        valid.forEach(each -> each.also.accept(sql));
+        return all.stream().map(each -> held.test(each.claim)).toList();
       };
+
+  /** An entry is made only when it is stored, which that of a step's only call seldom is. */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
+  private record Unsaved(JournalEntry.State state, Supplier<JournalEntry> entry, byte[] body) {}
 
   private final Store store;
   private final Claim claim;
-  private final JournalRows rows;
-  private final Map<Integer, JournalRows.Answered> unsaved = new TreeMap<>();
+  private final Map<Integer, Unsaved> unsaved = new TreeMap<>();
   private boolean wrote;
 
-  JournalWriter(Store store, Claim claim, JournalRows rows) {
+  JournalWriter(Store store, Claim claim) {
     this.store = store;
     this.claim = claim;
-    this.rows = rows;
   }
 
   /** Keeps the entry for the next write. */
-  synchronized void add(JournalEntry entry, byte[] body) {
-    unsaved.put(entry.ordinal(), new JournalRows.Answered(entry, body));
+  void add(JournalEntry entry) {
+    add(entry.ordinal(), entry.state(), () -> entry, new byte[0]);
+  }
+
+  synchronized void add(
+      int ordinal, JournalEntry.State state, Supplier<JournalEntry> entry, byte[] body) {
+    unsaved.put(ordinal, new Unsaved(state, entry, body));
   }
 
   synchronized void flushIfFull() {
-    if (unsaved.size() > MOST_ENTRIES
-        || unsaved.values().stream().mapToLong(each -> each.body().length).sum() > MOST_BYTES) {
+    long bytes = 0;
+    for (Unsaved each : unsaved.values()) {
+      bytes += each.body.length;
+    }
+    if (unsaved.size() > MOST_ENTRIES || bytes > MOST_BYTES) {
       flush(sql -> {});
     }
   }
@@ -70,8 +81,8 @@ final class JournalWriter {
   }
 
   synchronized boolean hasEffects() {
-    return unsaved.values().stream()
-        .anyMatch(each -> each.entry().state() != JournalEntry.State.NO_EFFECT);
+    return !unsaved.isEmpty()
+        && unsaved.values().stream().anyMatch(each -> each.state != JournalEntry.State.NO_EFFECT);
   }
 
   /**
@@ -80,16 +91,17 @@ final class JournalWriter {
    */
   synchronized void flush(Consumer<Sql> also) {
     wrote = true;
-    if (!store.db().write(WRITES, new Guarded(claim, rest().andThen(also)))) {
+    if (!store.db().write(WRITES, new Guarded(claim, rest(), also))) {
       throw new DatabaseException("the step's lease has passed");
     }
     unsaved.clear();
   }
 
-  /** The write of what is not on disk yet. */
-  synchronized Consumer<Sql> rest() {
-    List<JournalRows.Answered> rest = List.copyOf(unsaved.values());
-    return sql -> rows.save(sql, rest);
+  /** What is not on disk yet. */
+  synchronized List<JournalRows.Answered> rest() {
+    return unsaved.values().stream()
+        .map(each -> new JournalRows.Answered(claim.stepId(), each.entry.get(), each.body))
+        .toList();
   }
 
   synchronized boolean hasWritten() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
@@ -28,7 +29,7 @@ public final class JournaledCall {
   private final RoutePosition position;
   private final Call call;
   private final Call.Repeat repeat;
-  private final JournalEntry.Identity identity;
+  private final Supplier<JournalEntry.Identity> identity;
   private final @Nullable JournalEntry known;
   private final int ordinal;
 
@@ -52,7 +53,7 @@ public final class JournaledCall {
       CallJournal journal,
       RoutePosition position,
       Call call,
-      JournalEntry.Identity identity,
+      Supplier<JournalEntry.Identity> identity,
       @Nullable JournalEntry known,
       int ordinal) {
     this.journal = journal;
@@ -92,12 +93,12 @@ public final class JournaledCall {
     // A service would refuse the old key for another request, and may replay a 500 for a spoiled
     // one.
     boolean otherRequest =
-        state == State.NO_EFFECT && !entry.identity().content().equals(identity.content());
+        state == State.NO_EFFECT && !entry.identity().content().equals(call.content());
     boolean needsNewKey =
         key.text() != null
             && call.terms().ownKey() == null
             && (otherRequest || (key.spoiled() && !isCurrent()));
-    if (state == State.DONE && new RepeatedCall(call, identity, entry).hasNoUseFor(result)) {
+    if (state == State.DONE && new RepeatedCall(call, identity(), entry).hasNoUseFor(result)) {
       moveTo(State.NO_EFFECT, CallResult.NONE);
       key = key.renewed();
     } else if (needsNewKey && state != State.DONE) {
@@ -114,7 +115,7 @@ public final class JournaledCall {
         doubt = "it had another key then, so a repeat would not be recognised";
       } else if (state == State.UNCLEAR
           && known != null
-          && new RepeatedCall(call, identity, known).sendsOtherValues()) {
+          && new RepeatedCall(call, identity(), known).sendsOtherValues()) {
         doubt = "it had other values then, which the service would keep";
       }
       key = new IdempotencyKey(own, false, key.kept());
@@ -127,7 +128,7 @@ public final class JournaledCall {
   }
 
   private boolean isKeptLook() {
-    return known != null && known.isKeptLook() && !identity.differsFrom(known.identity());
+    return known != null && known.isKeptLook() && !identity().differsFrom(known.identity());
   }
 
   private void moveTo(State next, CallResult with) {
@@ -203,7 +204,7 @@ public final class JournaledCall {
     position
         .branch()
         .fail(
-            new ExecutionBranch.FailedCall(this, position.path(), identity.content(), thrown),
+            new ExecutionBranch.FailedCall(this, position.path(), call.content(), thrown),
             state == State.UNCLEAR && thrown instanceof TryAgain);
     return thrown;
   }
@@ -257,20 +258,26 @@ public final class JournaledCall {
     boolean spoiled = key.spoiled() && state != State.DONE && state != State.POLLING;
     StoredCall stored =
         new StoredCall(result, redelivered, spoiled, call.terms().apartFromSession());
-    journal
-        .writer()
-        .add(
+    State saved = state;
+    String savedKey = key.text();
+    JournalEntry.Decision decision = known == null ? null : known.decision();
+    Supplier<JournalEntry> entry =
+        () ->
             new JournalEntry(
                 ordinal,
-                state,
-                identity,
+                saved,
+                identity(),
                 call.description(),
-                key.text(),
-                known == null ? null : known.decision(),
+                savedKey,
+                decision,
                 claim.attempt(),
                 stored.json(),
-                stored.body().length),
-            stored.body());
+                stored.body().length);
+    journal.writer().add(ordinal, saved, entry, stored.body());
+  }
+
+  JournalEntry.Identity identity() {
+    return identity.get();
   }
 
   private void saveProgress() {
@@ -289,8 +296,8 @@ public final class JournaledCall {
               Digest.of(
                   claim.origin().key(),
                   claim.createdAt() + " " + claim.stepId(),
-                  identity.content(),
-                  identity.site(),
+                  call.content(),
+                  identity().site(),
                   position.branch().indexes()));
     }
     return requireNonNull(key.text());

@@ -3,10 +3,11 @@ package waybill.durable.journal;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.Set;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Sql;
@@ -69,7 +70,7 @@ public final class JournaledWaits {
                 + awaited);
       }
     } else if (state instanceof WaitState.Open) {
-      journal.writer().add(entry.with(state.json()), new byte[0]);
+      journal.writer().add(entry.with(state.json()));
     }
     if (state instanceof WaitState.Open open) {
       attempt.await(
@@ -110,16 +111,18 @@ public final class JournaledWaits {
   }
 
   /**
-   * A signal wakes one step of a run. If this attempt has not come back to its open wait, the write
+   * A signal wakes one step of a run. If this attempt has not come back to its open wait, this
    * leaves the signal to the run's other steps.
    */
-  Consumer<Sql> passOn() {
-    List<String> keys =
-        journal.unmetWaits().stream()
-            .filter(entry -> !entry.json().has("signal") && !entry.json().has("timedOut"))
-            .map(entry -> entry.identity().content())
-            .distinct()
-            .toList();
-    return sql -> keys.forEach(key -> store.sentSignals().wakeRun(sql, attempt.claim(), key));
+  void passOn() {
+    Set<String> keys = new LinkedHashSet<>();
+    for (JournalEntry wait : journal.unmetWaits()) {
+      if (!wait.json().has("signal")
+          && !wait.json().has("timedOut")
+          && keys.add(wait.identity().content())) {
+        attempt.withOutcome(
+            sql -> store.sentSignals().wakeRun(sql, attempt.claim(), wait.identity().content()));
+      }
+    }
   }
 }

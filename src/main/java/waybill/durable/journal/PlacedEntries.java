@@ -26,7 +26,7 @@ final class PlacedEntries {
     ExecutionBranch branch = position.branch();
     return new JournalEntry.Identity(
         content,
-        position.placeOf(visit, routes),
+        position.placeOf(visit, routes, branch.seen()),
         Digest.of(routes, String.valueOf(branch.seen())) + " " + Digest.of(visit, branch.items()),
         routes);
   }

@@ -73,8 +73,8 @@ public final class RoutePosition {
    * A digest that a later attempt gets too, if it reaches this visit through the same routes and
    * answers.
    */
-  String placeOf(String visit, String routesDigest) {
-    return Digest.of(routesDigest, visit, branch.indexes(), String.valueOf(branch.seen()));
+  String placeOf(String visit, String routesDigest, long seen) {
+    return Digest.of(routesDigest, visit, branch.indexes(), String.valueOf(seen));
   }
 
   public ExecutionBranch branch() {

@@ -44,7 +44,7 @@ public final class RunKeys extends ServiceSupport implements IdempotentRepositor
 
   @Override
   public boolean contains(String key) {
-    return store.db().read(sql -> store.runs().find(sql, flow, key)).isPresent();
+    return store.db().read(sql -> store.starts().find(sql, flow, key)).isPresent();
   }
 
   /** An exchange that failed started no run, so there is nothing to remove. */

@@ -2,17 +2,54 @@ package waybill.durable.queue;
 
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import waybill.durable.db.Columns;
+import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
 /**
  * What the end of an attempt does to its own step: to its queue row, its history and its problem.
  */
 final class AttemptRecorder {
-  static final String RECORD =
-      "insert into attempt (run_id, step_id, ordinal, started_at, ended_at, outcome, cause, calls)"
-          + " values (?, ?, ?, ?, ?, ?, ?, ?)";
+  /** A row of the history. */
+  record Tried(
+      long runId,
+      long stepId,
+      int number,
+      Instant startedAt,
+      Instant endedAt,
+      String outcome,
+      @Nullable String cause,
+      String calls) {}
+
+  private record Requeued(
+      long stepId, Next next, int attempts, @Nullable String cause, @Nullable Instant unclearAt) {}
+
+  static final SetWrite<Tried> HISTORY =
+      new Columns<Tried>("attempt")
+          .number("run_id", Tried::runId)
+          .number("step_id", Tried::stepId)
+          .count("ordinal", Tried::number)
+          .time("started_at", Tried::startedAt)
+          .time("ended_at", Tried::endedAt)
+          .text("outcome", Tried::outcome)
+          .text("cause", Tried::cause)
+          .text("calls", Tried::calls)
+          .insert();
+  private static final SetWrite<Requeued> REQUEUE =
+      new Columns<Requeued>("pending")
+          .number("step_id", Requeued::stepId)
+          .asKey()
+          .text("state", each -> each.next.state)
+          .time("due_at", each -> each.next.due)
+          .number("token", any -> null)
+          .count("attempts", Requeued::attempts)
+          .text("cause", Requeued::cause)
+          .time("unclear_at", Requeued::unclearAt)
+          .update();
 
   private static final int FIRST_KEPT = 10;
   private static final int LAST_KEPT = 90;
@@ -29,88 +66,135 @@ final class AttemptRecorder {
     this.undos = undos;
   }
 
-  /** Stores the end of the attempt. The caller must have checked that the claim is still held. */
-  void end(Sql sql, Claim claim, AttemptReport report) {
-    if (report.outcome() instanceof AttemptOutcome.Done
-        || report.outcome() instanceof AttemptOutcome.Kept) {
-      dequeue(sql, claim, report);
-    } else {
-      requeue(sql, claim, report);
+  /** Stores the ends of the attempts. The caller must have checked that the claims are held. */
+  void end(Sql sql, List<Ending> endings) {
+    List<Ending> finished = new ArrayList<>();
+    List<Ending> unfinished = new ArrayList<>();
+    List<JournalRows.Answered> entries = new ArrayList<>();
+    for (Ending ending : endings) {
+      (ending.finishesStep() ? finished : unfinished).add(ending);
+      entries.addAll(ending.report().journal().unsaved());
     }
-    report.writes().forEach(write -> write.accept(sql));
+    dequeue(sql, finished);
+    if (!unfinished.isEmpty()) {
+      requeue(sql, unfinished);
+    }
+    JournalRows.save(sql, entries);
+    for (RunDescription kind : RunDescription.values()) {
+      kind.set(sql, endings);
+    }
   }
 
-  private void dequeue(Sql sql, Claim claim, AttemptReport report) {
-    sql.later(claim.stepId(), "delete from pending where step_id = ?", claim.stepId());
-    record(sql, claim, report, "done", null);
-    if (claim.cause() != null) {
-      problems.clearStep(sql, claim.stepId());
-    }
-  }
-
-  private void requeue(Sql sql, Claim claim, AttemptReport report) {
-    Next next = Next.after(report.outcome());
-    boolean waits = report.outcome() instanceof AttemptOutcome.Wait;
-    boolean recovered = report.outcome() instanceof AttemptOutcome.Wait wait && wait.progressed();
-    sql.later(
-        claim.stepId(),
-        "update pending set state = ?, due_at = ?, token = null, attempts = ?,"
-            + " cause = ?, unclear_at = ? where step_id = ?",
-        next.state(),
-        next.due(),
-        waits ? claim.attempt() - 1 : claim.attempt(),
-        next.cause() == null && !recovered ? claim.cause() : next.cause(),
-        report.unclearAt(),
-        claim.stepId());
-    if (next.signal() != null) {
-      WakeUps.await(sql, claim.stepId(), next.signal());
-    }
-    if (recovered && claim.cause() != null) {
-      problems.clearStep(sql, claim.stepId());
-    }
-    if (!waits || !report.calls().equals(AttemptReport.NO_CALLS)) {
-      record(sql, claim, report, next.outcome(), next.cause());
-      if (waits || claim.attempt() > FIRST_KEPT + LAST_KEPT) {
-        thin(sql, claim);
+  private void dequeue(Sql sql, List<Ending> endings) {
+    List<Long> ids = new ArrayList<>();
+    List<Long> recovered = new ArrayList<>();
+    List<Long> spent = new ArrayList<>();
+    List<Tried> tried = new ArrayList<>();
+    for (Ending ending : endings) {
+      long id = ending.claim().stepId();
+      ids.add(id);
+      tried.add(tried(ending, "done", null));
+      if (ending.claim().cause() != null) {
+        recovered.add(id);
+      }
+      if (ending.report().journal().spent()) {
+        spent.add(id);
       }
     }
-    if (next.cause() != null && next.told()) {
-      List<String> left = claim.undoing() ? undos.standing(sql, claim.runId()) : List.of();
-      String cause =
-          left.isEmpty()
-              ? next.cause()
-              : "an undo is failing: "
-                  + next.cause()
-                  + ". Left standing: "
-                  + String.join("; ", left);
-      problems.raise(sql, claim.runId(), claim.stepId(), cause, !next.state().equals("held"));
+    sql.laterFor(ids, "delete from pending where step_id = any(?)");
+    sql.writeAll(HISTORY, tried);
+    problems.clearOfSteps(sql, recovered);
+    JournalRows.discard(sql, spent);
+  }
+
+  private void requeue(Sql sql, List<Ending> endings) {
+    List<Requeued> rows = new ArrayList<>();
+    List<WakeUps.Waiter> waiters = new ArrayList<>();
+    List<Long> recovered = new ArrayList<>();
+    List<Tried> tried = new ArrayList<>();
+    List<Claim> often = new ArrayList<>();
+    List<ProblemStore.Raised> raised = new ArrayList<>();
+    for (Ending ending : endings) {
+      Claim claim = ending.claim();
+      AttemptReport report = ending.report();
+      Next next = Next.after(report.outcome());
+      boolean waits = report.outcome() instanceof AttemptOutcome.Wait;
+      boolean progressed =
+          report.outcome() instanceof AttemptOutcome.Wait wait && wait.progressed();
+      rows.add(
+          new Requeued(
+              claim.stepId(),
+              next,
+              waits ? claim.attempt() - 1 : claim.attempt(),
+              next.cause == null && !progressed ? claim.cause() : next.cause,
+              report.unclearAt()));
+      if (next.signal != null) {
+        waiters.add(new WakeUps.Waiter(claim.stepId(), next.signal));
+      }
+      if (progressed && claim.cause() != null) {
+        recovered.add(claim.stepId());
+      }
+      if (!waits || !report.calls().equals(AttemptReport.NO_CALLS)) {
+        tried.add(tried(ending, next.outcome, next.cause));
+        if (waits || claim.attempt() > FIRST_KEPT + LAST_KEPT) {
+          often.add(claim);
+        }
+      }
+      if (next.cause != null && next.told) {
+        raised.add(problem(sql, claim, next.cause, !next.state.equals("held")));
+      }
+      if (next.due != null) {
+        wakeUps.announce(sql, claim.step());
+      }
     }
-    if (next.due() != null) {
-      wakeUps.announce(sql, claim.step());
-    }
+    sql.writeAll(REQUEUE, rows);
+    WakeUps.await(sql, waiters);
+    problems.clearOfSteps(sql, recovered);
+    problems.raise(sql, raised);
+    sql.writeAll(HISTORY, tried);
+    thin(sql, often);
+  }
+
+  private ProblemStore.Raised problem(Sql sql, Claim claim, String cause, boolean standing) {
+    List<String> left = claim.undoing() ? undos.standing(sql, claim.runId()) : List.of();
+    return ProblemStore.Raised.ofStep(
+        claim.stepId(),
+        claim.runId(),
+        claim.flow(),
+        claim.origin().label(),
+        left.isEmpty()
+            ? cause
+            : "an undo is failing: " + cause + ". Left standing: " + String.join("; ", left),
+        standing);
   }
 
   /**
-   * Deletes all but a step's first and last attempts, so that a long failure cannot fill the
-   * history.
+   * Deletes all but the first and last attempts of these steps, so that a long failure cannot fill
+   * the history.
    */
-  private static void thin(Sql sql, Claim claim) {
-    List<Long> ids =
-        sql.list(
-            "select id from attempt where run_id = ? and step_id = ? order by id",
-            row -> row.number("id"),
-            claim.runId(),
-            claim.stepId());
-    for (int i = FIRST_KEPT; i < ids.size() - LAST_KEPT; i++) {
-      sql.later(claim.stepId(), "delete from attempt where id = ?", ids.get(i));
+  private static void thin(Sql sql, List<Claim> claims) {
+    List<Supplier<List<Long>>> histories = new ArrayList<>();
+    for (Claim claim : claims) {
+      histories.add(
+          sql.soon(
+              "select id from attempt where run_id = ? and step_id = ? order by id",
+              row -> row.number("id"),
+              claim.runId(),
+              claim.stepId()));
     }
+    sql.laterFor(
+        histories.stream()
+            .map(Supplier::get)
+            .flatMap(
+                ids -> ids.stream().limit(Math.max(0, ids.size() - LAST_KEPT)).skip(FIRST_KEPT))
+            .toList(),
+        "delete from attempt where id = any(?)");
   }
 
-  private void record(
-      Sql sql, Claim claim, AttemptReport report, String outcome, @Nullable String cause) {
-    sql.later(
-        claim.stepId(),
-        RECORD,
+  private Tried tried(Ending ending, String outcome, @Nullable String cause) {
+    Claim claim = ending.claim();
+    AttemptReport report = ending.report();
+    return new Tried(
         claim.runId(),
         claim.stepId(),
         claim.attempt(),

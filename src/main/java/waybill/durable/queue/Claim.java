@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The right to try one step, for as long as its lease is renewed.
  *
  * @param attempt counts from 1
- * @param waited the step comes from a wait, not from a hand-off or a failure
+ * @param lane the state that the step was claimed from
  * @param undoing the step is an undo, or part of one
  * @param createdAt the run's start
  * @param payload null when too large to carry in a claim: see {@link StepStore#payload}
@@ -19,7 +19,7 @@ public record Claim(
     String step,
     long token,
     int attempt,
-    boolean waited,
+    Lane lane,
     boolean undoing,
     long runId,
     String flow,
@@ -30,8 +30,13 @@ public record Claim(
     @Nullable Instant unclearAt,
     @Nullable String cause) {
 
+  /** Whether the step comes from a wait, and not from a hand-off or a failure. */
+  public boolean waited() {
+    return lane == Lane.WAITING;
+  }
+
   /** Whether the step has never been claimed before. */
   public boolean isFirst() {
-    return attempt == 1 && !waited;
+    return attempt == 1 && !waited();
   }
 }

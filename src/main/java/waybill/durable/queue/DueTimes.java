@@ -28,9 +28,13 @@ public record DueTimes(Store store) {
    */
   public void follow(ClockWatch.SetBack change) {
     for (String name : store.db().read(PendingStep::names)) {
-      move(name, "new", change, change.from());
-      move(name, "waiting", change, change.from().plusSeconds(change.seconds()));
-      move(name, "retrying", change, change.from().plusSeconds(change.seconds()));
+      for (Lane lane : Lane.values()) {
+        move(
+            name,
+            lane.stored(),
+            change,
+            change.from().plusSeconds(lane.isUntried() ? 0 : change.seconds()));
+      }
     }
   }
 

@@ -52,12 +52,12 @@ public final class FlowPauses {
     // Writing the flow's row orders this against a resume on another node.
     if (sql.update("update paused_flow set resuming = false where flow = ? and not resuming", flow)
         > 0) {
-      for (Claim claim : due) {
-        long id = claim.stepId();
-        sql.later(id, "update pending set due_at = null where step_id = ?", id);
-        WakeUps.forget(sql, id);
-        WakeUps.await(sql, id, WakeUpKind.RESUME.signal(flow));
-      }
+      List<Long> ids = due.stream().map(Claim::stepId).toList();
+      sql.laterFor(ids, "update pending set due_at = null where step_id = any(?)");
+      WakeUps.forget(sql, ids);
+      WakeUps.await(
+          sql,
+          ids.stream().map(id -> new WakeUps.Waiter(id, WakeUpKind.RESUME.signal(flow))).toList());
     }
   }
 

@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import waybill.durable.db.Columns;
+import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
 /** The stored journal of one step. */
@@ -20,6 +21,45 @@ public record JournalRows(long stepId) {
 
   private static final int ROWS_A_SWEEP = 500;
   private static final int SLICES_A_SWEEP = 64;
+
+  private record Position(long stepId, int ordinal) {
+    static SetWrite<Position> deleteFrom(String table) {
+      return new Columns<Position>(table)
+          .number("step_id", Position::stepId)
+          .count("ordinal", Position::ordinal)
+          .asKey()
+          .delete();
+    }
+  }
+
+  private static final SetWrite<Position> REMOVE_ENTRIES = Position.deleteFrom("journal");
+  private static final SetWrite<Position> REMOVE_BODIES = Position.deleteFrom("journal_part");
+  private static final SetWrite<Answered> ENTRIES =
+      new Columns<Answered>("journal")
+          .number("step_id", Answered::stepId)
+          .count("ordinal", each -> each.entry.ordinal())
+          .asKey()
+          .text("state", each -> each.entry.state().stored())
+          .text("content", each -> each.entry.identity().content())
+          .text("place", each -> each.entry.identity().place())
+          .text("site", each -> each.entry.identity().site())
+          .text("routes", each -> each.entry.identity().routes())
+          .text("description", each -> each.entry.description())
+          .text("call_key", each -> each.entry.key())
+          .text(
+              "decision",
+              each -> each.entry.decision() == null ? null : each.entry.decision().name())
+          .count("attempt", each -> each.entry.attempt())
+          .text("answer", each -> each.entry.answer())
+          .count("body_size", each -> each.body.length)
+          .upsert();
+  private static final SetWrite<Slice> BODIES =
+      new Columns<Slice>("journal_part")
+          .number("step_id", Slice::stepId)
+          .count("ordinal", Slice::ordinal)
+          .count("start", Slice::start)
+          .bytes("bytes", Slice::bytes)
+          .insert();
 
   /** Gives the highest ordinal plus one, or 0 if the journal is empty. */
   public int size(Sql sql) {
@@ -83,55 +123,27 @@ public record JournalRows(long stepId) {
 
   /** An entry with the body of its answer. */
   @SuppressWarnings("ArrayRecordComponent") // never compared
-  public record Answered(JournalEntry entry, byte[] body) {}
+  public record Answered(long stepId, JournalEntry entry, byte[] body) {}
 
-  /** Adds or replaces the entries. */
-  public void save(Sql sql, List<Answered> entries) {
-    entries.forEach(each -> remove(sql, "journal", each.entry().ordinal()));
-    entries.forEach(each -> remove(sql, "journal_part", each.entry().ordinal()));
-    entries.forEach(each -> add(sql, each.entry(), each.body().length));
-    entries.forEach(each -> addBody(sql, each.entry().ordinal(), each.body()));
-  }
-
-  private void remove(Sql sql, String table, int ordinal) {
-    sql.later(
-        stepId, "delete from " + table + " where step_id = ? and ordinal = ?", stepId, ordinal);
-  }
-
-  private void add(Sql sql, JournalEntry entry, int bodySize) {
-    JournalEntry.Identity identity = entry.identity();
-    sql.later(
-        stepId,
-        "insert into journal values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        stepId,
-        entry.ordinal(),
-        entry.state().stored(),
-        identity.content(),
-        identity.place(),
-        identity.site(),
-        identity.routes(),
-        entry.description(),
-        entry.key(),
-        entry.decision() == null ? null : entry.decision().name(),
-        entry.attempt(),
-        entry.answer(),
-        bodySize);
-  }
-
-  private void addBody(Sql sql, int ordinal, byte[] body) {
-    for (int start = 0; start < body.length; start += StepStore.SLICE) {
-      byte[] slice =
-          Arrays.copyOfRange(body, start, Math.min(body.length, start + StepStore.SLICE));
-      sql.later(
-          stepId, "insert into journal_part values (?, ?, ?, ?)", stepId, ordinal, start, slice);
+  /** Adds or replaces the entries, which may be those of many steps. */
+  public static void save(Sql sql, List<Answered> entries) {
+    List<Position> positions = new ArrayList<>();
+    List<Slice> slices = new ArrayList<>();
+    for (Answered each : entries) {
+      positions.add(new Position(each.stepId, each.entry.ordinal()));
+      Slice.addAll(each.stepId, each.entry.ordinal(), each.body, slices);
     }
+    sql.writeAll(ENTRIES, entries);
+    sql.writeAll(REMOVE_BODIES, positions);
+    sql.writeAll(BODIES, slices);
   }
 
   void replaceBody(Sql sql, int ordinal, byte[] body) {
-    remove(sql, "journal_part", ordinal);
-    addBody(sql, ordinal, body);
+    List<Slice> slices = new ArrayList<>();
+    Slice.addAll(stepId, ordinal, body, slices);
+    sql.writeAll(REMOVE_BODIES, List.of(new Position(stepId, ordinal)));
+    sql.writeAll(BODIES, slices);
     sql.later(
-        stepId,
         "update journal set body_size = ? where step_id = ? and ordinal = ?",
         body.length,
         stepId,
@@ -141,7 +153,6 @@ public record JournalRows(long stepId) {
   /** Invalidates the stored answers of calls without effect, so that those calls are made again. */
   public void forgetLooks(Sql sql) {
     sql.later(
-        stepId,
         "update journal set attempt = 0 where step_id = ? and attempt > 0 and attempt < ?",
         stepId,
         JournalEntry.EVERY_ATTEMPT);
@@ -153,9 +164,9 @@ public record JournalRows(long stepId) {
   }
 
   /** Marks the answers of all calls that succeeded as {@link JournalEntry#isForgotten}. */
-  public void forgetReplies(Sql sql) {
-    sql.later(
-        stepId, "update journal set attempt = -1 where step_id = ? and state = 'done'", stepId);
+  public static void forgetReplies(Sql sql, List<Long> stepIds) {
+    sql.laterFor(
+        stepIds, "update journal set attempt = -1 where state = 'done' and step_id = any(?)");
   }
 
   /** Marks the answers of these calls as {@link JournalEntry#isForgotten}. */
@@ -166,7 +177,6 @@ public record JournalRows(long stepId) {
   private void setAttempt(Sql sql, int[] ordinals, int attempt) {
     for (int ordinal : ordinals) {
       sql.later(
-          stepId,
           "update journal set attempt = ? where step_id = ? and ordinal = ?",
           attempt,
           stepId,
@@ -177,10 +187,7 @@ public record JournalRows(long stepId) {
   /** Asks about the call once more. The decision that it has arrived stays. */
   public void askAgain(Sql sql, int ordinal) {
     sql.later(
-        stepId,
-        "update journal set state = 'asked' where step_id = ? and ordinal = ?",
-        stepId,
-        ordinal);
+        "update journal set state = 'asked' where step_id = ? and ordinal = ?", stepId, ordinal);
   }
 
   /** Marks all entries as written by the version of the routes that has this digest. */
@@ -197,13 +204,11 @@ public record JournalRows(long stepId) {
         stepId);
   }
 
-  /** Marks the journal of a step that has ended, so that {@link #sweep} removes it. */
-  public void discard(Sql sql) {
-    sql.later(
-        stepId,
-        "insert into spent_journal select cast(? as bigint) where exists (select 1 from journal where step_id = ?)",
-        stepId,
-        stepId);
+  /** Marks the journals of steps that have ended, so that {@link #sweep} removes them. */
+  static void discard(Sql sql, List<Long> stepIds) {
+    sql.laterFor(
+        stepIds,
+        "insert into spent_journal select distinct step_id from journal where step_id = any(?)");
   }
 
   public static boolean anySpent(Sql sql) {
@@ -213,7 +218,7 @@ public record JournalRows(long stepId) {
   /** Removes as much of the discarded journals as one transaction can hold. */
   public static void sweep(Sql sql) {
     int slices = SLICES_A_SWEEP;
-    int rows = ROWS_A_SWEEP;
+
     Map<Long, Supplier<List<int[]>>> spent = new LinkedHashMap<>();
     for (long step :
         sql.list(
@@ -227,23 +232,23 @@ public record JournalRows(long stepId) {
               step,
               ROWS_A_SWEEP + 1));
     }
+    List<Position> removed = new ArrayList<>();
+    List<Long> emptied = new ArrayList<>();
     for (Map.Entry<Long, Supplier<List<int[]>>> journal : spent.entrySet()) {
-      long step = journal.getKey();
-      List<Integer> ordinals = new ArrayList<>();
-      List<int[]> entries = journal.getValue().get();
-      for (int[] entry : entries) {
-        if (slices > 0 && rows-- > 0) {
-          slices -= entry[1] / StepStore.SLICE;
-          ordinals.add(entry[0]);
+      boolean whole = true;
+      for (int[] entry : journal.getValue().get()) {
+        whole = slices > 0 && removed.size() < ROWS_A_SWEEP;
+        if (whole) {
+          slices -= entry[1] / Slice.SIZE;
+          removed.add(new Position(journal.getKey(), entry[0]));
         }
       }
-      for (String table : List.of("journal_part", "journal")) {
-        ordinals.forEach(ordinal -> new JournalRows(step).remove(sql, table, ordinal));
+      if (whole) {
+        emptied.add(journal.getKey());
       }
-      if (ordinals.size() < entries.size()) {
-        return;
-      }
-      sql.later(step, "delete from spent_journal where step_id = ?", step);
     }
+    sql.writeAll(REMOVE_BODIES, removed);
+    sql.writeAll(REMOVE_ENTRIES, removed);
+    sql.laterFor(emptied, "delete from spent_journal where step_id = any(?)");
   }
 }

@@ -42,7 +42,7 @@ public record ManualRetries(Store store) {
    * A stored reply, such as a login's, may be why a step fails, so repeatable calls are made anew.
    */
   private Set<Long> retryNow(Sql sql, List<Stuck> steps) {
-    steps.forEach(step -> new JournalRows(step.stepId()).forgetReplies(sql));
+    JournalRows.forgetReplies(sql, steps.stream().map(Stuck::stepId).toList());
     return makeDue(sql, steps);
   }
 
@@ -116,16 +116,15 @@ public record ManualRetries(Store store) {
   }
 
   private Set<Long> makeDue(Sql sql, List<Stuck> steps) {
+    List<Long> ids = steps.stream().map(Stuck::stepId).toList();
+    sql.laterFor(
+        ids,
+        "update pending set state = 'retrying', due_at = ? where step_id = any(?)",
+        store.now());
+    store.problems().clearHolds(sql, ids);
+    WakeUps.forget(sql, ids);
     Set<Long> runs = new TreeSet<>();
     for (Stuck step : steps) {
-      long id = step.stepId();
-      sql.later(
-          id,
-          "update pending set state = 'retrying', due_at = ? where step_id = ?",
-          store.now(),
-          id);
-      store.problems().clearHold(sql, id);
-      WakeUps.forget(sql, id);
       store.wakeUps().announce(sql, step.name());
       runs.add(step.runId());
     }

@@ -12,6 +12,10 @@ public record NewRun(RunOrigin origin, NewStep first, @Nullable Long startedBy) 
     this(origin, first, null);
   }
 
+  public NewRun inBulk() {
+    return new NewRun(origin, first.inBulk(), startedBy);
+  }
+
   public String flow() {
     return first.name();
   }

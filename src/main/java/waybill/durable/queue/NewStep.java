@@ -7,14 +7,24 @@ import org.jspecify.annotations.Nullable;
  * A step to add to a run.
  *
  * @param undo an undo to record when the step is added, instead of at its first attempt
+ * @param bulk it comes from a large fan-out, so it queues in {@link Lane#BULK}
  */
-public record NewStep(String name, Payload payload, Start start, @Nullable Undo undo) {
+public record NewStep(
+    String name, Payload payload, Start start, @Nullable Undo undo, boolean bulk) {
+  public NewStep(String name, Payload payload, Start start, @Nullable Undo undo) {
+    this(name, payload, start, undo, false);
+  }
+
   public NewStep(String name, Payload payload) {
     this(name, payload, Start.AT_ONCE);
   }
 
   public NewStep(String name, Payload payload, Start start) {
     this(name, payload, start, null);
+  }
+
+  public NewStep inBulk() {
+    return new NewStep(name, payload, start, undo, true);
   }
 
   public boolean isJoin() {

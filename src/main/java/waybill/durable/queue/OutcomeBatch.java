@@ -2,114 +2,123 @@ package waybill.durable.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import waybill.durable.db.BatchedWork;
 import waybill.durable.db.Sql;
 
 /**
  * Stores the outcomes of many attempts at once. Each claim's token is checked, so a worker that has
  * lost its lease changes nothing.
  */
-public final class OutcomeBatch implements BatchedWork.ReadingFirst<OutcomeBatch.Ending, Boolean> {
-  private final AttemptRecorder attempts;
-  private final StepStore steps;
+record OutcomeBatch(
+    Clock clock,
+    AttemptRecorder attempts,
+    StepStore steps,
+    RunStarter starts,
+    RunLifecycle runs,
+    WakeUps wakeUps,
+    SentSignals sentSignals) {
 
-  private final RunLifecycle runs;
-  private final WakeUps wakeUps;
-  private final SentSignals sentSignals;
-
-  OutcomeBatch(
-      AttemptRecorder attempts,
-      StepStore steps,
-      RunLifecycle runs,
-      WakeUps wakeUps,
-      SentSignals sentSignals) {
-    this.wakeUps = wakeUps;
-    this.sentSignals = sentSignals;
-    this.attempts = attempts;
-    this.steps = steps;
-
-    this.runs = runs;
-  }
-
-  /** An attempt that has ended. */
-  public record Ending(Claim claim, AttemptReport report) {
-    private boolean stopsItsRun() {
-      return report.outcome() instanceof AttemptOutcome.Failed
-          || report.outcome() instanceof AttemptOutcome.Kept;
-    }
-
-    private int handOffs() {
-      return report.outcome() instanceof AttemptOutcome.Done done ? done.handOffs().size() : 0;
+  /**
+   * What is read before outcomes are stored. The runs are locked first, so the rest stays true.
+   *
+   * @param lastOf the runs whose only unfinished steps are among these, and hand nothing off
+   */
+  private record Facts(
+      Supplier<Map<Long, RunLifecycle.Locked>> locked,
+      LongSupplier stepIds,
+      Supplier<Predicate<Claim>> held,
+      Supplier<Map<Long, JoinTracker.Branch>> branches,
+      List<Supplier<List<Long>>> lastOf) {
+    RunLifecycle.Locked runOf(Ending ending) {
+      return requireNonNull(locked.get().get(ending.claim().runId()));
     }
   }
 
   /**
-   * Stores each outcome with its hand-offs, and gives for each whether its claim was still valid.
-   * The usual outcomes, which do not stop an active run, are stored together. The rest are stored
-   * one by one.
+   * Queues the reads. The returned supplier stores each outcome with its hand-offs, and gives for
+   * each whether its claim was still valid.
    */
-  @Override
-  public Supplier<List<Boolean>> readFirst(Sql sql, List<Ending> endings) {
-    List<Claim> claims = endings.stream().map(Ending::claim).toList();
-    Supplier<Map<Long, RunLifecycle.Locked>> locking =
-        runs.lockAll(sql, claims.stream().map(Claim::runId));
-    sql.expectInserts("step", endings.stream().mapToInt(Ending::handOffs).sum());
-
-    Supplier<Predicate<Claim>> held = StepClaimer.stillHeldSoon(sql, claims);
-    Supplier<Map<Long, JoinTracker.Branch>> branches = JoinTracker.branchesSoon(sql, claims);
-    return () -> complete(sql, endings, locking.get(), held.get(), branches.get());
+  Supplier<List<Boolean>> storeSoon(Sql sql, List<Ending> endings) {
+    if (endings.isEmpty()) {
+      return List::of;
+    }
+    Facts facts = read(sql, endings);
+    return () -> store(sql, endings, facts);
   }
 
-  /**
-   * True, because storing an outcome may start runs and take a stopped run's steps off the queue.
-   */
-  @Override
-  public boolean outdatesReads() {
-    return true;
+  private Facts read(Sql sql, List<Ending> endings) {
+    List<Claim> claims = new ArrayList<>();
+    Map<Long, Integer> endingLines = new HashMap<>();
+    int handOffs = 0;
+    for (Ending ending : endings) {
+      claims.add(ending.claim());
+      handOffs += ending.handOffs();
+      if (ending.endsItsLine()) {
+        endingLines.merge(ending.claim().runId(), 1, Integer::sum);
+      }
+    }
+    Map<Integer, List<Long>> runsByLines = new TreeMap<>();
+    endingLines.forEach(
+        (run, lines) -> runsByLines.computeIfAbsent(lines, any -> new ArrayList<>()).add(run));
+    return new Facts(
+        runs.lockAll(sql, claims.stream().map(Claim::runId)),
+        StepStore.newIds(sql, handOffs),
+        StepLeases.stillHeldSoon(sql, claims),
+        JoinTracker.branchesSoon(sql, claims),
+        runsByLines.entrySet().stream()
+            .map(each -> PendingStep.runsWithAtMost(sql, each.getKey(), each.getValue()))
+            .toList());
   }
 
-  private List<Boolean> complete(
-      Sql sql,
-      List<Ending> endings,
-      Map<Long, RunLifecycle.Locked> locked,
-      Predicate<Claim> held,
-      Map<Long, JoinTracker.Branch> branches) {
+  /** The usual outcomes, which do not stop an active run, are stored together. */
+  private List<Boolean> store(Sql sql, List<Ending> endings, Facts facts) {
+    Predicate<Claim> held = facts.held.get();
+    // A lost claim's step may be gone, so counting its run's steps has proved nothing.
+    Set<Long> withLostClaim = new HashSet<>();
+    for (Ending ending : endings) {
+      if (!held.test(ending.claim())) {
+        withLostClaim.add(ending.claim().runId());
+      }
+    }
     Predicate<Ending> usual =
         ending ->
-            held.test(ending.claim())
-                && !ending.stopsItsRun()
-                && requireNonNull(locked.get(ending.claim().runId())).state() == RunState.ACTIVE;
-    advance(sql, endings.stream().filter(usual).toList(), locked, branches);
-    return endings.stream()
-        .map(ending -> usual.test(ending) || completeAlone(sql, ending, branches))
-        .toList();
+            !ending.stopsItsRun()
+                && !withLostClaim.contains(ending.claim().runId())
+                && facts.runOf(ending).state() == RunState.ACTIVE;
+    advance(sql, endings.stream().filter(usual).toList(), facts);
+    return endings.stream().map(ending -> usual.test(ending) || storeAlone(sql, ending)).toList();
   }
 
   /**
-   * Stores one outcome. It reads the run and the claim again, because an earlier outcome of this
-   * transaction may have stopped the run and changed its other steps.
+   * Stores one outcome. It reads everything again, because an earlier outcome of this transaction
+   * may have stopped the run and changed its other steps.
    */
-  private boolean completeAlone(Sql sql, Ending ending, Map<Long, JoinTracker.Branch> branches) {
-    Claim claim = ending.claim();
-    RunLifecycle.Locked run = runs.lock(sql, claim.runId()).orElseThrow();
-    if (!StepClaimer.stillHeld(sql, List.of(claim)).test(claim)) {
+  private boolean storeAlone(Sql sql, Ending ending) {
+    Facts facts = read(sql, List.of(ending));
+    if (!facts.held.get().test(ending.claim())) {
       return false;
     }
-    boolean finished = advance(sql, List.of(ending), Map.of(run.id(), run), branches) > 0;
+    RunLifecycle.Locked run = facts.runOf(ending);
+    boolean finished = advance(sql, List.of(ending), facts) > 0;
     AttemptOutcome outcome = ending.report().outcome();
     if (outcome instanceof AttemptOutcome.Kept kept) {
-      for (PendingStep branch : PendingStep.of(sql, run.id())) {
-        sql.update("delete from pending where step_id = ?", branch.stepId());
-        WakeUps.forget(sql, branch.stepId());
-        new JournalRows(branch.stepId()).discard(sql);
-      }
-      runs.finish(sql, run, kept.result(), kept.result());
+      List<Long> others = PendingStep.of(sql, run.id()).stream().map(PendingStep::stepId).toList();
+      sql.laterFor(others, "delete from pending where step_id = any(?)");
+      PendingStep.tidyAfter(sql, others);
+      runs.finish(
+          sql,
+          List.of(new RunLifecycle.Finished(run, clock.instant(), kept.result(), kept.result())));
     } else if (outcome instanceof AttemptOutcome.Failed failed) {
       runs.fail(sql, run.id(), failed.cause());
     } else if (!finished && run.state().isStopping()) {
@@ -119,23 +128,26 @@ public final class OutcomeBatch implements BatchedWork.ReadingFirst<OutcomeBatch
   }
 
   /** Ends the attempts, adds what they hand on, and gives the number of runs that are now done. */
-  private int advance(
-      Sql sql,
-      List<Ending> endings,
-      Map<Long, RunLifecycle.Locked> locked,
-      Map<Long, JoinTracker.Branch> branches) {
+  private int advance(Sql sql, List<Ending> endings, Facts facts) {
+    attempts.end(sql, endings);
+    Set<Long> over = new HashSet<>();
+    facts.lastOf.forEach(some -> over.addAll(some.get()));
+    List<StepStore.Added> handOffs = new ArrayList<>();
     List<NewRun> newRuns = new ArrayList<>();
-    Map<Long, AttemptOutcome.Done> lastSteps = new HashMap<>();
+    Map<Long, RunLifecycle.Finished> finished = new LinkedHashMap<>();
     JoinTracker joins = new JoinTracker(sql);
     for (Ending ending : endings) {
-      Claim claim = ending.claim();
-      RunLifecycle.Locked run = requireNonNull(locked.get(claim.runId()));
-      boolean active = run.state() == RunState.ACTIVE;
-      attempts.end(sql, claim, ending.report());
       if (ending.report().outcome() instanceof AttemptOutcome.Done done) {
-        List<Long> added =
-            done.handOffs().stream().map(step -> steps.handOff(sql, claim, step)).toList();
-        joins.stepDone(claim.stepId(), branches.get(claim.stepId()), done, added);
+        Claim claim = ending.claim();
+        RunLifecycle.Locked run = facts.runOf(ending);
+        List<Long> added = new ArrayList<>();
+        for (NewStep step : done.handOffs()) {
+          long id = facts.stepIds.getAsLong();
+          added.add(id);
+          handOffs.add(new StepStore.Added(id, run.id(), step, claim.undoing(), claim.stepId()));
+        }
+        joins.stepDone(claim.stepId(), facts.branches.get().get(claim.stepId()), done, added);
+        boolean active = run.state() == RunState.ACTIVE;
         if (active || claim.undoing()) {
           newRuns.addAll(done.newRuns());
           done.signals().forEach(signal -> sentSignals.send(sql, signal, null));
@@ -146,17 +158,20 @@ public final class OutcomeBatch implements BatchedWork.ReadingFirst<OutcomeBatch
         // the run's work. The run then ends as done.
         boolean mayFinish =
             active || (run.state() == RunState.CANCEL_ASKED && !done.reachesOtherRuns());
-        if (mayFinish && done.handOffs().isEmpty()) {
-          lastSteps.put(run.id(), done);
+        if (mayFinish && over.contains(run.id())) {
+          finished.put(
+              run.id(),
+              new RunLifecycle.Finished(run, clock.instant(), done.result(), done.body()));
         }
       }
     }
-    runs.startAll(sql, newRuns);
+    steps.addAll(sql, handOffs);
     joins.release(wakeUps);
-    List<Long> finished = PendingStep.runsWithNone(sql, lastSteps.keySet());
-    for (long id : finished) {
-      AttemptOutcome.Done last = requireNonNull(lastSteps.get(id));
-      runs.finish(sql, requireNonNull(locked.get(id)), last.result(), last.body());
+    runs.finish(sql, List.copyOf(finished.values()));
+    // These may begin to watch a run. They come last, so that they see which runs have ended.
+    starts.startAll(sql, newRuns);
+    for (Ending ending : endings) {
+      ending.report().writes().forEach(write -> write.accept(sql));
     }
     return finished.size();
   }

@@ -2,13 +2,13 @@ package waybill.durable.queue;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Sql;
 
@@ -34,22 +34,21 @@ public record PendingStep(long stepId, String state, boolean undoing, @Nullable 
   }
 
   /**
-   * Gives the ids of the given runs that have no unfinished step. The query looks at the newest
-   * steps first, so that a run of many branches is not read through each time.
+   * Queues the query for those of the runs that have at most so many unfinished steps. It looks at
+   * the newest steps first, so that a run of many branches is not read through each time.
    */
-  static List<Long> runsWithNone(Sql sql, Collection<Long> runIds) {
-    return runIds.isEmpty()
-        ? List.of()
-        : sql.list(
-            "select id from run where id = any(?) and (select step.id"
-                + OF_RUN
-                + "run.id order by step.run_id desc, step.id desc limit 1) is null",
-            row -> row.number("id"),
-            Sql.ids(runIds.stream()));
+  static Supplier<List<Long>> runsWithAtMost(Sql sql, int steps, List<Long> runIds) {
+    return sql.soon(
+        "select id from run where id = any(?) and (select step.id"
+            + OF_RUN
+            + "run.id order by step.run_id desc, step.id desc limit 1 offset ?) is null",
+        row -> row.number("id"),
+        Sql.ids(runIds.stream()),
+        steps);
   }
 
   static boolean anyOf(Sql sql, long runId) {
-    return runsWithNone(sql, List.of(runId)).isEmpty();
+    return runsWithAtMost(sql, 0, List.of(runId)).get().isEmpty();
   }
 
   boolean isRunning() {
@@ -61,10 +60,15 @@ public record PendingStep(long stepId, String state, boolean undoing, @Nullable 
     boolean dropped =
         sql.update("delete from pending where step_id = ? and state <> 'running'", stepId) > 0;
     if (dropped) {
-      WakeUps.forget(sql, stepId);
-      new JournalRows(stepId).discard(sql);
+      tidyAfter(sql, List.of(stepId));
     }
     return dropped;
+  }
+
+  /** Removes what steps had beside their rows, which were taken off the queue unfinished. */
+  static void tidyAfter(Sql sql, List<Long> stepIds) {
+    WakeUps.forget(sql, stepIds);
+    JournalRows.discard(sql, stepIds);
   }
 
   /** The names of all unfinished steps. Each costs one index lookup, however long the queue. */

@@ -6,7 +6,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Digest;
+import waybill.durable.db.Columns;
 import waybill.durable.db.Row;
+import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
 /**
@@ -14,6 +16,19 @@ import waybill.durable.db.Sql;
  * goes untold and no alert is rolled back.
  */
 public final class ProblemStore {
+  /** A standing problem is news once, even if its wording changes from attempt to attempt. */
+  private static final SetWrite<Raised> RAISE =
+      new Columns<Raised>("problem")
+          .text("topic", Raised::topic)
+          .asKey()
+          .number("run_id", Raised::runId)
+          .text("label", Raised::label)
+          .text("cause", Raised::cause)
+          .flag("standing", Raised::standing)
+          .flag("told", any -> false)
+          .upsert(
+              "cause = excluded.cause, told = problem.told and problem.standing and excluded.standing, standing = excluded.standing");
+
   private final FlowTraits flows;
 
   /** One line of an alert. A standing problem lasts until it is cleared; others are told once. */
@@ -27,24 +42,44 @@ public final class ProblemStore {
     this.flows = flows;
   }
 
-  void raise(Sql sql, long runId, long stepId, String cause, boolean standing) {
-    raiseFor(sql, stepId, "step:" + stepId, runId, cause, standing, standing);
+  /** A problem of a run, under the topic of its step or its cause. */
+  record Raised(
+      String topic, long runId, String flow, String label, String cause, boolean standing) {
+    static Raised ofStep(
+        long stepId, long runId, String flow, String label, String cause, boolean standing) {
+      return new Raised("step:" + stepId, runId, flow, label, cause, standing);
+    }
   }
 
-  /** Raises the problem of a run that this transaction has started as held. */
-  void raiseAtStart(Sql sql, long runId, long stepId, String label, String cause) {
-    sql.later(
-        stepId,
-        "insert into problem (topic, run_id, label, cause, standing, told) values (?, ?, ?, ?, false, false)",
-        "step:" + stepId,
-        runId,
-        label,
-        cause);
+  /** A flow that reports problems has none of its own, unless one of its steps is held. */
+  void raise(Sql sql, List<Raised> problems) {
+    sql.writeAll(
+        RAISE,
+        problems.stream()
+            .filter(
+                each ->
+                    (each.topic.startsWith("step:") && !each.standing)
+                        || !flows.has(each.flow, FlowTraits.Trait.REPORTS))
+            .toList());
+  }
+
+  /** Raises a standing problem of the step. */
+  void raiseForStep(Sql sql, long runId, long stepId, String cause) {
+    raiseFor(sql, "step:" + stepId, runId, cause, true);
   }
 
   /** Raises a problem that is told once. A run may have one for each cause. */
   public void raiseForRun(Sql sql, long runId, String cause) {
-    raiseFor(sql, runId, "run:" + runId + ":" + Digest.of(cause), runId, cause, false, true);
+    raiseFor(sql, "run:" + runId + ":" + Digest.of(cause), runId, cause, false);
+  }
+
+  private void raiseFor(Sql sql, String topic, long runId, String cause, boolean standing) {
+    raise(
+        sql,
+        sql.list(
+            "select flow, label from run where id = ?",
+            row -> new Raised(topic, runId, row.text("flow"), row.text("label"), cause, standing),
+            runId));
   }
 
   /**
@@ -62,37 +97,8 @@ public final class ProblemStore {
     }
   }
 
-  private void raiseFor(
-      Sql sql,
-      long owner,
-      String topic,
-      long runId,
-      String cause,
-      boolean standing,
-      boolean notOfReports) {
-    // A standing problem is news once, even if its wording changes from attempt to attempt.
-    sql.later(
-        owner,
-        "update problem set cause = ?, told = told and standing and ?, standing = ?"
-            + " where topic = ?",
-        cause,
-        standing,
-        standing,
-        topic);
-    sql.later(
-        owner,
-        "insert into problem (topic, run_id, label, cause, standing, told) select ?, id, label, ?, ?, false from run"
-            + " where id = ? and position(',' || flow || ',' in ?) = 0 and not exists (select 1 from problem where topic = ?)",
-        topic,
-        cause,
-        standing,
-        runId,
-        notOfReports ? "," + String.join(",", flows.with(FlowTraits.Trait.REPORTS)) + "," : "",
-        topic);
-  }
-
-  void clearStep(Sql sql, long stepId) {
-    sql.later(stepId, "delete from problem where topic = ?", "step:" + stepId);
+  void clearOfSteps(Sql sql, List<Long> stepIds) {
+    clear(sql, "delete from problem where topic = any(?)", stepIds);
   }
 
   /** Clears the problems of the run's steps. Those that a route raised with run:alert stay. */
@@ -100,8 +106,15 @@ public final class ProblemStore {
     sql.update("delete from problem where run_id = ? and topic like 'step:%'", runId);
   }
 
-  void clearHold(Sql sql, long stepId) {
-    sql.later(stepId, "delete from problem where topic = ? and not standing", "step:" + stepId);
+  void clearHolds(Sql sql, List<Long> stepIds) {
+    clear(sql, "delete from problem where topic = any(?) and not standing", stepIds);
+  }
+
+  private static void clear(Sql sql, String statement, List<Long> stepIds) {
+    if (!stepIds.isEmpty()) {
+      sql.later(
+          statement, (Object) stepIds.stream().map(id -> "step:" + id).toArray(String[]::new));
+    }
   }
 
   /**

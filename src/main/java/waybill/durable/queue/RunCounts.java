@@ -6,7 +6,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import waybill.durable.db.Columns;
 import waybill.durable.db.Row;
+import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
 /** Counts of runs by flow and hour. A transaction adds up its own, and writes them once. */
@@ -17,6 +19,15 @@ public final class RunCounts implements Sql.Deferred {
   public record Count(String flow, Instant hour, String event, long runs) {}
 
   private record Key(String flow, Instant hour, String event) {}
+
+  private static final SetWrite<Map.Entry<Key, Long>> ADD =
+      new Columns<Map.Entry<Key, Long>>("tally")
+          .text("flow", count -> count.getKey().flow)
+          .time("hour_start", count -> count.getKey().hour)
+          .text("event", count -> count.getKey().event)
+          .asKey()
+          .number("runs", Map.Entry::getValue)
+          .upsert("runs = tally.runs + excluded.runs");
 
   /** Sorted, so that two nodes lock the rows in the same order. */
   private final Map<Key, Long> added =
@@ -33,27 +44,7 @@ public final class RunCounts implements Sql.Deferred {
 
   @Override
   public void write(Sql sql) {
-    long row = 0;
-    for (Map.Entry<Key, Long> count : added.entrySet()) {
-      Key key = count.getKey();
-      String where = " where flow = ? and hour_start = ? and event = ?";
-      sql.later(
-          --row,
-          "insert into tally select ?, ?, ?, 0 where not exists (select 1 from tally" + where + ")",
-          key.flow(),
-          key.hour(),
-          key.event(),
-          key.flow(),
-          key.hour(),
-          key.event());
-      sql.later(
-          row,
-          "update tally set runs = runs + ?" + where,
-          count.getValue(),
-          key.flow(),
-          key.hour(),
-          key.event());
-    }
+    sql.writeAll(ADD, List.copyOf(added.entrySet()));
   }
 
   public static List<Count> since(Sql sql, Instant hour) {

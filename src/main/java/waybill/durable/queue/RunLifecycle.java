@@ -2,21 +2,32 @@ package waybill.durable.queue;
 
 import java.time.Clock;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import waybill.durable.db.Columns;
+import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
-/**
- * Starts and ends runs. A run is unique by flow and key, which is all the deduplication there is.
- */
+/** Locks, stops and ends runs. */
 public final class RunLifecycle {
   private static final String CANCELLED_BY = "cancelled by ";
+
+  /** A run that is done, with the result and the body of {@link AttemptOutcome.Done}. */
+  record Finished(Locked run, Instant at, Payload result, Payload body) {}
+
+  private static final SetWrite<Finished> FINISH =
+      new Columns<Finished>("run")
+          .number("id", each -> each.run.id)
+          .asKey()
+          .text("state", each -> "done")
+          .time("ended_at", Finished::at)
+          .text("cause", each -> null)
+          .text("result_type", each -> each.result.contentType())
+          .bytes("result", each -> each.result.body())
+          .update();
 
   private final Clock clock;
   private final StepStore steps;
@@ -38,97 +49,6 @@ public final class RunLifecycle {
     this.wakeUps = wakeUps;
     this.problems = problems;
     this.undos = undos;
-  }
-
-  /**
-   * A run as its key finds it.
-   *
-   * @param isNew this transaction has started it
-   */
-  public record Known(long id, String flow, RunOrigin origin, Instant createdAt, boolean isNew) {}
-
-  /** Starts a run, or gives the one that this flow already has under that key. */
-  public Known start(Sql sql, String flow, RunOrigin origin, List<NewStep> first) {
-    return find(sql, flow, origin.key()).orElseGet(() -> add(sql, flow, origin, first));
-  }
-
-  /** Like {@link #start} for many runs, with one query for all their keys. */
-  public List<Known> startAll(Sql sql, List<NewRun> starts) {
-    return starts.isEmpty() ? List.of() : startSoon(sql, starts).get();
-  }
-
-  /** Queues the query for the keys. The returned supplier starts the runs that do not exist yet. */
-  public Supplier<List<Known>> startSoon(Sql sql, List<NewRun> starts) {
-    sql.expectInserts("run", starts.size());
-    sql.expectInserts("step", starts.size());
-    Supplier<List<Known>> found =
-        withKeysSoon(sql, starts.stream().map(start -> start.origin().key()).toList());
-    return () -> {
-      Map<List<String>, Known> known = new HashMap<>();
-      found.get().forEach(run -> known.put(List.of(run.flow(), run.origin().key()), run));
-      return starts.stream()
-          .map(
-              start ->
-                  known.computeIfAbsent(
-                      List.of(start.flow(), Sql.storable(start.origin().key())),
-                      key -> add(sql, start)))
-          .toList();
-    };
-  }
-
-  private Known add(Sql sql, NewRun start) {
-    Known run = add(sql, start.flow(), start.origin(), List.of(start.first()));
-    if (start.startedBy() != null) {
-      sql.later(run.id(), "insert into run_link values (?, ?)", run.id(), start.startedBy());
-    }
-    return run;
-  }
-
-  private Known add(Sql sql, String flow, RunOrigin origin, List<NewStep> first) {
-    Instant now = clock.instant().truncatedTo(ChronoUnit.MICROS);
-    long id =
-        sql.insert(
-            "insert into run (flow, run_key, label, digest, caller, sender, subject, state,"
-                + " received_at, created_at) values (?, ?, ?, ?, ?, ?, ?, 'active', ?, ?)",
-            flow,
-            origin.key(),
-            origin.label(),
-            origin.digest(),
-            origin.caller(),
-            origin.sender(),
-            origin.subject(),
-            origin.receivedAt(),
-            now);
-    for (NewStep step : first) {
-      long stepId = steps.add(sql, id, step, false);
-      if (step.start() instanceof NewStep.Start.Held held) {
-        problems.raiseAtStart(sql, id, stepId, origin.label(), held.cause());
-      }
-    }
-    RunCounts.add(sql, flow, now, RunCounts.STARTED);
-    return new Known(id, flow, origin, now, true);
-  }
-
-  public Optional<Known> find(Sql sql, String flow, String key) {
-    return withKeys(sql, List.of(key)).stream().filter(run -> run.flow().equals(flow)).findAny();
-  }
-
-  /** The runs of any flow that have one of these keys. */
-  public List<Known> withKeys(Sql sql, List<String> keys) {
-    return withKeysSoon(sql, keys).get();
-  }
-
-  private static Supplier<List<Known>> withKeysSoon(Sql sql, List<String> keys) {
-    return sql.soon(
-        "select id, flow, created_at, run_key, label, digest, received_at, caller, sender, subject from run where run_key = any(?)",
-        row ->
-            new Known(
-                row.number("id"),
-                row.text("flow"),
-                RunOrigin.from(row),
-                row.time("created_at"),
-                false),
-        (Object) keys.stream().map(Sql::storable).toArray(String[]::new));
   }
 
   /**
@@ -253,21 +173,16 @@ public final class RunLifecycle {
     }
   }
 
-  /** Ends a run as done, with the result and the body of {@link AttemptOutcome.Done}. */
-  void finish(Sql sql, Locked run, Payload result, Payload body) {
-    undos.clear(sql, run.id());
-    if (run.watched()) {
-      ScheduleRow.runDone(sql, run.id(), body, problems);
+  /** Ends the runs as done. */
+  void finish(Sql sql, List<Finished> runs) {
+    undos.clear(sql, runs.stream().map(each -> each.run.id).toList());
+    sql.writeAll(FINISH, runs);
+    for (Finished each : runs) {
+      if (each.run.watched) {
+        ScheduleRow.runDone(sql, each.run.id, each.body, problems);
+      }
+      ended(sql, each.run, RunState.DONE);
     }
-    sql.later(
-        run.id(),
-        "update run set state = 'done', ended_at = ?, cause = null, result_type = ?, result = ?"
-            + " where id = ?",
-        clock.instant(),
-        result.contentType(),
-        result.body(),
-        run.id());
-    ended(sql, run, RunState.DONE);
   }
 
   private void end(Sql sql, Locked run, RunState state) {
@@ -282,7 +197,7 @@ public final class RunLifecycle {
   private void ended(Sql sql, Locked run, RunState state) {
     RunCounts.add(sql, run.flow(), clock.instant(), state.stored());
     listeners.ended(sql, run.flow(), run.id());
-    if (WakeUps.isWatched(sql, run)) {
+    if (run.watched()) {
       wakeUps.give(sql, WakeUpKind.END_OF_RUN.signal(run.id()), Integer.MAX_VALUE);
     }
   }
@@ -305,13 +220,11 @@ public final class RunLifecycle {
    * cannot deadlock.
    */
   Supplier<Map<Long, Locked>> lockAll(Sql sql, Stream<Long> ids) {
-    Supplier<List<Locked>> runs =
-        sql.soon(
-            sql.locking("select id, flow, state, watched from run where id = any(?) order by id"),
-            row ->
-                new Locked(
-                    row.number("id"), row.text("flow"), RunState.from(row), row.flag("watched")),
-            Sql.ids(ids));
-    return () -> runs.get().stream().collect(Collectors.toMap(Locked::id, run -> run));
+    return sql.soonBy(
+        "id",
+        sql.locking("select id, flow, state, watched from run where id = any(?) order by id"),
+        row ->
+            new Locked(row.number("id"), row.text("flow"), RunState.from(row), row.flag("watched")),
+        Sql.ids(ids));
   }
 }

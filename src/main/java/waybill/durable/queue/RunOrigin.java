@@ -29,9 +29,11 @@ public record RunOrigin(
   }
 
   public static RunOrigin from(Row row) {
+    String key = row.text("run_key");
+    String label = row.text("label"); // a purge empties one that only repeats the key
     return new RunOrigin(
-        row.text("run_key"),
-        row.text("label"),
+        key,
+        label.isEmpty() ? key : label,
         row.text("digest"),
         row.time("received_at"),
         row.textOrNull("caller"),

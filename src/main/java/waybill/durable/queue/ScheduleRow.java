@@ -70,7 +70,6 @@ public record ScheduleRow(String flow, String rule, Instant nextAt, long runId, 
   static void runDone(Sql sql, long run, Payload body, ProblemStore problems) {
     if (body.form() != Payload.Form.OVERSIZED) {
       sql.later(
-          run,
           "update schedule set previous_form = ?, previous = ? where run_id = ?",
           body.form().name(),
           body.body(),

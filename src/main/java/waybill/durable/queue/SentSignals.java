@@ -58,7 +58,6 @@ public final class SentSignals {
       Sql sql, String key, Payload body, @Nullable String flows, @Nullable String request) {
     lock(sql);
     sql.later(
-        0,
         "insert into sent_signal (signal_key, sent_at, flows, request, form, content_type, body, woken_to) values (?, ?, ?, ?, ?, ?, ?, 0)",
         key,
         clock.instant(),
@@ -127,7 +126,6 @@ public final class SentSignals {
           woken.addAll(steps);
           wakeUps.wake(sql, WakeUpKind.ofKey(each.key()), steps);
           sql.later(
-              each.id(),
               "update sent_signal set woken_to = ? where id = ?",
               page.size() < most ? null : page.get(most - 1).stepId(),
               each.id());
@@ -161,7 +159,7 @@ public final class SentSignals {
         });
   }
 
-  /** Marks a transaction that has the lock, so that its many signals stay one statement. */
+  /** Marks a transaction that has the lock, so that it asks for it only once. */
   private record LockTaken() implements Sql.Deferred {
     @Override
     public void write(Sql sql) {
@@ -193,7 +191,6 @@ public final class SentSignals {
     Optional<Long> signal = expect(sql, claim, key);
     if (signal.isPresent() && !WakeUpKind.isReserved(key)) {
       sql.later(
-          claim.runId(),
           "update signal_cursor set signal_id = ? where run_id = ? and signal_key = ?",
           signal.get(),
           claim.runId(),
@@ -205,7 +202,6 @@ public final class SentSignals {
   private static void keepFor(Sql sql, long runId, String key) {
     lock(sql);
     sql.later(
-        runId,
         "insert into signal_cursor select ?, ?, 0"
             + " where not exists (select 1 from signal_cursor where run_id = ? and signal_key = ?)",
         runId,

@@ -1,8 +1,11 @@
 package waybill.durable.queue;
 
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
+import waybill.durable.db.Columns;
+import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
 /**
@@ -12,6 +15,13 @@ import waybill.durable.db.Sql;
 public final class StaleWords implements Sql.Deferred {
   /** How many runs with consecutive ids make a block. Each is one bit of a {@code long}. */
   public static final int BLOCK = Long.SIZE;
+
+  private static final SetWrite<Map.Entry<Long, Long>> MARKS =
+      new Columns<Map.Entry<Long, Long>>("stale_words")
+          .number("block", Map.Entry::getKey)
+          .number("token", any -> ThreadLocalRandom.current().nextLong())
+          .number("runs", Map.Entry::getValue)
+          .insert();
 
   private final Map<Long, Long> runsByBlock = new TreeMap<>();
 
@@ -25,9 +35,6 @@ public final class StaleWords implements Sql.Deferred {
 
   @Override
   public void write(Sql sql) {
-    long token = ThreadLocalRandom.current().nextLong();
-    runsByBlock.forEach(
-        (block, runs) ->
-            sql.later(0, "insert into stale_words values (?, ?, ?)", block, token, runs));
+    sql.writeAll(MARKS, List.copyOf(runsByBlock.entrySet()));
   }
 }

@@ -5,16 +5,62 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.nio.ByteBuffer;
 import java.time.Clock;
-import java.time.Duration;
-import java.util.Arrays;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.db.Columns;
 import waybill.durable.db.Row;
+import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
 /** Adds steps to runs, and reads their payloads back. */
 public final class StepStore {
-  /** Bodies up to this size travel with their claim; larger ones are stored in slices. */
-  static final int SLICE = 64 << 10;
+  /** A step to store, under an id from {@link #newIds}. {@code from} has handed it off, or is 0. */
+  record Added(long id, long runId, NewStep step, boolean undoing, long from) {}
+
+  private record Queued(
+      Added added, Instant at, String state, @Nullable Instant due, @Nullable String cause) {
+    Payload payload() {
+      return added.step.payload();
+    }
+  }
+
+  private static final SetWrite<Queued> STEPS =
+      new Columns<Queued>("step")
+          .number("id", each -> each.added.id)
+          .number("run_id", each -> each.added.runId)
+          .text("name", each -> each.added.step.name())
+          .time("created_at", Queued::at)
+          .text("form", each -> each.payload().form().name())
+          .text("content_type", each -> each.payload().contentType())
+          .text("variables", each -> each.payload().variables())
+          .count("body_size", each -> each.payload().body().length)
+          .bytes("body", each -> unlessSliced(each.payload().body()))
+          .insert();
+  private static final SetWrite<Queued> QUEUE =
+      new Columns<Queued>("pending")
+          .number("step_id", each -> each.added.id)
+          .number("run_id", each -> each.added.runId)
+          .text("name", each -> each.added.step.name())
+          .flag("undoing", each -> each.added.undoing)
+          .text("state", Queued::state)
+          .time("due_at", Queued::due)
+          .text("cause", Queued::cause)
+          .insert();
+  private static final SetWrite<Added> HAND_OFFS =
+      new Columns<Added>("hand_off")
+          .number("step_id", Added::id)
+          .number("from_step", Added::from)
+          .insert();
+  private static final SetWrite<Slice> SLICES =
+      new Columns<Slice>("step_part")
+          .number("step_id", Slice::stepId)
+          .count("start", Slice::start)
+          .bytes("bytes", Slice::bytes)
+          .insert();
 
   private final Clock clock;
 
@@ -28,85 +74,83 @@ public final class StepStore {
     this.wakeUps = wakeUps;
   }
 
-  /** Adds the step to a run that this transaction has locked or made, and gives its id. */
-  public long add(Sql sql, long runId, NewStep step, boolean undoing) {
-    long id = store(sql, runId, step);
-    StaleWords.add(sql, runId);
-    enqueue(sql, id, runId, step, undoing);
-    if (step.undo() != null) {
-      undos.push(sql, runId, id, step.undo());
+  /** Ids for steps. Draw them after the lock of their runs, so that a run's ids rise. */
+  static LongSupplier newIds(Sql sql, int most) {
+    return sql.newIds("step", most);
+  }
+
+  /** Adds the step to a run that this transaction has locked or made. */
+  public void add(Sql sql, long runId, NewStep step, boolean undoing) {
+    addAll(sql, List.of(new Added(newIds(sql, 1).getAsLong(), runId, step, undoing, 0)));
+  }
+
+  void addAll(Sql sql, List<Added> steps) {
+    List<Queued> rows = new ArrayList<>();
+    List<Added> handedOff = new ArrayList<>();
+    List<Slice> slices = new ArrayList<>();
+    List<WakeUps.Waiter> waiters = new ArrayList<>();
+    List<UndoStack.Entry> toUndo = new ArrayList<>();
+    for (Added added : steps) {
+      NewStep step = added.step;
+      rows.add(queued(sql, added, waiters));
+      addSlices(added.id, step.payload().body(), slices);
+      StaleWords.add(sql, added.runId);
+      if (added.from != 0) {
+        handedOff.add(added);
+      }
+      if (step.undo() != null) {
+        toUndo.add(new UndoStack.Entry(added.runId, added.id, step.undo()));
+      }
     }
-    return id;
+    sql.writeAll(STEPS, rows);
+    sql.writeAll(SLICES, slices);
+    sql.writeAll(HAND_OFFS, handedOff);
+    sql.writeAll(QUEUE, rows);
+    WakeUps.await(sql, waiters);
+    undos.push(sql, toUndo);
   }
 
-  /** Adds a step that the claim's step has handed off, and records where it came from. */
-  long handOff(Sql sql, Claim from, NewStep step) {
-    long id = add(sql, from.runId(), step, from.undoing());
-    sql.later(id, "insert into hand_off values (?, ?)", id, from.stepId());
-    return id;
-  }
-
-  private void enqueue(Sql sql, long id, long runId, NewStep step, boolean undoing) {
-    String insert =
-        "insert into pending (step_id, run_id, name, undoing, state, due_at, cause)"
-            + " values (?, ?, ?, ?, ?, ?, ?)";
+  private Queued queued(Sql sql, Added added, List<WakeUps.Waiter> waiters) {
+    NewStep step = added.step;
+    Instant now = clock.instant();
     if (step.start() instanceof NewStep.Start.Held held) {
-      sql.later(id, insert, id, runId, step.name(), undoing, "held", null, held.cause());
-
+      return new Queued(added, now, "held", null, held.cause());
     } else if (step.start() instanceof NewStep.Start.AtEndOf end
         && WakeUps.watch(sql, end.runId())) {
-      sql.later(id, insert, id, runId, step.name(), undoing, "waiting", null, null);
-      WakeUps.await(sql, id, WakeUpKind.END_OF_RUN.signal(end.runId()));
+      waiters.add(new WakeUps.Waiter(added.id, WakeUpKind.END_OF_RUN.signal(end.runId())));
+      return new Queued(added, now, Lane.WAITING.stored(), null, null);
     } else if (step.isJoin()) {
-      sql.later(id, insert, id, runId, step.name(), undoing, "waiting", null, null);
-      WakeUps.await(sql, id, WakeUpKind.BRANCHES.signal(id));
-    } else {
-      Duration delay =
-          step.start() instanceof NewStep.Start.After after ? after.delay() : Duration.ZERO;
-      sql.later(
-          id, insert, id, runId, step.name(), undoing, "new", clock.instant().plus(delay), null);
-      wakeUps.announce(sql, step.name());
+      waiters.add(new WakeUps.Waiter(added.id, WakeUpKind.BRANCHES.signal(added.id)));
+      return new Queued(added, now, Lane.WAITING.stored(), null, null);
     }
-  }
-
-  private long store(Sql sql, long runId, NewStep step) {
-    Payload payload = step.payload();
-    byte[] body = payload.body();
-    boolean sliced = body.length > SLICE;
-    long id =
-        sql.insert(
-            "insert into step (run_id, name, created_at, form, content_type, variables, body_size,"
-                + " body) values (?, ?, ?, ?, ?, ?, ?, ?)",
-            runId,
-            step.name(),
-            clock.instant(),
-            payload.form().name(),
-            payload.contentType(),
-            payload.variables(),
-            body.length,
-            sliced ? null : body);
-    storeSlices(sql, id, body);
-    return id;
+    wakeUps.announce(sql, step.name());
+    Instant due = step.start() instanceof NewStep.Start.After after ? now.plus(after.delay()) : now;
+    return new Queued(added, now, (step.bulk() ? Lane.BULK : Lane.NEW).stored(), due, null);
   }
 
   /** Stores the results of a join's branches as its body. Until then, a join has no body. */
   static void fill(Sql sql, long id, Payload payload) {
     byte[] body = payload.body();
     sql.later(
-        id,
         "update step set form = ?, content_type = ?, body_size = ?, body = ? where id = ?",
         payload.form().name(),
         payload.contentType(),
         body.length,
-        body.length > SLICE ? null : body,
+        unlessSliced(body),
         id);
-    storeSlices(sql, id, body);
+    List<Slice> slices = new ArrayList<>();
+    addSlices(id, body, slices);
+    sql.writeAll(SLICES, slices);
   }
 
-  private static void storeSlices(Sql sql, long id, byte[] body) {
-    for (int start = 0; body.length > SLICE && start < body.length; start += SLICE) {
-      byte[] slice = Arrays.copyOfRange(body, start, Math.min(body.length, start + SLICE));
-      sql.later(id, "insert into step_part values (?, ?, ?)", id, start, slice);
+  /** A small body is in its step's row, and travels with the claim. */
+  private static byte @Nullable [] unlessSliced(byte[] body) {
+    return body.length > Slice.SIZE ? null : body;
+  }
+
+  private static void addSlices(long id, byte[] body, List<Slice> to) {
+    if (body.length > Slice.SIZE) {
+      Slice.addAll(id, 0, body, to);
     }
   }
 
@@ -124,7 +168,7 @@ public final class StepStore {
             stepId)
         .map(
             stored ->
-                stored.size() <= SLICE
+                stored.size() <= Slice.SIZE
                     ? stored.payload()
                     : stored.payload().withBody(slices(sql, stepId, stored.size())));
   }

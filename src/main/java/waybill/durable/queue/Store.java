@@ -8,12 +8,14 @@ import waybill.durable.db.Database;
 public record Store(
     Database db,
     Clock clock,
+    RunStarter starts,
     RunLifecycle runs,
     StepStore steps,
     WakeUps wakeUps,
     SentSignals sentSignals,
     StepClaimer claims,
-    OutcomeBatch completions,
+    StepLeases leases,
+    QueueRound queue,
     FlowPauses pauses,
     ProblemStore problems,
     UndoStack undos,
@@ -31,16 +33,28 @@ public record Store(
     RunListeners listeners = new RunListeners();
     RunLifecycle runs = new RunLifecycle(clock, steps, wakeUps, problems, undos, listeners);
 
+    RunStarter starts = new RunStarter(clock, steps, problems);
+    StepClaimer claims = new StepClaimer(clock, pauses, undos);
+    OutcomeBatch outcomes =
+        new OutcomeBatch(
+            clock,
+            new AttemptRecorder(clock, wakeUps, problems, undos),
+            steps,
+            starts,
+            runs,
+            wakeUps,
+            sent);
     return new Store(
         db,
         clock,
+        starts,
         runs,
         steps,
         wakeUps,
         sent,
-        new StepClaimer(clock, wakeUps, pauses, problems),
-        new OutcomeBatch(
-            new AttemptRecorder(clock, wakeUps, problems, undos), steps, runs, wakeUps, sent),
+        claims,
+        new StepLeases(clock, wakeUps, problems),
+        new QueueRound(db, outcomes, starts, claims),
         pauses,
         problems,
         undos,

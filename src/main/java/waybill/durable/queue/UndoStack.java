@@ -12,6 +12,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
+import waybill.durable.db.Columns;
+import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
 /**
@@ -20,6 +22,18 @@ import waybill.durable.db.Sql;
  */
 public final class UndoStack {
   private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
+
+  /** The undo of one step. */
+  record Entry(long runId, long stepId, Undo undo) {}
+
+  private static final SetWrite<Entry> PUSH =
+      new Columns<Entry>("undo")
+          .number("step_id", Entry::stepId)
+          .asKey()
+          .number("run_id", Entry::runId)
+          .text("name", entry -> entry.undo.step())
+          .text("makes", entry -> entry.undo.makes())
+          .upsert("tried_at = null");
 
   private final Clock clock;
 
@@ -45,18 +59,9 @@ public final class UndoStack {
     }
   }
 
-  /** Records the step's undo, before the step is tried. */
-  public void push(Sql sql, long runId, long stepId, Undo undo) {
-    sql.later(stepId, "update undo set tried_at = null where step_id = ?", stepId);
-    sql.later(
-        stepId,
-        "insert into undo (step_id, run_id, name, makes) select ?, ?, ?, ?"
-            + " where not exists (select 1 from undo where step_id = ?)",
-        stepId,
-        runId,
-        undo.step(),
-        undo.makes(),
-        stepId);
+  /** Records undos, before their steps are tried. */
+  void push(Sql sql, List<Entry> entries) {
+    sql.writeAll(PUSH, entries);
   }
 
   /**
@@ -70,7 +75,6 @@ public final class UndoStack {
         .ifPresent(
             known ->
                 sql.later(
-                    stepId,
                     "update undo set variables = ?, tried_at = ? where step_id = ?",
                     known.setAll(object(variables)).toString(),
                     clock.instant(),
@@ -95,8 +99,8 @@ public final class UndoStack {
     return top;
   }
 
-  void clear(Sql sql, long runId) {
-    sql.later(runId, "delete from undo where run_id = ?", runId);
+  void clear(Sql sql, List<Long> runIds) {
+    sql.laterFor(runIds, "delete from undo where run_id = any(?)");
   }
 
   /** What the run has made, or may have, and has not undone. */

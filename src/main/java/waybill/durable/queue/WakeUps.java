@@ -2,7 +2,6 @@ package waybill.durable.queue;
 
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +9,8 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import waybill.durable.db.Columns;
+import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
 /**
@@ -17,6 +18,15 @@ import waybill.durable.db.Sql;
  * only under the lock of its queue row.
  */
 public final class WakeUps {
+  /** A step that waits for a signal. */
+  record Waiter(long stepId, String signal) {}
+
+  private static final SetWrite<Waiter> WAITERS =
+      new Columns<Waiter>("waiter")
+          .number("step_id", Waiter::stepId)
+          .text("wake_on", Waiter::signal)
+          .insert();
+
   private final Clock clock;
   private final List<Consumer<String>> dueListeners = new CopyOnWriteArrayList<>();
 
@@ -26,36 +36,18 @@ public final class WakeUps {
 
   /** Marks the run so that its end sends a signal. Gives false if the run has already ended. */
   public static boolean watch(Sql sql, long runId) {
-    sql.deferred(Watched.class, Watched::new).runs.add(runId);
+
     return sql.update("update run set watched = true where id = ? and ended_at is null", runId) > 0;
   }
 
-  /**
-   * Whether the run's end must send a signal. The lock keeps other transactions from marking the
-   * run, but this one may have marked it since it read the row.
-   */
-  static boolean isWatched(Sql sql, RunLifecycle.Locked run) {
-    return run.watched() || sql.deferred(Watched.class, Watched::new).runs.contains(run.id());
+  /** Makes the steps wait for their signals. None may be waiting for another. */
+  static void await(Sql sql, List<Waiter> waiters) {
+    sql.writeAll(WAITERS, waiters);
   }
 
-  /** The runs that one transaction has marked. */
-  private static final class Watched implements Sql.Deferred {
-    private final Set<Long> runs = new HashSet<>();
-
-    @Override
-    public void write(Sql sql) {
-      // Each mark was written when it was made.
-    }
-  }
-
-  /** Makes the step wait for the signal. The step must not be waiting for another. */
-  static void await(Sql sql, long stepId, String signal) {
-    sql.later(stepId, "insert into waiter values (?, ?)", stepId, signal);
-  }
-
-  /** Ends the step's wait for a signal. */
-  static void forget(Sql sql, long stepId) {
-    sql.later(stepId, "delete from waiter where step_id = ?", stepId);
+  /** Ends the steps' waits for signals. */
+  static void forget(Sql sql, List<Long> stepIds) {
+    sql.laterFor(stepIds, "delete from waiter where step_id = any(?)");
   }
 
   /** Adds a listener, which gets a step name after each commit that gave such a step a due time. */
@@ -64,7 +56,7 @@ public final class WakeUps {
   }
 
   void announce(Sql sql, String name) {
-    sql.afterCommit("due:" + name, () -> dueListeners.forEach(listener -> listener.accept(name)));
+    sql.afterCommit(name, () -> dueListeners.forEach(listener -> listener.accept(name)));
   }
 
   /** The steps that wait for the signal, oldest first, from after the given step. */
@@ -126,13 +118,14 @@ public final class WakeUps {
                 row -> row.number("step_id"),
                 ids,
                 signal));
+    List<Long> woken = new ArrayList<>();
     for (Map.Entry<Long, String> step : locked.get()) {
-      long id = step.getKey();
-      if (waiting.contains(id)) {
-        forget(sql, id);
-        sql.later(id, "update pending set due_at = ? where step_id = ?", clock.instant(), id);
+      if (waiting.contains(step.getKey())) {
+        woken.add(step.getKey());
         announce(sql, step.getValue());
       }
     }
+    forget(sql, woken);
+    sql.laterFor(woken, "update pending set due_at = ? where step_id = any(?)", clock.instant());
   }
 }

@@ -12,11 +12,11 @@ import waybill.durable.db.Sql;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.queue.FlowTraits.Trait;
+import waybill.durable.queue.KnownRun;
 import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.PendingStep;
 import waybill.durable.queue.ProblemStore;
-import waybill.durable.queue.RunLifecycle;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 
@@ -94,8 +94,8 @@ public final class AlertRaiser {
     kindDue(sql, state, now)
         .ifPresent(
             kind -> {
-              RunLifecycle.Known alert =
-                  store.runs().start(sql, FLOW, RunOrigin.of("alert:" + now, now), List.of());
+              KnownRun alert =
+                  store.starts().start(sql, FLOW, RunOrigin.of("alert:" + now, now), List.of());
               if (!alert.isNew()) {
                 return; // the clock was set back, and an alert has this time already
               }

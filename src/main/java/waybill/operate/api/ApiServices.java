@@ -3,6 +3,7 @@ package waybill.operate.api;
 import jakarta.ws.rs.core.UriInfo;
 import java.net.URI;
 import java.util.Optional;
+import org.apache.camel.util.FileUtil;
 import org.jspecify.annotations.Nullable;
 import waybill.base.settings.Secrets;
 import waybill.connect.callback.CallbackPolicy;
@@ -32,8 +33,9 @@ public record ApiServices(
     Secrets secrets,
     @Nullable URI publicUrl) {
 
-  URI link(UriInfo request, String path) {
-    URI base = publicUrl == null ? request.getBaseUri() : publicUrl;
-    return URI.create(base.toString().replaceAll("/+$", "") + path);
+  /** What links begin with. It has no slash at its end. */
+  String base(UriInfo request) {
+    return FileUtil.stripTrailingSeparator(
+        (publicUrl == null ? request.getBaseUri() : publicUrl).toString());
   }
 }

@@ -2,12 +2,13 @@ package waybill.operate.api;
 
 import java.net.URI;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import waybill.base.HttpProblem;
 import waybill.durable.dispatch.StepOptions;
+import waybill.durable.queue.KnownRun;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.RunLifecycle;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 
@@ -17,7 +18,7 @@ public record FlowStarts(ApiServices api) {
    * The run's key is made of the flow, the caller and the caller's own key. Throws {@link
    * HttpProblem} for a refusal.
    */
-  public RunLifecycle.Known start(
+  public CompletableFuture<KnownRun> start(
       String flow,
       String caller,
       String ownKey,
@@ -48,12 +49,6 @@ public record FlowStarts(ApiServices api) {
     RunOrigin own =
         new RunOrigin(
             checked.key(), checked.key(), origin.digest(), origin.receivedAt(), caller, null, null);
-    RunAcceptance.Request request =
-        new RunAcceptance.Request(asked, new NewRun(own, step), callback);
-    RunLifecycle.Known run = store.db().write(new RunAcceptance(store.runs()), request);
-    if (request.conflictsWith(run)) {
-      throw RequestKey.reused();
-    }
-    return run;
+    return new RunAcceptance(store, asked, new NewRun(own, step), callback).start();
   }
 }

@@ -14,14 +14,18 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.SecurityContext;
 import jakarta.ws.rs.core.UriInfo;
+import java.net.URI;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.history.History;
-import waybill.durable.queue.RunLifecycle;
+import waybill.durable.queue.KnownRun;
 import waybill.durable.queue.Store;
 import waybill.operate.auth.AccessRules;
 
@@ -56,7 +60,7 @@ public final class FlowsResource {
   @POST
   @Path("{flow}")
   @RolesAllowed({AccessRules.OPERATOR, AccessRules.CALLER})
-  public Response start(
+  public CompletionStage<Response> start(
       @PathParam("flow") String flow,
       @Context SecurityContext user,
       @Context HttpHeaders headers,
@@ -67,23 +71,33 @@ public final class FlowsResource {
       throw new HttpProblem(403, "This API key may not start the flow " + flow + ".");
     }
     String key = RequestKey.in(headers).orElseGet(() -> UUID.randomUUID().toString());
-    RunLifecycle.Known run =
-        new FlowStarts(api)
-            .start(
-                flow,
-                caller,
-                key,
-                body,
-                headers.getHeaderString(HttpHeaders.CONTENT_TYPE),
-                CallbacksResource.url(headers, api.webhooks()));
-    Store store = api.store();
-    return RunsResource.underWay(
-        api,
-        uri,
-        run.isNew()
-            ? new History.Run(
-                run.id(), flow, run.origin(), "pending", run.createdAt(), null, null, null, null)
-            : store.db().read(sql -> History.run(sql, run.id())).orElseThrow());
+    String type = headers.getHeaderString(HttpHeaders.CONTENT_TYPE);
+    Optional<URI> callback = CallbacksResource.url(headers, api.webhooks());
+    String base = api.base(uri);
+    RequestThreads threads = new RequestThreads();
+    boolean checked = api.dispatcher().step(flow).map(StepOptions::check).isPresent();
+    return threads
+        .begin(
+            checked, body, () -> new FlowStarts(api).start(flow, caller, key, body, type, callback))
+        .thenComposeAsync(run -> standing(run, threads), threads.loop())
+        .thenApply(run -> RunsResource.underWay(api, base, run));
+  }
+
+  private CompletionStage<History.Run> standing(KnownRun run, RequestThreads threads) {
+    return run.isNew()
+        ? CompletableFuture.completedFuture(
+            new History.Run(
+                run.id(),
+                run.flow(),
+                run.origin(),
+                "pending",
+                run.createdAt(),
+                null,
+                null,
+                null,
+                null))
+        : threads.onWorker(
+            () -> api.store().db().read(sql -> History.run(sql, run.id())).orElseThrow());
   }
 
   @POST

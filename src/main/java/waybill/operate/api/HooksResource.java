@@ -13,6 +13,7 @@ import jakarta.ws.rs.core.Response;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
 import waybill.connect.webhook.WebhookRequest;
@@ -33,7 +34,7 @@ public final class HooksResource {
   @POST
   @Path("{flow}")
   @PermitAll
-  public Response accept(
+  public CompletionStage<Response> accept(
       @PathParam("flow") String flow, @Context HttpHeaders request, byte @Nullable [] body) {
     Map<String, String> headers = new TreeMap<>();
     request
@@ -41,9 +42,14 @@ public final class HooksResource {
         .forEach(
             (name, values) ->
                 headers.put(name.toLowerCase(Locale.ROOT), String.join(", ", values)));
-    long run =
-        api.hooks()
-            .accept(flow, new WebhookRequest(headers, requireNonNullElse(body, new byte[0])));
-    return Response.ok(Json.object().put("run", run), MediaType.APPLICATION_JSON).build();
+    WebhookRequest delivery = new WebhookRequest(headers, requireNonNullElse(body, new byte[0]));
+    RequestThreads threads = new RequestThreads();
+    return threads
+        .begin(false, body, () -> api.hooks().accept(flow, delivery))
+        .thenApplyAsync(
+            run ->
+                Response.ok(Json.object().put("run", run.id()), MediaType.APPLICATION_JSON_TYPE)
+                    .build(),
+            threads.loop());
   }
 }

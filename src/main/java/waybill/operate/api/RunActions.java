@@ -136,8 +136,7 @@ public final class RunActions {
         .write(
             sql -> {
               Set<Long> retried = new ManualRetries(store).retryAll(sql, ids);
-              retried.forEach(
-                  id -> ActivityEntry.record(sql, store.now(), who, Action.RETRY.done, id));
+              ActivityEntry.recordForEach(sql, store.now(), who, Action.RETRY.done, retried);
               return retried.size();
             });
   }

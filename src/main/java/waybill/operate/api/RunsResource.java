@@ -84,7 +84,7 @@ public final class RunsResource {
 
   private String next(UriInfo uri, long before) {
     URI own = uri.getRequestUriBuilder().replaceQueryParam("before", before).build();
-    return api.link(uri, own.getRawPath() + "?" + own.getRawQuery()).toString();
+    return api.base(uri) + own.getRawPath() + "?" + own.getRawQuery();
   }
 
   /** The URL that a 202 names as its Location. It answers 202 until the run has ended. */
@@ -96,7 +96,7 @@ public final class RunsResource {
       @PathParam("id") long id, @Context SecurityContext user, @Context UriInfo uri) {
     History.Run run = visible(id, user);
     if (run.endedAt() == null) {
-      return underWay(api, uri, run);
+      return underWay(api, api.base(uri), run);
     }
     RunAnswer answer = api.store().db().read(sql -> RunAnswer.of(sql, id));
     return Response.status(answer.status())
@@ -108,11 +108,11 @@ public final class RunsResource {
   }
 
   /** Builds a 202. Power Automate needs both Location and Retry-After on every one. */
-  static Response underWay(ApiServices api, UriInfo uri, History.Run run) {
+  static Response underWay(ApiServices api, String base, History.Run run) {
     long age = Duration.between(run.createdAt(), api.store().now()).toSeconds();
-    return Response.accepted(RunJson.of(run))
-        .type(MediaType.APPLICATION_JSON)
-        .location(api.link(uri, "/api/runs/" + run.id() + "/result"))
+    return Response.accepted(Json.bytes(RunJson.of(run)))
+        .type(MediaType.APPLICATION_JSON_TYPE)
+        .header(HttpHeaders.LOCATION, base + "/api/runs/" + run.id() + "/result")
         .header("Retry-After", Math.min(LONGEST_RETRY_AFTER, 1 + age / 10))
         .build();
   }

@@ -110,7 +110,7 @@ public final class ApprovalPage {
                   }
                   boolean renewed = codes.renew(sql, ask.id());
                   if (renewed) {
-                    store.runs().start(sql, SignInCodes.FLOW, origin, List.of(mail));
+                    store.starts().start(sql, SignInCodes.FLOW, origin, List.of(mail));
                   }
                   return renewed;
                 });

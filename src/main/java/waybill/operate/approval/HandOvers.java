@@ -59,7 +59,7 @@ public record HandOvers(Store store) {
             .withVariables(store.steps().payload(sql, ask.stepId()).variables());
     RunOrigin origin = RunOrigin.of("hand-over:" + ask.id() + ":" + ordinal, store.now());
     store
-        .runs()
+        .starts()
         .startAll(
             sql, List.of(new NewRun(origin, new NewStep(HandOvers.FLOW, payload), ask.runId())));
     ActivityEntry.record(

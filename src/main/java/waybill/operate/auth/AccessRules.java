@@ -1,7 +1,5 @@
 package waybill.operate.auth;
 
-import static java.util.Objects.requireNonNull;
-
 import java.net.URI;
 import java.time.Clock;
 import java.util.Map;
@@ -85,9 +83,13 @@ public final class AccessRules {
 
   /** The name of the API key with that secret. */
   Optional<String> byKey(String secret) {
-    return keys.keySet().stream()
-        .filter(name -> same(requireNonNull(keys.get(name)).digest(), secret))
-        .findAny();
+    String digest = Digest.of(secret);
+    for (Map.Entry<String, Key> key : keys.entrySet()) {
+      if (RandomTokens.same(key.getValue().digest(), digest)) {
+        return Optional.of(key.getKey());
+      }
+    }
+    return Optional.empty();
   }
 
   /** The flows whose runs that API key may start and signal. */

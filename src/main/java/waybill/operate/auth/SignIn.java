@@ -19,6 +19,7 @@ import java.net.URLEncoder;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import waybill.base.Digest;
 import waybill.durable.queue.Store;
 
@@ -29,6 +30,9 @@ import waybill.durable.queue.Store;
 @Singleton
 public final class SignIn implements HttpAuthenticationMechanism {
   public static final String COOKIE = "waybill_session";
+
+  private static final Pattern PAGE = Pattern.compile("/(console(/.*)?)?");
+  private static final Pattern SPACES = Pattern.compile(" +");
 
   private final Provider<AccessRules> access;
   private final Provider<Store> logins;
@@ -42,8 +46,8 @@ public final class SignIn implements HttpAuthenticationMechanism {
   @Override
   public Uni<SecurityIdentity> authenticate(
       RoutingContext context, IdentityProviderManager unused) {
-    var cookie = context.request().getCookie(COOKIE);
-    if (isPage(context) && cookie != null) {
+    var cookie = isPage(context) ? context.request().getCookie(COOKIE) : null;
+    if (cookie != null) {
       return Uni.createFrom()
           .optional(() -> session(cookie.getValue()))
           .runSubscriptionOn(Infrastructure.getDefaultWorkerPool());
@@ -52,7 +56,7 @@ public final class SignIn implements HttpAuthenticationMechanism {
   }
 
   private static boolean isPage(RoutingContext context) {
-    return context.normalizedPath().matches("/(console(/.*)?)?");
+    return PAGE.matcher(context.normalizedPath()).matches();
   }
 
   private Optional<SecurityIdentity> session(String token) {
@@ -65,7 +69,7 @@ public final class SignIn implements HttpAuthenticationMechanism {
 
   private Optional<SecurityIdentity> identify(HttpServerRequest request) {
     String[] header =
-        requireNonNullElse(request.getHeader("Authorization"), "").strip().split(" +", 2);
+        SPACES.split(requireNonNullElse(request.getHeader("Authorization"), "").strip(), 2);
     if (header.length < 2) {
       return Optional.ofNullable(request.getHeader("X-API-Key")).flatMap(this::byKey);
     }

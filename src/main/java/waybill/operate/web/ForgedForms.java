@@ -43,7 +43,8 @@ public final class ForgedForms {
   @ServerRequestFilter
   void check(UriInfo uri, HttpHeaders headers, RoutingContext http) {
     String path = uri.getPath();
-    if (http.request().method().name().matches("GET|HEAD") || path.matches("/(api|hooks)/.*")) {
+    if (RequestAdmission.isForPrograms(path)
+        || http.request().method().name().matches("GET|HEAD")) {
       return;
     }
     if (!api.get()

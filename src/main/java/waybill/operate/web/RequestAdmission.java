@@ -14,6 +14,7 @@ import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.impl.RoutingContextInternal;
 import jakarta.inject.Singleton;
+import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -65,7 +66,7 @@ final class RequestAdmission {
     return Uni.createFrom()
         .emitter(
             answer -> {
-              Entry entry = new Entry(http, limitFor(rest.getUriInfo().getPath()), answer);
+              Entry entry = new Entry(rest, http, answer);
               ((ResteasyReactiveRequestContext) rest.getServerRequestContext())
                   .registerCompletionCallback(failure -> entry.end());
               entry.begin();
@@ -77,14 +78,21 @@ final class RequestAdmission {
    * when it is percent-encoded.
    */
   private int limitFor(String path) {
-    return MB
-        * (uploads.stream().anyMatch(upload -> upload.paths().contains(path))
-            ? 10
-            : path.matches("/(api|hooks)/.*") ? 1 : 4);
+    for (UploadPaths upload : uploads) {
+      if (upload.paths().contains(path)) {
+        return 10 * MB;
+      }
+    }
+    return isForPrograms(path) ? MB : 4 * MB;
+  }
+
+  static boolean isForPrograms(String path) {
+    return path.startsWith("/api/") || path.startsWith("/hooks/");
   }
 
   /** The admission of one request. All methods but {@link #end} run on the request's event loop. */
   private final class Entry {
+    private final ResteasyReactiveContainerRequestContext rest;
     private final RoutingContext http;
     private final HttpServerRequest request;
     private final Context loop = Vertx.currentContext();
@@ -94,10 +102,11 @@ final class RequestAdmission {
     private @Nullable Buffer body = Buffer.buffer();
     private volatile WeightedQueue.@Nullable Turn turn;
 
-    Entry(RoutingContext http, int limit, UniEmitter<?> answer) {
+    Entry(ResteasyReactiveContainerRequestContext rest, RoutingContext http, UniEmitter<?> answer) {
+      this.rest = rest;
       this.http = http;
       this.request = http.request();
-      this.limit = limit;
+      this.limit = limitFor(rest.getUriInfo().getPath());
       this.answer = answer;
     }
 
@@ -159,8 +168,17 @@ final class RequestAdmission {
         return;
       }
       ((RoutingContextInternal) http).setBody(body);
+      if (isForPrograms(rest.getUriInfo().getPath())) {
+        // A resource that runs on the event loop would otherwise take the body for empty.
+        rest.setEntityStream(new ByteArrayInputStream(body.getBytes()));
+      }
       int weight = Math.min(HEAVIEST, 1 + body.length() / BYTES_A_WEIGHT);
       body = null;
+      turn = turns.beginAtOnce(weight);
+      if (turn != null) {
+        answer.complete(null);
+        return;
+      }
       long timer =
           http.vertx()
               .setTimer(

@@ -2,6 +2,7 @@ package waybill.operate.web;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A first-come, first-served queue of weighted work. The next piece begins as soon as its weight
@@ -25,6 +26,16 @@ final class WeightedQueue {
 
   WeightedQueue(int capacity) {
     free = capacity;
+  }
+
+  /** Gives a turn that has begun, or null if it would have to wait. */
+  synchronized @Nullable Turn beginAtOnce(int weight) {
+    if (!waiting.isEmpty() || weight > free) {
+      return null;
+    }
+    Turn turn = new Turn(weight, () -> {});
+    queue(turn);
+    return turn;
   }
 
   /** Queues the turn. Its action runs under this object's lock, so it must not block. */

@@ -47,7 +47,12 @@ class WebhookIntakeTest {
 
   private int post(String flow, String body, Map<String, String> headers) {
     try {
-      world.waybill().api().hooks().accept(flow, new WebhookRequest(headers, body.getBytes(UTF_8)));
+      world
+          .waybill()
+          .api()
+          .hooks()
+          .accept(flow, new WebhookRequest(headers, body.getBytes(UTF_8)))
+          .join();
       world.settle();
       return 200;
     } catch (HttpProblem refusal) {

@@ -55,7 +55,7 @@ class PowerCutTest {
       for (int n = 0; n < RUNS; n++) {
         RunOrigin origin = RunOrigin.of("k" + n, store.now());
         NewStep step = new NewStep("a", Payload.json("x".repeat(random.nextInt(60_000))));
-        db.write(sql -> store.runs().start(sql, "flow", origin, List.of(step)));
+        db.write(sql -> store.starts().start(sql, "flow", origin, List.of(step)));
         acknowledgedAt.add(disk.moment());
         if (n == RUNS * 2 / 3) { // so that cuts also meet chunks that are rewritten and moved
           long before = Files.size(engine.file());

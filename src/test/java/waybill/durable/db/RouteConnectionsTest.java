@@ -5,14 +5,20 @@ import static waybill.testing.Patience.eventually;
 
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import waybill.testing.TestDatabase;
 
 class RouteConnectionsTest {
@@ -22,6 +28,35 @@ class RouteConnectionsTest {
 
   @AutoClose("shutdownNow")
   private final ExecutorService threads = Executors.newCachedThreadPool();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "select * from alert_state | false",
+        "update alert_state set reminders = 1 | true",
+        "select * from final table (update alert_state set reminders = 1) | true"
+      })
+  void onH2OnlyAStatementThatWritesWaitsForTheWriterAndIsSynced(String text, boolean writes)
+      throws SQLException {
+    H2 engine = new H2(folder);
+    AtomicInteger turns = new AtomicInteger();
+    Lock turn =
+        new ReentrantLock() {
+          @Override
+          public void lock() {
+            turns.incrementAndGet();
+            super.lock();
+          }
+        };
+    Database.open(engine).close();
+    try (Connection connection = RouteConnections.takingTurns(engine.connectFirst(), turn, engine);
+        PreparedStatement statement = connection.prepareStatement(text)) {
+      statement.execute();
+    }
+
+    assertThat(turns).hasValue(writes ? 1 : 0);
+  }
 
   @Test
   void routesThatHoldEveryConnectionTheyCanGetDoNotStopTheWriter() {

@@ -2,6 +2,7 @@ package waybill.durable.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,11 +11,13 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import waybill.durable.queue.RunRestarter;
 import waybill.testing.InProcess;
 import waybill.testing.Mails;
+import waybill.testing.OwnRoutes;
 import waybill.testing.Receiver;
 import waybill.testing.Services;
 
@@ -48,6 +51,23 @@ class RetentionTest {
     assertThat(world.submit("lead", Mails.SAMPLE, "done")).isEqualTo(done);
     world.settle();
     assertThat(world.flowfinity.calls()).hasSize(1);
+  }
+
+  @Test
+  void onlyItsRowStaysOfAPurgedRun() throws IOException {
+    try (OwnRoutes own = new OwnRoutes()) {
+      long run =
+          own.start(
+              "- to: run:exclusive?key=one\n- idempotentConsumer: {constant: row, idempotentRepository: row-runs, steps: [to: 'durable:row']}",
+              OwnRoutes.route("durable:row", "- to: run:describe?title=Ann"));
+      assertThat(own.world.found("Ann")).hasSize(1);
+      own.world.advance(Duration.ofDays(91));
+
+      assertThat(own.world.found("Ann")).isEmpty();
+      assertThat(Stream.of("run_lock", "run_link", "word_block", "word_filter", "stale_words"))
+          .allSatisfy(table -> assertThat(own.world.count(table)).as(table).isZero());
+      assertThat(own.world.run(run).origin().label()).isEqualTo("order-17");
+    }
   }
 
   @Test

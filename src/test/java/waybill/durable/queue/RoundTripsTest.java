@@ -3,14 +3,17 @@ package waybill.durable.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.eclipse.angus.mail.imap.protocol.BODY;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import waybill.durable.db.Database;
@@ -60,21 +63,48 @@ class RoundTripsTest {
   }
 
   private List<Claim> claimAll(String step, int count) {
+    List<Object> demand = List.of(new StepClaimer.Demand(step, 1000, Duration.ofMinutes(1), null));
     List<Claim> claims =
-        within(
-            2, sql -> store.claims().claim(sql, step, 1000, Duration.ofMinutes(1)).get().claims());
+        ((StepClaimer.Taken) within(3, sql -> store.queue().write(sql, demand)).get(0)).claims();
     assertThat(claims).hasSize(count);
     return claims;
   }
 
-  private void end(int roundTrips, List<Claim> claims, AttemptOutcome outcome) {
-    AttemptReport report =
-        new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of());
-    List<OutcomeBatch.Ending> endings =
-        claims.stream().map(claim -> new OutcomeBatch.Ending(claim, report)).toList();
-    assertThat(
-            this.<List<Boolean>>within(roundTrips, sql -> store.completions().apply(sql, endings)))
+  private void end(List<Claim> claims, AttemptOutcome outcome) {
+    AttemptReport report = AttemptReport.of(outcome, clock.instant(), null);
+    List<Object> endings = claims.stream().<Object>map(claim -> new Ending(claim, report)).toList();
+    assertThat(this.<List<Object>>within(2, sql -> store.queue().write(sql, endings)))
         .containsOnly(true);
+  }
+
+  @Test
+  void outcomesStartsAndClaimsShareThreeRoundTrips() {
+    List<NewRun> starts =
+        IntStream.range(0, 40)
+            .mapToObj(
+                n -> new NewRun(RunOrigin.of("key" + n, clock.instant()), new NewStep("a", BODY)))
+            .toList();
+    db.change(sql -> store.starts().startAll(sql, starts.subList(0, 20)));
+    List<Object> requests = new ArrayList<>();
+    for (Claim claim : claimAll("a", 20)) {
+      List<NewStep> next = claim.runId() % 2 == 0 ? List.of() : List.of(new NewStep("b", BODY));
+      requests.add(
+          new Ending(
+              claim,
+              AttemptReport.of(Outcomes.done(next, List.of(), BODY), clock.instant(), null)));
+    }
+    starts
+        .subList(20, 40)
+        .forEach(run -> requests.add(new QueueRound.Start(run, (sql, known) -> {})));
+    Stream.of("a", "b")
+        .forEach(
+            step -> requests.add(new StepClaimer.Demand(step, 100, Duration.ofMinutes(1), null)));
+
+    List<Object> results = within(3, sql -> store.queue().write(sql, requests));
+
+    assertThat(results.subList(40, 42))
+        .map(taken -> ((StepClaimer.Taken) taken).claims().size())
+        .containsExactly(20, 10);
   }
 
   @ParameterizedTest
@@ -86,16 +116,14 @@ class RoundTripsTest {
                 n -> new NewRun(RunOrigin.of("key" + n, clock.instant()), new NewStep("a", BODY)))
             .toList();
     List<Long> ids =
-        within(2, sql -> store.runs().startAll(sql, starts)).stream()
-            .map(RunLifecycle.Known::id)
-            .toList();
+        within(2, sql -> store.starts().startAll(sql, starts)).stream().map(KnownRun::id).toList();
 
-    end(2, claimAll("a", count), Outcomes.done(List.of(new NewStep("b", BODY)), List.of(), BODY));
-    end(2, claimAll("b", count), new AttemptOutcome.Retry(clock.instant(), null, "503", false));
-    end(2, claimAll("b", count), new AttemptOutcome.Held("refused"));
+    end(claimAll("a", count), Outcomes.done(List.of(new NewStep("b", BODY)), List.of(), BODY));
+    end(claimAll("b", count), new AttemptOutcome.Retry(clock.instant(), null, "503", false));
+    end(claimAll("b", count), new AttemptOutcome.Held("refused"));
     assertThat(this.<Set<Long>>within(2, sql -> new ManualRetries(store).retryAll(sql, ids)))
         .containsExactlyElementsOf(ids);
-    end(3, claimAll("b", count), Outcomes.done(List.of(), List.of(), BODY));
+    end(claimAll("b", count), Outcomes.done(List.of(), List.of(), BODY));
 
     assertThat(
             db.<Integer>read(

@@ -84,7 +84,7 @@ class StateTransitionsTest {
         db.change(sql -> play(sql, List.of(sides[0].split(" "))));
         assertThat(db.read(this::state)).as(event).isEqualTo(sides[1]);
       }
-      Optional<RunLifecycle.Known> started = db.read(sql -> store.runs().find(sql, "other", "own"));
+      Optional<KnownRun> started = db.read(sql -> store.starts().find(sql, "other", "own"));
       assertThat(started).as("a cancelled run starts none").isEmpty();
     }
   }
@@ -146,9 +146,16 @@ class StateTransitionsTest {
                   new NewStep.Start.AtEndOf(start(sql, "watched", NewStep.Start.AT_ONCE, null)),
                   null);
       case "claim" ->
-          claims.put(step, store.claims().claim(sql, step, 1, LEASE).get().claims().get(0));
-      case "crash" ->
-          store.claims().recover(sql, StepClaimer.Abandoned.of(claims.get(step)), LEASE);
+          claims.put(
+              step,
+              store
+                  .claims()
+                  .claimSoon(sql, List.of(new StepClaimer.Demand(step, 1, LEASE, null)))
+                  .get()
+                  .get(0)
+                  .claims()
+                  .get(0));
+      case "crash" -> store.leases().recover(sql, StepLeases.Abandoned.of(claims.get(step)), LEASE);
       case "person" -> new ManualRetries(store).retry(sql, run);
       case "cancel" -> store.runs().cancel(sql, run, "cancelled");
       case "deadline" -> store.runs().fail(sql, run, "too late");
@@ -175,7 +182,7 @@ class StateTransitionsTest {
 
   private long start(Sql sql, String key, NewStep.Start start, Undo undo) {
     return store
-        .runs()
+        .starts()
         .start(
             sql,
             "flow",
@@ -185,8 +192,8 @@ class StateTransitionsTest {
   }
 
   private void end(Sql sql, Claim claim, AttemptOutcome outcome) {
-    AttemptReport report =
-        new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of());
-    store.completions().apply(sql, List.of(new OutcomeBatch.Ending(claim, report)));
+    store
+        .queue()
+        .write(sql, List.of(new Ending(claim, AttemptReport.of(outcome, clock.instant(), null))));
   }
 }

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.angus.mail.imap.protocol.BODY;
@@ -54,18 +53,24 @@ abstract class StoreContract {
     RunOrigin origin = RunOrigin.of(key, clock.instant());
     return store
         .db()
-        .write(sql -> store.runs().start(sql, "flow", origin, List.of(new NewStep("a", payload))))
+        .write(sql -> store.starts().start(sql, "flow", origin, List.of(new NewStep("a", payload))))
         .id();
   }
 
   private List<Claim> claim(String step, int most) {
-    return store.db().write(sql -> store.claims().claim(sql, step, most, LEASE).get().claims());
+    return store.queue().claim(new StepClaimer.Demand(step, most, LEASE, null)).join().claims();
   }
 
   private boolean end(Claim claim, AttemptOutcome outcome) {
-    AttemptReport report =
-        new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of());
-    return store.db().write(store.completions(), new OutcomeBatch.Ending(claim, report));
+    return store.queue().end(claim, AttemptReport.of(outcome, clock.instant(), null), true).join();
+  }
+
+  private Ending ending(Claim claim, AttemptOutcome outcome) {
+    return new Ending(claim, AttemptReport.of(outcome, clock.instant(), null));
+  }
+
+  private List<Object> inOneRound(Object... requests) {
+    return store.db().write(sql -> store.queue().write(sql, List.of(requests)));
   }
 
   /** Recovers the steps whose lease is over; or all, as after a crash. */
@@ -75,9 +80,9 @@ abstract class StoreContract {
         .change(
             sql ->
                 store
-                    .claims()
+                    .leases()
                     .abandoned(sql, step, all)
-                    .forEach(lost -> store.claims().recover(sql, lost, LEASE)));
+                    .forEach(lost -> store.leases().recover(sql, lost, LEASE)));
   }
 
   private int signal(String name) {
@@ -142,7 +147,7 @@ abstract class StoreContract {
     start("alive", BODY);
     List<Claim> claims = claim("a", 2);
     Claim stalled = claims.get(0);
-    store.db().write(sql -> store.claims().renew(sql, List.of(stalled), Duration.ofSeconds(-1)));
+    store.db().write(sql -> store.leases().renew(sql, List.of(stalled), Duration.ofSeconds(-1)));
     recover("a", false);
 
     assertThat(claim("a", 10)).extracting(Claim::stepId).containsExactly(stalled.stepId());
@@ -206,21 +211,8 @@ abstract class StoreContract {
   }
 
   /** Ends all the attempts in one batch. */
-  private List<Boolean> endTogether(List<Claim> claims, Function<Claim, AttemptOutcome> outcome) {
-    List<OutcomeBatch.Ending> endings =
-        claims.stream()
-            .map(
-                claim ->
-                    new OutcomeBatch.Ending(
-                        claim,
-                        new AttemptReport(
-                            outcome.apply(claim),
-                            clock.instant(),
-                            AttemptReport.NO_CALLS,
-                            null,
-                            List.of())))
-            .toList();
-    return store.db().write(sql -> store.completions().apply(sql, endings));
+  private List<Object> endTogether(List<Claim> claims, Function<Claim, AttemptOutcome> outcome) {
+    return inOneRound(claims.stream().map(claim -> ending(claim, outcome.apply(claim))).toArray());
   }
 
   @Test
@@ -254,8 +246,8 @@ abstract class StoreContract {
     store.db().write(sql -> store.runs().cancel(sql, runs.get(4), "no"));
     store
         .db()
-        .write(sql -> store.claims().recover(sql, StepClaimer.Abandoned.of(claims.get(5)), LEASE));
-    List<Boolean> stored =
+        .write(sql -> store.leases().recover(sql, StepLeases.Abandoned.of(claims.get(5)), LEASE));
+    List<Object> stored =
         endTogether(
             claims,
             claim ->
@@ -280,8 +272,8 @@ abstract class StoreContract {
             .map(key -> new NewRun(RunOrigin.of(key, clock.instant()), new NewStep("flow", BODY)))
             .toList();
     List<Long> ids =
-        store.db().write(sql -> store.runs().startAll(sql, starts)).stream()
-            .map(RunLifecycle.Known::id)
+        store.db().write(sql -> store.starts().startAll(sql, starts)).stream()
+            .map(KnownRun::id)
             .toList();
     assertThat(ids).containsExactly(ids.get(0), old, ids.get(0), ids.get(3), ids.get(3));
     assertThat(claim("flow", 5)).hasSize(2);
@@ -314,29 +306,63 @@ abstract class StoreContract {
   void aStepThatIsAddedInTheCommitThatEndsItsAwaitedRunIsWoken(boolean succeeds) {
     long run = start("k", BODY);
     AttemptOutcome outcome = succeeds ? done() : new AttemptOutcome.Failed("refused");
-    OutcomeBatch.Ending ending =
-        new OutcomeBatch.Ending(
-            claim("a", 1).get(0),
-            new AttemptReport(outcome, clock.instant(), AttemptReport.NO_CALLS, null, List.of()));
+    Ending ending = ending(claim("a", 1).get(0), outcome);
     NewStep callback = new NewStep("callback", BODY, new NewStep.Start.AtEndOf(run));
     RunOrigin origin = RunOrigin.of("callback", clock.instant());
 
-    // The order in which a group's requests and outcomes are stored.
-    store
-        .db()
-        .change(
-            sql -> {
-              Supplier<List<Boolean>> ends = store.completions().readFirst(sql, List.of(ending));
-              store.runs().startAll(sql, List.of(new NewRun(origin, callback)));
-              ends.get();
-            });
+    inOneRound(new QueueRound.Start(new NewRun(origin, callback), (sql, known) -> {}), ending);
 
     assertThat(claim("callback", 1)).hasSize(1);
   }
 
   @Test
+  void aBranchThatAnotherNodeHasFinishedDoesNotKeepItsRunFromEnding() {
+    long run = start("k", BODY);
+    end(claim("a", 1).get(0), done("b", "b", "b"));
+    List<Claim> branches = claim("b", 3);
+    end(branches.get(0), done());
+
+    assertThat(endTogether(branches.subList(0, 2), claim -> done())).containsExactly(false, true);
+    assertThat(state(run)).isEqualTo("pending");
+    assertThat(endTogether(branches, claim -> done())).containsExactly(false, false, true);
+    assertThat(state(run)).isEqualTo("done");
+  }
+
+  @Test
+  void aKeyThatAnOutcomeAndARequestUseInOneRoundStartsOneRun() {
+    start("k", BODY);
+    Claim claim = claim("a", 1).get(0);
+    NewRun own = new NewRun(RunOrigin.of("own", clock.instant()), new NewStep("b", BODY));
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    store.db().submit(sql -> gate.join());
+    var ended =
+        store
+            .queue()
+            .end(
+                claim,
+                AttemptReport.of(
+                    Outcomes.done(List.of(), List.of(own), BODY), clock.instant(), null),
+                true);
+    var started = store.queue().start(own);
+    gate.complete(null);
+
+    assertThat(ended.join()).isTrue();
+    assertThat(claim("b", 5)).extracting(Claim::runId).containsExactly(started.join().id());
+  }
+
+  @Test
+  void twoDemandsOfOneRoundNeverGetTheSameStep() {
+    start("k", BODY);
+    StepClaimer.Demand demand = new StepClaimer.Demand("a", 5, LEASE, null);
+
+    assertThat(inOneRound(demand, demand))
+        .map(taken -> ((StepClaimer.Taken) taken).claims().size())
+        .containsExactly(1, 0);
+  }
+
+  @Test
   void aLargeBodyComesBackWhole() {
-    byte[] body = new byte[3 * StepStore.SLICE + 1];
+    byte[] body = new byte[3 * Slice.SIZE + 1];
     new Random(1).nextBytes(body);
     start("k", new Payload(Payload.Form.BYTES, null, body, "{}"));
     Claim claim = claim("a", 1).get(0);
@@ -351,7 +377,7 @@ abstract class StoreContract {
         key ->
             sql ->
                 store
-                    .runs()
+                    .starts()
                     .start(
                         sql,
                         "flow",
