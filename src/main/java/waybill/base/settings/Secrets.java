@@ -11,12 +11,12 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import waybill.base.Recent;
 
 /** The values that must not reach a log, the history, an alert or a page. */
 public final class Secrets {
@@ -26,8 +26,11 @@ public final class Secrets {
       Pattern.compile(
           "(?is).*+(?<=password|passwd|secret|token|credentials?|authorization|auth|cookie|signature"
               + "|header.value|key(?<!idempotency.key)|sig(?<![a-z]sig))");
-  private static final Recent<String, Boolean> SECRET_NAMES =
-      new Recent<>(name -> SECRET_NAME.matcher(name).matches());
+
+  /** The same few headers and fields come with every call, and the pattern is slow. */
+  private static final Map<String, Boolean> SECRET_NAMES = new ConcurrentHashMap<>();
+
+  private static final int MOST_NAMES = 1000;
   private static final Pattern QUERY_VALUE = Pattern.compile("([?&])([\\w.-]{1,60})=([^&\\s\"]+)");
   private static final int SHORTEST = 4; // hiding every "a" would make a text unreadable
   private static final int RECENT_TOKENS = 64;
@@ -47,7 +50,15 @@ public final class Secrets {
 
   /** Whether a setting, header or parameter of that name holds a secret. */
   public static boolean isSecretName(String name) {
-    return name.length() > 100 ? SECRET_NAME.matcher(name).matches() : SECRET_NAMES.get(name);
+    Boolean known = SECRET_NAMES.get(name);
+    if (known != null) {
+      return known;
+    }
+    boolean secret = SECRET_NAME.matcher(name).matches();
+    if (name.length() <= 100 && SECRET_NAMES.size() < MOST_NAMES) {
+      SECRET_NAMES.put(name, secret);
+    }
+    return secret;
   }
 
   /**
