@@ -16,6 +16,7 @@ services:
     depends_on:
       db:
         condition: service_healthy
+    stop_grace_period: 90s # calls under way may finish
     restart: always
   db:
     image: postgres:17

@@ -15,7 +15,6 @@
               It works for ten minutes. Type it only on the page that you opened yourself.
               If you did not ask for it, someone else has your approval link: do not pass the code on.
         - to: outbox:code?to=${variable.approver}&subject=Your code for an approval
-        - setBody: {constant: sent} # the last body is kept as the run's result
 
 # A request that an operator, or a change of the rules, has handed over to another approver.
 - route:
@@ -54,4 +53,3 @@
             parameters:
               to: ${variable.approver}
               subject: "Approval needed: ${variable.title}"
-        - setBody: {constant: sent} # the text holds the link, which is not to be stored

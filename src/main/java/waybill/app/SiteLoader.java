@@ -23,6 +23,7 @@ import waybill.base.settings.SettingsFile;
 import waybill.connect.account.NetworkSettings;
 import waybill.durable.db.Database;
 import waybill.durable.db.H2;
+import waybill.durable.db.WriterWatch;
 
 /**
  * The settings and routes in the working directory. Camel starts only once they are known to be
@@ -50,8 +51,23 @@ public final class SiteLoader {
             Surroundings.real(Clock.systemUTC(), true),
             (service, routes) -> service.openAsService(routes, writtenNames()));
     warnOfLosableData(waybill);
+    if (waybill.store().db().engine() instanceof H2 embedded) {
+      waybill
+          .tasks()
+          .add("writer", new WriterWatch(waybill.store().db(), SiteLoader::giveUp)::tend);
+      waybill
+          .tasks()
+          .add("check", new WorkInquiry(embedded.folder()).answerer(waybill.store().db()));
+    }
     waybill.tasks().start();
     return waybill;
+  }
+
+  /** An orderly stop would wait for the writer too. */
+  private static void giveUp() {
+    LOG.error(
+        "The database has made no progress for a minute. Waybill exits, and loses no accepted work. Start it again.");
+    Runtime.getRuntime().halt(1);
   }
 
   /** The names in the settings file. */
@@ -117,11 +133,13 @@ public final class SiteLoader {
             + config.getOptionalValue("quarkus.http.port", String.class).orElse("8080"));
   }
 
-  /** Values are taken literally, so a password may hold {@code ${}}. The later source wins. */
+  /** Values are taken literally. The later source wins. */
   public Settings settings() {
+    SettingsFile.requireNoProfileFiles(Path.of("."));
     Map<String, String> values = new LinkedHashMap<>();
     BiConsumer<String, String> add =
         (name, value) -> {
+          SettingsFile.requireNoProfile(name);
           if (SettingsFile.isOwn(name)) {
             values.remove(name);
             values.put(name, value);

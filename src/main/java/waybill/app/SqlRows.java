@@ -9,20 +9,53 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
+import java.util.Map;
 import org.apache.camel.component.sql.DefaultRowMapperFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.ColumnMapRowMapper;
 import org.springframework.jdbc.core.RowMapper;
 import waybill.base.Json;
+import waybill.durable.Hold;
+import waybill.durable.db.RouteConnections;
 
 /**
  * The rows that {@code sql:} gives. JDBC's own classes put a time without a zone into the machine's
  * zone, which moves it once it is written as JSON.
  */
 final class SqlRows extends DefaultRowMapperFactory {
+  private static final int MOST_VALUES = 250_000;
+  private static final int MOST_CHARACTERS = 16 << 20;
+
+  private static void require(boolean withinLimits) {
+    if (!withinLimits) {
+      throw new Hold(
+          "the select gives more than 50,000 rows, 250,000 values or 16 MB, the limits. Read it in pages, with a limit.");
+    }
+  }
+
   @Override
   public RowMapper<?> newColumnRowMapper() {
     return new ColumnMapRowMapper() {
+      private long values;
+      private long characters;
+
+      @Override
+      public Map<String, Object> mapRow(ResultSet row, int number) throws SQLException {
+        Map<String, Object> columns = super.mapRow(row, number);
+        values += columns.size();
+        for (Object value : columns.values()) {
+          characters +=
+              value instanceof String text
+                  ? text.length()
+                  : value instanceof byte[] bytes ? bytes.length : 0;
+        }
+        require(
+            number < RouteConnections.MOST_ROWS
+                && values <= MOST_VALUES
+                && characters <= MOST_CHARACTERS);
+        return columns;
+      }
+
       @Override
       protected @Nullable Object getColumnValue(ResultSet row, int column) throws SQLException {
         return switch (row.getMetaData().getColumnType(column)) {
@@ -38,6 +71,15 @@ final class SqlRows extends DefaultRowMapperFactory {
           default -> inPlainDigits(super.getColumnValue(row, column));
         };
       }
+    };
+  }
+
+  @Override
+  public RowMapper<?> newBeanRowMapper(Class<?> type) {
+    RowMapper<?> beans = super.newBeanRowMapper(type);
+    return (row, number) -> {
+      require(number < RouteConnections.MOST_ROWS);
+      return beans.mapRow(row, number);
     };
   }
 

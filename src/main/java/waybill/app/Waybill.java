@@ -7,12 +7,16 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import org.apache.camel.component.sql.RowMapperFactory;
+import org.jspecify.annotations.Nullable;
 import waybill.base.BackgroundTasks;
 import waybill.base.Backoff;
 import waybill.base.ClockWatch;
@@ -56,6 +60,7 @@ import waybill.durable.patterns.RouteGraph;
 import waybill.durable.patterns.RouteRules;
 import waybill.durable.patterns.UnsafeCalls;
 import waybill.durable.queue.DueTimes;
+import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.Store;
 import waybill.operate.alert.AlertRaiser;
 import waybill.operate.alert.Heartbeat;
@@ -82,6 +87,8 @@ public final class Waybill implements AutoCloseable {
    */
   public record Place(RouteFolder routes, URI localUrl) {}
 
+  private static final Duration LONGEST_STATEMENT = Duration.ofSeconds(60);
+
   private final CamelContext context;
   private final Settings settings;
   private final SettingTypes settingTypes;
@@ -104,6 +111,7 @@ public final class Waybill implements AutoCloseable {
   private final Features features = Features.load();
   private List<RouteOutline> outlines = List.of();
   private Map<String, String> caseSettings = Map.of();
+  private @Nullable RouteEdits edits;
   private Supplier<List<String>> unsafeCalls = List::of;
 
   public Waybill(CamelContext context, Settings settings, Place place, Surroundings around) {
@@ -121,7 +129,14 @@ public final class Waybill implements AutoCloseable {
     Backoff backoff = Backoff.from(settings.group("retry"));
     network = new NetworkSettings(settings.group("network"), secrets);
     AccessTokens tokens = new AccessTokens(network, secrets, store, around.lasting());
-    dispatcher = new Dispatcher(store, backoff, secrets, MailView::textOf, tasks);
+    dispatcher =
+        new Dispatcher(
+            store,
+            backoff,
+            settings.duration("compute-limit", Duration.ofMinutes(2)),
+            secrets,
+            MailView::textOf,
+            tasks);
     gates = new GateRegistry(store, backoff, tasks);
     mailboxes = new MailboxMonitor(store, secrets, tasks);
     reporter = new AlertRaiser(settings.group("alert"), store, dispatcher);
@@ -243,6 +258,7 @@ public final class Waybill implements AutoCloseable {
         settings.required(need);
       }
     }
+    List<String> ended = Settings.listOf(settings.optional("ended-flows").orElse(""));
     settings.faultUnread(written);
     settings.requireValid();
     RouteRules.check(context, graph, routes.on());
@@ -256,7 +272,10 @@ public final class Waybill implements AutoCloseable {
         .names("durable")
         .forEach(
             flow -> context.getRegistry().bind(flow + RunKeys.SUFFIX, new RunKeys(store, flow)));
-    DatabaseWait.open(store.db(), secrets);
+    edits =
+        new RouteEdits(
+            routes, ended, Set.copyOf(store.flows().with(FlowTraits.Trait.HOUSEKEEPING)));
+    SiteDatabase.open(store, secrets, edits);
   }
 
   private void guard(LoadedRoute route, RouteGraph graph) {
@@ -284,10 +303,11 @@ public final class Waybill implements AutoCloseable {
     dispatcher.start();
   }
 
-  /** Lets attempts under way finish for a while, gives back the rest, and closes the database. */
+  /** Lets the calls under way finish, gives back the rest, and closes the database. */
   @Override
   public void close() {
-    dispatcher.drain();
+    dispatcher.drain(
+        Collections.max(List.of(LONGEST_STATEMENT, destinations.longestCall())).plusSeconds(5));
     tasks.close();
     context.stop();
     try (Database db = store.db();
@@ -311,6 +331,7 @@ public final class Waybill implements AutoCloseable {
     probes.add(
         new ConnectionProbe(
             "database", engine.shared() ? "waybill.db.*" : "waybill.data-dir", engine::probe));
+    probes.add(SiteDatabase.probe(engine, Objects.requireNonNull(edits)));
     probes.addAll(features.gather(Feature::probes));
     probes.addAll(destinations.probes());
     return probes;

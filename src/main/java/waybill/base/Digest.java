@@ -44,4 +44,9 @@ public final class Digest {
   public static String of(String... parts) {
     return of(String.join("\0", parts).getBytes(UTF_8));
   }
+
+  /** The first 64 bits of a digest. */
+  public static long number(String digest) {
+    return HexFormat.fromHexDigitsToLong(digest, 0, 16);
+  }
 }

@@ -88,6 +88,12 @@ final class DurableConsumer extends DefaultConsumer {
     try {
       if (!isWorking() || start - claimedAt > STALE_NANOS) {
         end(claim, AttemptReport.untried(claim, dispatcher.store().now()), null);
+        return;
+      }
+      dispatcher.turns().enter(claim);
+      if (claim.crashes() == 0 && System.nanoTime() - claimedAt > 2 * STALE_NANOS) {
+        dispatcher.turns().leave(claim);
+        end(claim, AttemptReport.untried(claim, dispatcher.store().now()), null);
       } else if (claim.bodySize() > LARGE_BODY) {
         dispatcher.withLargeBody(() -> attempt(claim));
       } else {
@@ -112,6 +118,9 @@ final class DurableConsumer extends DefaultConsumer {
           }
         };
     try {
+      if (claim.crashes() > 0) {
+        store.db().change(sql -> store.leases().beginSuspect(sql, claim));
+      }
       Payload payload = claim.payload();
       if (payload == null) {
         payload = store.db().read(sql -> store.steps().payload(sql, claim.stepId()));
@@ -144,6 +153,9 @@ final class DurableConsumer extends DefaultConsumer {
     }
     dispatcher.count(claim.step(), report.outcome());
     end(claim, report, attempt);
+    // The outcome is queued first, so it is on disk before the next suspect begins.
+    dispatcher.turns().leave(claim);
+    MDC.remove("run");
   }
 
   /**

@@ -150,6 +150,12 @@ final class DurableEndpoint extends DeclaredEndpoint {
               + " this long.")
   private @Nullable Duration deadline;
 
+  @UriParam(
+      label = "consumer",
+      description =
+          "The name that this step or flow had before. Its waiting work, keys, cursor and history carry over.")
+  private @Nullable String formerly;
+
   DurableEndpoint(Dispatcher dispatcher) {
     this.dispatcher = dispatcher;
   }
@@ -160,6 +166,9 @@ final class DurableEndpoint extends DeclaredEndpoint {
     require(
         undo == null || undo.matches("durable:" + NAME),
         "an undo is a step, written as durable:NAME");
+    require(
+        formerly == null || NAME.matcher(formerly).matches(),
+        "formerly is one name, without durable:");
     require(makes == null || undo != null, "makes does nothing without an undo");
     require(
         check == null || check.startsWith("direct:"), "a check is a route, written as direct:NAME");
@@ -220,7 +229,7 @@ final class DurableEndpoint extends DeclaredEndpoint {
           .get()
           .start(new NewRun(origin, dispatcher.asFirst(step), attempt.get().claim().runId()));
     } else if (attempt.isPresent()) {
-      attempt.get().handOff(step);
+      attempt.get().handOff(exchange, step);
     } else if (arrival.isPresent()) {
       arrival.get().start(key, dispatcher.asFirst(step));
     } else {
@@ -234,7 +243,7 @@ final class DurableEndpoint extends DeclaredEndpoint {
           "the hand-off to durable:" + name + " has no key, so a crash could start it twice");
     }
     Store store = dispatcher.store();
-    RunOrigin origin = RunOrigin.of(key, store.now());
+    RunOrigin origin = RunOrigin.of(key, store.restores().receivedAt(store.now(), store.now()));
     return Database.await(store.queue().start(new NewRun(origin, first))).id();
   }
 

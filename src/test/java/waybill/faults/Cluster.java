@@ -1,5 +1,6 @@
 package waybill.faults;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,8 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import waybill.testing.Backup;
 import waybill.testing.Link;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;
@@ -35,7 +38,7 @@ final class Cluster {
   private final Packaged world;
   private final Random dice;
   private final List<Integer> ports;
-  private final Map<Integer, Process> nodes = new HashMap<>();
+  private final Map<Integer, Process> nodes = new ConcurrentHashMap<>();
   private final Map<Integer, Link> databaseLinks = new HashMap<>();
   private final Map<String, Integer> counts = new TreeMap<>();
   private volatile boolean flaky;
@@ -64,11 +67,21 @@ final class Cluster {
   }
 
   /** Starts each node that is not running, as a service manager would. */
-  void revive() {
+  synchronized void revive() {
     ports.forEach(
         port ->
             nodes.compute(
                 port, (key, node) -> node != null && node.isAlive() ? node : launch(port)));
+  }
+
+  /** Kills all nodes, and starts them on the backup. */
+  void restore(Backup backup) throws IOException, InterruptedException {
+    counts.merge("restore", 1, Integer::sum);
+    world.stop();
+    Thread.sleep(1000); // the backup lacks the calls that still count against a rate limit
+    backup.restore(world);
+    revive();
+    awaitLive();
   }
 
   private Process launch(int port) {

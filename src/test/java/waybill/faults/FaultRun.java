@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.icegreen.greenmail.store.FolderException;
 import com.icegreen.greenmail.store.StoredMessage;
 import jakarta.mail.Flags;
+import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,8 +31,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import waybill.testing.Backup;
 import waybill.testing.Http;
 import waybill.testing.Mails;
+import waybill.testing.OwnRoutes;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;
 import waybill.testing.Services;
@@ -42,6 +45,9 @@ final class FaultRun {
   private static final String APPROVER = "approver@example.com";
   private static final int LARGEST_INBOX = 700;
   private static final int LEADS_A_SECOND = 300;
+
+  /** Of so many faults, one comes with a restore and one with a step that uses up the heap. */
+  private static final int RARE = 100;
 
   private final Packaged world;
   private final Cluster cluster;
@@ -71,12 +77,17 @@ final class FaultRun {
         LEADS_A_SECOND + "/1s",
         "graph.lag-delay",
         "2s");
+    world.route(
+        "poison.camel.yaml",
+        OwnRoutes.route("durable:poison?api=true", "- to: durable:fill?delay=1s")
+            + OwnRoutes.route(
+                "durable:fill", "- setBody: {jq: '[range(50) | [[\"x\" * 2e7]]] | length'}"));
     world.set("alert.interval", "10s", "public-url", "http://127.0.0.1:1");
     Stream.concat(Stream.of(world.flowfinity, vendor), services.each().stream())
         .forEach(cluster::makeFlaky);
   }
 
-  Map<String, Integer> run(int faults) throws InterruptedException, FolderException {
+  Map<String, Integer> run(int faults) throws InterruptedException, FolderException, IOException {
     cluster.revive();
     cluster.awaitLive();
     insist(
@@ -95,6 +106,12 @@ final class FaultRun {
         IntStream.range(fault * others / faults, (fault + 1) * others / faults)
             .forEach(n -> calls.add(CompletableFuture.runAsync(() -> submit(n), callers)));
         cluster.strike(fault);
+        if (fault % RARE == 3) {
+          poison(fault);
+        } else if (fault % RARE == 7) {
+          calls.forEach(CompletableFuture::join);
+          restore(Math.min(leads, (fault + 2) * leads / faults));
+        }
       }
       calls.forEach(CompletableFuture::join);
     } finally {
@@ -120,6 +137,52 @@ final class FaultRun {
     return cluster.counts();
   }
 
+  private void poison(int number) {
+    cluster.counts().merge("poison", 1, Integer::sum);
+    String run =
+        "/api/runs/"
+            + insist(
+                    admin ->
+                        admin.with("Idempotency-Key", "p" + number).post("/api/flows/poison", "{}"))
+                .json()
+                .path("id");
+    eventually(
+        () ->
+            assertThat(insist(admin -> admin.get(run)).json().path("state").asText())
+                .isEqualTo("held"));
+    insist(admin -> admin.post(run + "/cancel", ""));
+    cluster.awaitLive();
+  }
+
+  /**
+   * Goes back to a backup, after leads up to that number have been sent. Sagas and approvals come
+   * to rest first, since a restore would rightly ask a person about their calls.
+   */
+  private void restore(int upTo) throws IOException, InterruptedException, FolderException {
+    eventually(() -> assertThat(mailed("/approve/\\S+")).hasSize(sagas.size()));
+    eventually(
+        () ->
+            assertThat(
+                    insist(admin -> admin.get("/api/runs?flow=onboarding&state=pending"))
+                        .json()
+                        .path("runs"))
+                .isEmpty());
+    eventually(
+        () ->
+            assertThat(
+                    insist(admin -> admin.get("/api/approvals/audit"))
+                        .json()
+                        .findValuesAsText("event"))
+                .filteredOn("asked"::equals)
+                .hasSize(sagas.size()));
+    cluster.awaitLive();
+    Backup backup = Backup.of(world);
+    deliver(upTo);
+    eventually(
+        () -> assertThat(world.flowfinity.records().size()).isGreaterThanOrEqualTo(delivered));
+    cluster.restore(backup);
+  }
+
   /**
    * Delivers leads up to that number, some of them twice. GreenMail's time grows with the square of
    * a folder's size, so mail that has become a record is tidied away, and a full inbox waits.
@@ -134,6 +197,11 @@ final class FaultRun {
       }
       inbox.expunge();
     }
+    deliver(upTo);
+  }
+
+  private void deliver(int upTo) throws FolderException {
+    var inbox = world.mail.folder("INBOX");
     for (; delivered < upTo && inbox.getMessageCount() < LARGEST_INBOX; delivered++) {
       for (int copy = delivered % 50 == 0 ? 0 : 1; copy < 2; copy++) {
         names.add("n" + delivered);
@@ -148,6 +216,7 @@ final class FaultRun {
     eventuallyDespite(
         CompletionException.class,
         () -> {
+          cluster.revive();
           String url = cluster.urls().get(turn.incrementAndGet() % cluster.urls().size());
           answer.set(request.apply(new Http(url).basic("admin", Packaged.ADMIN_PASSWORD)));
           assertThat(answer.get().status()).isLessThan(500);

@@ -7,6 +7,9 @@ import static waybill.testing.Patience.eventually;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import waybill.testing.Ci;
@@ -52,5 +55,63 @@ class FullDiskIT {
                     world.flowfinity.records().keySet().stream()
                         .filter(key -> key.endsWith("example.org")))
                 .hasSize(answers.size() + 1));
+  }
+
+  /** {@code -Drounds=200} makes it long. */
+  @Test
+  void itRecoversEachTimeWithReadersAtWork() {
+    assumeTrue(new File("/usr/bin/prlimit").exists() || Ci.IS_ON, "there is no prlimit");
+    world.unset("db.");
+    String pid = String.valueOf(world.start().pid());
+    String lead = "{'First':'" + "x".repeat(20_000) + "'}";
+    AtomicBoolean reading = new AtomicBoolean(true);
+    Runnable reader =
+        () -> {
+          while (reading.get()) {
+            world.admin().get("/api/runs?limit=100");
+          }
+        };
+    List<CompletableFuture<Void>> readers =
+        Stream.generate(() -> CompletableFuture.runAsync(reader, work -> new Thread(work).start()))
+            .limit(4)
+            .toList();
+    List<Http.Got> accepted = new ArrayList<>();
+    try {
+      for (int round = Integer.getInteger("rounds", 8); round > 0; round--) {
+        eventually(
+            () ->
+                assertThat(
+                        accepted.add(requireAccepted(world.admin().post("/api/flows/lead", lead))))
+                    .isTrue());
+        // No write fits, wherever in the file it goes.
+        Packaged.run(
+            "prlimit",
+            "--pid",
+            pid,
+            "--fsize="
+                + (round % 2 == 0
+                    ? 8192
+                    : world.folder.resolve("data/waybill.mv.db").toFile().length())
+                + ":unlimited");
+        Http.Got answer = world.admin().post("/api/flows/lead", lead);
+        for (; answer.status() == 202; answer = world.admin().post("/api/flows/lead", lead)) {
+          accepted.add(answer);
+        }
+        assertThat(answer.status()).as(answer.body()).isEqualTo(503);
+        Packaged.run("prlimit", "--pid", pid, "--fsize=unlimited");
+      }
+      eventually(
+          () -> assertThat(world.anonymous().get("/q/health/ready").status()).isEqualTo(200));
+    } finally {
+      reading.set(false);
+    }
+    readers.forEach(CompletableFuture::join);
+
+    accepted.forEach(each -> assertThat(world.admin().outcome(each).status()).isEqualTo(200));
+  }
+
+  private static Http.Got requireAccepted(Http.Got answer) {
+    assertThat(answer.status()).isEqualTo(202);
+    return answer;
   }
 }

@@ -8,12 +8,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import waybill.testing.Http;
 import waybill.testing.Mails;
 import waybill.testing.OneDatabase;
+import waybill.testing.OwnRoutes;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;
 import waybill.testing.Receiver.Answer;
@@ -83,5 +85,29 @@ class NodesIT {
         .isGreaterThanOrEqualTo(Duration.ofSeconds(2));
     FaultRun.assertRate(world.flowfinity, 10, Duration.ofSeconds(1));
     eventually(() -> assertThat(world.alerts()).hasSize(1));
+  }
+
+  @Test
+  void inARollingChangeEachStepGoesToANodeThatHasItAndARenamingWaitsForAll() {
+    String job = "durable:job?api=true";
+    world.route("own.camel.yaml", OwnRoutes.route(job, "- setBody: {constant: old}"));
+    world.start();
+    world.route(
+        "own.camel.yaml",
+        OwnRoutes.route(job, "- to: durable:added?delay=12s")
+            + OwnRoutes.route("durable:added", "- setBody: {constant: new}"));
+    startOther();
+
+    List<Http.Got> runs =
+        Stream.of(world.admin(), other, world.admin(), other)
+            .map(node -> node.post("/api/flows/job", "{}"))
+            .toList();
+
+    assertThat(runs.stream().map(run -> other.outcome(run).body())).containsOnly("old", "new");
+    assertThat(world.alerts()).isEmpty();
+    world.route(
+        "own.camel.yaml", OwnRoutes.route("durable:task?api=true&formerly=job", "- log: x"));
+    assertThat(world.exitOf()).isOne();
+    assertThat(world.log()).contains("another node still runs job");
   }
 }

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -29,7 +30,6 @@ import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.ManualRetries;
 import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
-import waybill.durable.queue.PendingStep;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.Store;
@@ -83,14 +83,8 @@ public final class InProcess extends World {
           .db()
           .change(
               sql ->
-                  PendingStep.names(sql)
-                      .forEach(
-                          name ->
-                              store()
-                                  .leases()
-                                  .abandoned(sql, name, true)
-                                  .forEach(
-                                      step -> store().leases().recover(sql, step, Duration.ZERO))));
+                  sql.update(
+                      "update pending set due_at = ? where state = 'running'", Instant.EPOCH));
       crashed = false;
     }
     camel.start();

@@ -16,7 +16,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -32,6 +34,7 @@ public final class Packaged extends World {
 
   public final int port = freePort();
 
+  public final Map<String, String> environment = new HashMap<>();
   private final List<Process> processes = new ArrayList<>();
 
   public Packaged() {
@@ -135,6 +138,7 @@ public final class Packaged extends World {
   /** Starts a process that writes to the log and ends with this world. */
   Process start(ProcessBuilder builder) throws IOException {
     builder.environment().keySet().removeIf(name -> name.startsWith("WAYBILL_"));
+    builder.environment().putAll(environment);
     Process process =
         builder
             .redirectErrorStream(true)

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.mail.MessagingException;
 import jakarta.mail.internet.MimeMessage;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -155,11 +154,7 @@ final class StandIns implements MailTransport {
     Store tables = requireNonNull(store);
     tables
         .db()
-        .change(
-            sql ->
-                tables
-                    .leases()
-                    .recover(sql, StepLeases.Abandoned.of(attempt.claim()), Duration.ZERO));
+        .change(sql -> tables.leases().recover(sql, StepLeases.Abandoned.of(attempt.claim())));
   }
 
   /** A database failure halts an attempt, and no error handler of a route sees it. */

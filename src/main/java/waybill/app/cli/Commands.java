@@ -21,6 +21,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import waybill.app.LoadedRoutes;
+import waybill.app.SiteDatabase;
 import waybill.app.SiteLoader;
 import waybill.app.Surroundings;
 import waybill.app.Waybill;
@@ -31,10 +32,13 @@ import waybill.base.HttpProblem;
 import waybill.base.settings.Misconfigured;
 import waybill.base.settings.Settings;
 import waybill.connect.account.ConnectionProbe;
+import waybill.durable.db.Database;
+import waybill.durable.db.DatabaseEngine;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.db.H2;
 import waybill.durable.db.Postgres;
 import waybill.durable.db.PostgresTransfer;
+import waybill.durable.queue.Store;
 
 /** The commands. Each exits with 0 if all is well. */
 @Unremovable
@@ -74,7 +78,7 @@ public final class Commands implements QuarkusApplication {
 
   @Command(
       description =
-          "Checks the settings and routes, then tries the mail servers, the database and each destination. Creates nothing.")
+          "Checks the settings and routes, also against the unfinished work. Then tries the mail servers, the database and each destination. Creates nothing.")
   int check() {
     try (Waybill waybill =
         installation.start(
@@ -192,6 +196,23 @@ public final class Commands implements QuarkusApplication {
   void routes(@Parameters(paramLabel = "FOLDER", defaultValue = "routes") Path folder)
       throws IOException {
     new SiteWriter(out).routes(folder);
+  }
+
+  @Command(
+      description =
+          "Tells Waybill that its database was restored, as by pg_restore. Run it before you start any node.")
+  void restored() {
+    Settings settings = installation.settings();
+    DatabaseEngine engine = DatabaseEngine.from(settings);
+    settings.requireValid();
+    try (Database db = Database.open(engine)) {
+      Store store = Store.on(db, Clock.systemUTC());
+      if (!store.names().awaitUnloaded(any -> true)) {
+        throw new Misconfigured(
+            "A node is running on this database. Stop all nodes, and try again.");
+      }
+      out.println(SiteDatabase.noteRestore(store));
+    }
   }
 
   @Command(

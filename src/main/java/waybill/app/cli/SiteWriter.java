@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,13 +23,30 @@ import waybill.base.settings.Misconfigured;
 record SiteWriter(PrintStream out) {
   private static final String SETTINGS = SiteLoader.SETTINGS_FILE.toString();
 
-  /** The settings, a sample mail, and the routes with their cases. */
+  private static final String IGNORED =
+      """
+
+      # Waybill's passwords, database and backups
+      /application.properties
+      /.env
+      /*.env
+      /secrets/
+      /data/
+      /*.zip
+      """;
+
+  /** The settings, a sample mail, the routes with their cases, and the lines for a .gitignore. */
   void init(Path folder) throws IOException {
     Map<Path, String> files = new LinkedHashMap<>();
     Stream.of(SETTINGS, "sample.eml")
         .forEach(name -> files.put(folder.resolve(name), "/site/" + name));
     files.putAll(routesIn(folder.resolve("routes")));
     write(files);
+    Files.writeString(
+        folder.resolve(".gitignore"),
+        IGNORED,
+        StandardOpenOption.CREATE,
+        StandardOpenOption.APPEND);
     if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
       Files.setPosixFilePermissions(
           folder.resolve(SETTINGS), PosixFilePermissions.fromString("rw-------"));

@@ -3,12 +3,17 @@ package waybill.base.settings;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -48,6 +53,7 @@ public final class Settings {
   private final Set<String> spelled;
 
   private final String prefix;
+  private final Set<String> fromFiles = new HashSet<>();
   private Predicate<String> minded = name -> true;
 
   /** Takes properties and environment variables alike; of two spellings, the later wins. */
@@ -61,6 +67,35 @@ public final class Settings {
         "waybill.");
     given.forEach((name, value) -> values.put(canonical(name), value.strip()));
     values.values().removeIf(String::isEmpty);
+    given.keySet().forEach(this::readFromFile);
+  }
+
+  /** Gives a secret or a URL the content of the file that its name with {@code -file} points to. */
+  private void readFromFile(String written) {
+    String name = canonical(written).replaceFirst("\\.file$", "");
+    String file = values.get(name + ".file");
+    if (file == null
+        || !(Secrets.isSecretName(name) || name.endsWith("url"))
+        || !fromFiles.add(name)) {
+      return;
+    }
+    try {
+      String value =
+          Files.readString(Path.of(file))
+              .replaceFirst("^\uFEFF", "")
+              .replaceFirst("\\r?\\n\\z", "");
+      if (value.isBlank() || value.lines().count() > 1 || value.endsWith("\n")) {
+        faults.put(written, "names " + file + ", which must have exactly one line");
+      } else if (values.put(name, value) != null) {
+        faults.put(written, "is set, and so is the setting without -file. Keep one of them");
+      }
+    } catch (IOException | InvalidPathException e) {
+      faults.put(
+          written,
+          "does not name a file that can be read as UTF-8 text ("
+              + e.getClass().getSimpleName()
+              + ")");
+    }
   }
 
   private Settings(
@@ -211,12 +246,17 @@ public final class Settings {
   /** Notes the names that nothing has read: in a file, that is a typing mistake. */
   public void faultUnread(Collection<String> names) {
     names.stream()
-        .filter(name -> values.containsKey(canonical(name)) && !read.containsKey(canonical(name)))
+        .filter(name -> values.containsKey(canonical(name)) && !isRead(canonical(name)))
         .forEach(
             name ->
                 faults.putIfAbsent(
                     name,
                     "is not a setting, or nothing uses it." + LikelyWord.question(name, spelled)));
+  }
+
+  private boolean isRead(String name) {
+    String secret = name.replaceFirst("\\.file$", "");
+    return read.containsKey(name) || (fromFiles.contains(secret) && read.containsKey(secret));
   }
 
   /** From now on, only faults of the settings that pass the test stop start-up. */

@@ -1,34 +1,28 @@
 package waybill.connect.account;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.zip.GZIPInputStream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.X509TrustManager;
-import org.apache.commons.io.input.BOMInputStream;
 import org.apache.hc.client5.http.auth.AuthScope;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
-import org.apache.hc.client5.http.entity.DeflateInputStreamFactory;
-import org.apache.hc.client5.http.entity.GZIPInputStreamFactory;
+import org.apache.hc.client5.http.entity.DeflateInputStream;
+import org.apache.hc.client5.http.entity.InputStreamFactory;
 import org.apache.hc.client5.http.impl.auth.CredentialsProviderBuilder;
 import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.impl.routing.DefaultRoutePlanner;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
@@ -38,6 +32,9 @@ import waybill.base.settings.Settings;
 
 /** The proxy and the trusted certificate authorities of every outgoing connection. */
 public final class NetworkSettings {
+  private static final int LONGEST_HEADER = 32 << 10;
+  private static final int MOST_HEADERS = 200;
+
   private final @Nullable HttpProxy proxy;
   private final @Nullable Trust trust;
 
@@ -46,11 +43,17 @@ public final class NetworkSettings {
 
   public NetworkSettings(Settings network, Secrets secrets) {
     proxy = HttpProxy.from(network, secrets).orElse(null);
+    Trust system = Authorities.ofSystem().orElse(null);
+    if (system != null) {
+      SSLContext.setDefault(system.context()); // for Camel's own components
+    }
     trust =
         network
             .parsed(
-                "ca-file", "a file of certificates in PEM or DER form", NetworkSettings::trusting)
-            .orElse(null);
+                "ca-file",
+                "a file of certificates in PEM or DER form",
+                file -> Authorities.with(file, system))
+            .orElse(system);
   }
 
   /** The settings that the usual environment variables stand for. */
@@ -67,34 +70,11 @@ public final class NetworkSettings {
     return defaults;
   }
 
-  private static Trust trusting(String file) {
-    try (InputStream pem = BOMInputStream.builder().setPath(file).get()) {
-      List<Certificate> authorities =
-          new ArrayList<>(CertificateFactory.getInstance("X.509").generateCertificates(pem));
-      Settings.check(!authorities.isEmpty(), file);
-      TrustManagerFactory managers = TrustManagerFactory.getInstance("PKIX");
-      managers.init((KeyStore) null);
-      authorities.addAll(
-          List.of(((X509TrustManager) managers.getTrustManagers()[0]).getAcceptedIssuers()));
-      KeyStore all = KeyStore.getInstance("PKCS12");
-      all.load(null, null);
-      for (Certificate authority : authorities) {
-        all.setCertificateEntry("ca" + all.size(), authority);
-      }
-      managers.init(all);
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, managers.getTrustManagers(), null);
-      return new Trust(managers, context);
-    } catch (IOException | GeneralSecurityException e) {
-      throw new IllegalArgumentException(e);
-    }
-  }
-
   public Optional<HttpProxy> proxyTo(String host, int port) {
     return Optional.ofNullable(proxy).filter(any -> any.leadsTo(host, port));
   }
 
-  /** The authorities to trust. It is empty without {@code ca-file}, and the JVM's then apply. */
+  /** The authorities to trust. It is empty if the JVM's apply. */
   public Optional<Trust> trust() {
     return Optional.ofNullable(trust);
   }
@@ -104,6 +84,14 @@ public final class NetworkSettings {
     var pool =
         PoolingHttpClientConnectionManagerBuilder.create()
             .useSystemProperties()
+            .setConnectionFactory(
+                ManagedHttpClientConnectionFactory.builder()
+                    .http1Config(
+                        Http1Config.custom()
+                            .setMaxLineLength(LONGEST_HEADER)
+                            .setMaxHeaderCount(MOST_HEADERS)
+                            .build())
+                    .build())
             .setMaxConnTotal(connections)
             .setMaxConnPerRoute(connections)
             .setDefaultConnectionConfig(
@@ -124,11 +112,8 @@ public final class NetworkSettings {
             .setUserAgent("Waybill")
             .setContentDecoderRegistry(
                 new LinkedHashMap<>(
-                    Map.of(
-                        "gzip",
-                        GZIPInputStreamFactory.getInstance(),
-                        "deflate",
-                        DeflateInputStreamFactory.getInstance())))
+                    Map.<String, InputStreamFactory>of(
+                        "gzip", GZIPInputStream::new, "deflate", DeflateInputStream::new)))
             .disableAutomaticRetries()
             .disableRedirectHandling()
             .disableCookieManagement()

@@ -1,6 +1,7 @@
 package waybill.connect.destination;
 
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,6 +67,14 @@ public final class DestinationComponent extends DeclaredComponent {
   /** Whether the destination's settings say how its service recognises a repeat. */
   public boolean declaresKey(String name) {
     return destination(name).dialect().declaresKey();
+  }
+
+  /** The longest that a call to any destination may take. */
+  public Duration longestCall() {
+    return destinations.values().stream()
+        .map(each -> each.timeouts().longestCall())
+        .max(Duration::compareTo)
+        .orElse(Duration.ZERO);
   }
 
   /** One probe for each destination that a route calls. */

@@ -24,6 +24,7 @@ final class ServiceClient {
   private final String base;
   private final CallTransport transport;
   private final OutboundServices outbound;
+  private volatile EchoedSecrets echoes = new EchoedSecrets(Map.of());
 
   ServiceClient(Gate gate, String base, CallTransport transport, OutboundServices outbound) {
     this.base = base;
@@ -106,7 +107,7 @@ final class ServiceClient {
     entry.ifPresent(JournaledCall::sending);
     Reply reply;
     try {
-      reply = transport.send(attempt, call, request);
+      reply = echoes(credentials).removeFrom(transport.send(attempt, call, request));
     } catch (IOException e) {
       boolean sent = !(e instanceof HttpTransport.NotSent);
       String cause =
@@ -136,6 +137,15 @@ final class ServiceClient {
     attempt.record(record);
     pace(attempt, call, reply, doubt && status >= 300);
     return reply;
+  }
+
+  private EchoedSecrets echoes(Map<String, String> credentials) {
+    EchoedSecrets known = echoes;
+    if (!known.areOf(credentials)) {
+      known = new EchoedSecrets(credentials);
+      echoes = known;
+    }
+    return known;
   }
 
   /** Tells the gates what the reply says of the service. Throws if that asks for a pause. */

@@ -144,7 +144,7 @@ public record ServiceConventions(
 
   Request keyed(Request request, JournaledCall call) {
     return takesKey(request) && ownKey(request).isEmpty()
-        ? request.with(Map.of(requireNonNull(idempotencyHeader), call.key()))
+        ? request.with(Map.of(requireNonNull(idempotencyHeader), call.key("")))
         : request;
   }
 }

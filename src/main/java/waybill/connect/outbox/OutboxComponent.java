@@ -210,6 +210,7 @@ public final class OutboxComponent extends DeclaredComponent {
 
   /**
    * The Message-ID is the same on every attempt, so that a mail client shows a resent mail once.
+   * After a restore, a mail with another text, such as a new link, gets another.
    */
   private Optional<Call.Answer> deliver(
       Exchange exchange,
@@ -220,7 +221,8 @@ public final class OutboxComponent extends DeclaredComponent {
       throws MessagingException, InterruptedException {
     Attempt attempt = Attempt.of(exchange);
     message.setHeader(
-        "Message-ID", "<" + entry.key() + "@" + from.getAddress().replaceAll(".*@", "") + ">");
+        "Message-ID",
+        "<" + entry.key(letter.digest()) + "@" + from.getAddress().replaceAll(".*@", "") + ">");
     ObjectNode record = Json.object().put("destination", "smtp");
     record
         .putObject("request")

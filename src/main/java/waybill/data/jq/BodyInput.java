@@ -163,6 +163,7 @@ final class BodyInput {
   /** Stops if the value holds anything that cannot leave as JSON with plain digits. */
   static JsonNode requireWritable(JsonNode value) {
     if (value.isContainerNode()) {
+      JqLimits.count();
       value.forEach(BodyInput::requireWritable);
     } else if (value.isNumber() && !ExactArithmetic.isExact(value)) {
       throw stop(value.asText() + " is not a number that JSON can hold");

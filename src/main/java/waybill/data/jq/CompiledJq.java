@@ -18,7 +18,7 @@ record CompiledJq(String text, Expression tree, ResultCount gives, List<Jq.Name>
     Expression parsed = parse(text);
     ResultCount gives = ResultCount.of(parsed);
     UsedNames names = new UsedNames();
-    Object tree = SyntaxTree.rewrite(parsed, node -> TreeCorrections.of(names.note(node)));
+    Object tree = SyntaxTree.rewrite(parsed, node -> TreeCorrections.limited(names.note(node)));
     return new CompiledJq(text, (Expression) requireNonNull(tree), gives, names.needed());
   }
 

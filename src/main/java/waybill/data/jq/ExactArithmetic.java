@@ -71,7 +71,21 @@ record ExactArithmetic(BinaryOperator library) implements BinaryOperator {
       ArrayNode rest = Json.array();
       return rest.addAll(left.valueStream().filter(item -> !unwanted.contains(item)).toList());
     }
+    if (image().equals("+")) {
+      JqLimits.require(
+          left.isArray() ? (long) left.size() + right.size() : 0, length(left) + length(right));
+    } else if (image().equals("*")) {
+      JqLimits.require(
+          0,
+          right.isNumber()
+              ? length(left) * right.asDouble()
+              : left.isNumber() ? length(right) * left.asDouble() : 0);
+    }
     return library.apply(mapper, BodyInput.requireReadable(left), BodyInput.requireReadable(right));
+  }
+
+  private static double length(JsonNode value) {
+    return value.isTextual() ? value.asText().length() : 0;
   }
 
   private IntPredicate comparison() {

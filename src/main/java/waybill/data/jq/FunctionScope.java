@@ -86,7 +86,7 @@ record FunctionScope(Scope root) {
   static List<JsonNode> results(Expression expression, Scope scope, JsonNode in)
       throws JsonQueryException {
     List<JsonNode> results = new ArrayList<>(1);
-    expression.apply(scope, in, results::add);
+    JqLimits.collected(expression).apply(scope, in, results::add);
     return results;
   }
 

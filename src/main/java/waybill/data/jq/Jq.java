@@ -70,10 +70,12 @@ public final class Jq extends SingleInputTypedLanguageSupport implements Checked
     }
   }
 
+  private final Clock clock;
   private final Scope root = Scope.newEmptyScope();
   private final Map<String, CompiledJq> programs = new ConcurrentHashMap<>();
 
   private Jq(CamelContext context, Clock clock, Map<String, Predicate<String>> tests) {
+    this.clock = clock;
     setCamelContext(context);
     JqFunctions.load(context, root);
     JqFunctions.loadFromRegistry(context, root);
@@ -100,7 +102,7 @@ public final class Jq extends SingleInputTypedLanguageSupport implements Checked
 
   @Override
   public Expression createExpression(Expression source, String text, Object[] properties) {
-    JqExpression expression = new JqExpression(compile(text), root, source);
+    JqExpression expression = new JqExpression(compile(text), root, source, clock);
     expression.init(getCamelContext());
     return expression;
   }

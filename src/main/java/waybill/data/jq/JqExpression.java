@@ -1,6 +1,7 @@
 package waybill.data.jq;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Clock;
 import java.util.List;
 import java.util.function.Function;
 import net.thisptr.jackson.jq.Scope;
@@ -20,8 +21,10 @@ final class JqExpression extends ExpressionAdapter {
   private final CompiledJq program;
   private final Scope functions;
   private final Expression source;
+  private final Clock clock;
 
-  JqExpression(CompiledJq program, Scope functions, Expression source) {
+  JqExpression(CompiledJq program, Scope functions, Expression source, Clock clock) {
+    this.clock = clock;
     this.program = program;
     this.functions = functions;
     this.source = source;
@@ -107,7 +110,7 @@ final class JqExpression extends ExpressionAdapter {
   }
 
   private <T> T run(Exchange exchange, Function<List<JsonNode>, T> meaning) {
-    try {
+    try (var unused = new JqLimits(exchange, clock)) {
       Object value = source.evaluate(exchange, Object.class);
       JsonNode in = BodyInput.read(exchange, value, ValueConversions.typeOf(exchange, value));
       Scope scope = MessageFunctions.scopeFor(functions, exchange);

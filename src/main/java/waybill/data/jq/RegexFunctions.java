@@ -33,8 +33,10 @@ final class RegexFunctions {
     text = FunctionScope.string(in).getBytes(UTF_8);
     pattern = new OnigUtils.Pattern(FunctionScope.string(regex), letters.replace("n", ""));
     Matcher matcher = pattern.regex.matcher(text);
+    matcher.setTimeout(JqLimits.LONGEST_SEARCH.toNanos());
     int from = 0;
-    while (from <= text.length && matcher.search(from, text.length, Option.NONE) >= 0) {
+    while (from <= text.length && finds(matcher, from)) {
+      JqLimits.require(matches.size() + 1L, 0);
       from = matcher.getEnd();
       boolean empty = from == matcher.getBegin();
       if (!(empty && letters.contains("n"))) {
@@ -49,6 +51,18 @@ final class RegexFunctions {
         } while (from < text.length && !beginsCharacter(from));
       }
     }
+  }
+
+  private boolean finds(Matcher matcher, int from) {
+    JqLimits.count();
+    int found = matcher.search(from, text.length, Option.NONE);
+    if (found == Matcher.INTERRUPTED) {
+      throw BodyInput.stop(
+          "its regular expression searches for more than "
+              + JqLimits.LONGEST_SEARCH.toSeconds()
+              + " s, the limit");
+    }
+    return found >= 0;
   }
 
   static void addTo(FunctionScope functions) {

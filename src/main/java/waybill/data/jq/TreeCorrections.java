@@ -14,11 +14,13 @@ import net.thisptr.jackson.jq.internal.functions.DelPathsFunction;
 import net.thisptr.jackson.jq.internal.misc.JsonNodeUtils;
 import net.thisptr.jackson.jq.internal.operators.AlternativeOperator;
 import net.thisptr.jackson.jq.internal.operators.BinaryOperator;
+import net.thisptr.jackson.jq.internal.tree.ArrayConstruction;
 import net.thisptr.jackson.jq.internal.tree.AssignPipeComponent;
 import net.thisptr.jackson.jq.internal.tree.FormattingFilter;
 import net.thisptr.jackson.jq.internal.tree.FunctionCall;
 import net.thisptr.jackson.jq.internal.tree.IdentifierKeyFieldConstruction;
 import net.thisptr.jackson.jq.internal.tree.NegativeExpression;
+import net.thisptr.jackson.jq.internal.tree.RecursionOperator;
 import net.thisptr.jackson.jq.internal.tree.StringInterpolation;
 import net.thisptr.jackson.jq.internal.tree.StringKeyFieldConstruction;
 import net.thisptr.jackson.jq.internal.tree.ThisObject;
@@ -27,6 +29,7 @@ import net.thisptr.jackson.jq.internal.tree.binaryop.AlternativeOperatorExpressi
 import net.thisptr.jackson.jq.internal.tree.binaryop.SimpleBinaryOperatorExpression;
 import net.thisptr.jackson.jq.internal.tree.binaryop.assignment.ComplexAssignment;
 import net.thisptr.jackson.jq.internal.tree.binaryop.assignment.UpdateAssignment;
+import net.thisptr.jackson.jq.internal.tree.fieldaccess.BracketExtractFieldAccess;
 import net.thisptr.jackson.jq.internal.tree.fieldaccess.BracketFieldAccess;
 import net.thisptr.jackson.jq.internal.tree.fieldaccess.FieldAccess;
 import net.thisptr.jackson.jq.internal.tree.fieldaccess.IdentifierFieldAccess;
@@ -43,7 +46,7 @@ final class TreeCorrections {
   private TreeCorrections() {}
 
   /** Gives the node that stands in for this one, or changes this one and gives it. */
-  static Object of(Object node) {
+  private static Object of(Object node) {
     if (node instanceof FunctionCall && isNumber(SyntaxTree.get(node, "name", String.class))) {
       return number(SyntaxTree.get(node, "name", String.class));
     } else if (node instanceof SimpleBinaryOperatorExpression
@@ -76,6 +79,22 @@ final class TreeCorrections {
       return new AssignPipeComponent(json(as.expr), as.matcher);
     }
     return DestructuringAlternatives.in(node).orElse(node);
+  }
+
+  /**
+   * Like {@link #of}, and sets the limits on the nodes that can repeat work or make a value grow.
+   */
+  static Object limited(Object node) {
+    if (node instanceof ArrayConstruction list && list.q != null) {
+      return new ArrayConstruction(JqLimits.collected(list.q));
+    }
+    Object corrected = of(node);
+    return corrected instanceof FunctionCall
+            || corrected instanceof BracketExtractFieldAccess
+            || corrected instanceof RecursionOperator
+            || corrected instanceof StringInterpolation
+        ? JqLimits.metered((Expression) corrected)
+        : corrected;
   }
 
   /** Whether the name of a call is in truth a number, as {@link ParserTokens} passes it on. */

@@ -9,17 +9,21 @@ import io.agroal.api.security.SimplePassword;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The open connections. After a failover they may all stay open and never answer, so when one has
- * been silent for too long, all are replaced.
+ * been silent for too long, all are replaced. So they are after a failure of the embedded
+ * database's file, which is then opened again.
  */
 final class ConnectionPool implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(ConnectionPool.class);
@@ -31,21 +35,78 @@ final class ConnectionPool implements AutoCloseable {
   private static final int VALIDATION_SECONDS = 2;
   private static final int MOST_CONNECTIONS = 10;
 
-  private final boolean remote;
-  private final AgroalDataSource source;
+  private static final long REOPEN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /**
-   * A separate pool for the SQL of routes. In a shared pool, routes that wait for the writer could
-   * take every connection and leave it none.
+   * @param routes a separate pool for the SQL of routes. In a shared pool, routes that wait for the
+   *     writer could take every connection and leave it none.
+   * @param first keeps an embedded database open while the pools are empty
    */
-  private final AgroalDataSource routes;
+  private record Pools(AgroalDataSource own, AgroalDataSource routes, Connection first) {
+    void close() {
+      routes.close();
+      own.close();
+      try {
+        first.close();
+      } catch (SQLException e) {
+        LOG.debug("The first connection did not close well", e);
+      }
+    }
+  }
 
+  private final DatabaseEngine engine;
   private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+  private volatile Pools pools;
+  private volatile boolean reopening;
+  private @Nullable SQLException whyClosed;
+  private long reopenedAt;
+  private boolean closed;
 
-  ConnectionPool(DatabaseEngine engine, Map<String, String> driverSettings) throws SQLException {
-    remote = engine.shared();
-    source = open(engine, driverSettings, 1);
-    routes = open(engine, driverSettings, 0);
+  ConnectionPool(DatabaseEngine engine) throws SQLException {
+    this.engine = engine;
+    pools = connect(engine);
+  }
+
+  private Pools connect(DatabaseEngine engine) throws SQLException {
+    Connection first = engine.connectFirst();
+    Map<String, String> driverSettings = engine.poolSettings(first);
+    if (engine.shared()) {
+      first.close();
+    }
+    Map<String, String> forRoutes = new HashMap<>(driverSettings);
+    if (engine.shared()) {
+      forRoutes.put(
+          "maxResultBuffer", "48M"); // the driver reads a whole result before it gives a row
+    }
+    return new Pools(open(engine, driverSettings, 1), open(engine, forRoutes, 0), first);
+  }
+
+  private Pools pools() throws SQLException {
+    return engine.isClosedByFailure() || reopening ? reopened() : pools;
+  }
+
+  private synchronized Pools reopened() throws SQLException {
+    if (!engine.isClosedByFailure() || closed) {
+      return pools;
+    }
+    if (whyClosed != null && System.nanoTime() - reopenedAt < REOPEN_NANOS) {
+      throw whyClosed;
+    }
+    reopening = true;
+    try {
+      engine.closeAfter(new SQLException("The database is closed"));
+      pools.close();
+      pools = connect(engine);
+      whyClosed = null;
+      LOG.info("The database is open again");
+      return pools;
+    } catch (SQLException | DatabaseException e) {
+      whyClosed = new SQLException(e.getMessage(), "08003");
+      throw whyClosed;
+    } finally {
+      reopenedAt = System.nanoTime();
+      reopening = false;
+    }
   }
 
   private AgroalDataSource open(
@@ -89,8 +150,18 @@ final class ConnectionPool implements AutoCloseable {
 
   /** Lends a connection for Waybill's own statements. */
   <T> T lend(Work<T> work) {
-    try (Connection connection = borrow(source, OWN_SILENCE_MILLIS)) {
-      return work.on(connection);
+    try (Connection connection = borrow(pools().own, OWN_SILENCE_MILLIS)) {
+      try {
+        return work.on(connection);
+      } catch (SQLException | RuntimeException e) {
+        engine.closeAfter(e); // first, because the pool commits on a connection that it gets back
+        if (e instanceof RuntimeException
+            && !(e instanceof DatabaseException)
+            && engine.isClosedByFailure()) {
+          throw new SQLException(e); // H2's own classes throw unchecked exceptions
+        }
+        throw e;
+      }
     } catch (SQLException e) {
       throw noted(new DatabaseException(e));
     } catch (DatabaseException e) {
@@ -99,18 +170,18 @@ final class ConnectionPool implements AutoCloseable {
   }
 
   Connection forRoute() throws SQLException {
-    return borrow(routes, ROUTE_SILENCE_MILLIS);
+    return borrow(pools().routes, ROUTE_SILENCE_MILLIS);
   }
 
   /** The data source for migrations, which run before any connection has been lent. */
   DataSource source() {
-    return source;
+    return pools.own;
   }
 
   private Connection borrow(DataSource from, int silenceMillis) throws SQLException {
     Connection connection = from.getConnection();
     try {
-      if (remote) {
+      if (engine.shared()) {
         connection.setNetworkTimeout(Runnable::run, silenceMillis);
       }
       return connection;
@@ -121,6 +192,7 @@ final class ConnectionPool implements AutoCloseable {
   }
 
   private DatabaseException noted(DatabaseException failure) {
+    engine.closeAfter(failure);
     if (failure.isSilence()) {
       LOG.warn("The database has stopped answering, so all its connections are replaced");
       for (Connection connection : List.copyOf(open)) {
@@ -130,14 +202,15 @@ final class ConnectionPool implements AutoCloseable {
           LOG.debug("A connection was closed already", e);
         }
       }
-      Stream.of(source, routes).forEach(each -> each.flush(AgroalDataSource.FlushMode.IDLE));
+      Stream.of(pools.own, pools.routes)
+          .forEach(each -> each.flush(AgroalDataSource.FlushMode.IDLE));
     }
     return failure;
   }
 
   @Override
-  public void close() {
-    routes.close();
-    source.close();
+  public synchronized void close() {
+    closed = true;
+    pools.close();
   }
 }

@@ -24,6 +24,15 @@ import org.h2.mvstore.MVStoreException;
 record DataFolder(Path path, String fileSystem) {
   static final String MARK = "waybill.mark";
 
+  /** An empty file that says that the database comes from a backup. Each backup has it. */
+  static final String RESTORED = "waybill.restored";
+
+  /**
+   * Holds the database's version at its last opening. No backup replaces this file, so it reveals
+   * the backups of earlier releases, which lack {@link #RESTORED}.
+   */
+  private static final String OPENED = "waybill.opened";
+
   /**
    * A key in the header of every database file that has had a mark. A file without the key is a
    * backup from an earlier release.
@@ -38,6 +47,15 @@ record DataFolder(Path path, String fileSystem) {
     return path.resolve(MARK);
   }
 
+  Path restoredFile() {
+    return path.resolve(RESTORED);
+  }
+
+  void removeMarks() throws IOException {
+    Files.delete(markFile());
+    Files.deleteIfExists(path.resolve(OPENED));
+  }
+
   /** Creates what is missing. Refuses a damaged database, and then changes nothing. */
   void prepare() {
     try {
@@ -45,13 +63,22 @@ record DataFolder(Path path, String fileSystem) {
         Files.createDirectories(path);
         keepPrivate(path, "rwx------");
       }
-      Found found = verify();
-      if (found == Found.UNMARKED) {
-        adopt();
+      OptionalLong mark = read(markFile());
+      Found found = verify(mark);
+      if ((mark.isPresent() && !found.marked)
+          || (found.version > 0 && found.version < read(path.resolve(OPENED)).orElse(0))) {
+        Files.write(
+            restoredFile(), new byte[0], StandardOpenOption.CREATE, StandardOpenOption.SYNC);
       }
-      if (found != Found.CLOSED) {
-        settle();
+      if (!found.marked) {
+        Files.deleteIfExists(markFile()); // a wrong one must not outlast the marking
       }
+      long version = found.marked && found.closed ? found.version : settle();
+      if (!found.marked) {
+        keepPrivate(file(), "rw-------");
+        mark(version);
+      }
+      Files.write(path.resolve(OPENED), markOf(version), StandardOpenOption.CREATE);
     } catch (IOException e) {
       throw new DatabaseException("waybill.data-dir: cannot create " + path + " (" + e + ")");
     } catch (MVStoreException e) {
@@ -67,20 +94,18 @@ record DataFolder(Path path, String fileSystem) {
     }
   }
 
-  private enum Found {
-    /** New, or restored from a backup without a mark. */
-    UNMARKED,
-    LEFT_OPEN,
-    CLOSED
-  }
+  /**
+   * @param marked false for a new file, a backup without a mark, or a file whose mark was set to 0
+   * @param closed no crash has left it open
+   */
+  private record Found(boolean marked, boolean closed, long version) {}
 
   /**
    * Checks the file against its mark, and throws if commits were lost. A mark of 0 skips the check.
    */
-  private Found verify() throws IOException {
-    OptionalLong mark = readMark();
+  private Found verify(OptionalLong mark) throws IOException {
     if (mark.equals(OptionalLong.of(0)) || (mark.isEmpty() && !Files.exists(file()))) {
-      return Found.UNMARKED;
+      return new Found(false, false, 0);
     }
     if (!Files.exists(file()) || Files.size(file()) == 0) {
       throw damaged(Files.exists(file()) ? "is empty" : "is missing");
@@ -96,34 +121,21 @@ record DataFolder(Path path, String fileSystem) {
       if (store.getCurrentVersion() < expected) {
         throw damaged("lacks its last " + (expected - store.getCurrentVersion()) + " commits");
       }
-      return !marked
-          ? Found.UNMARKED
-          : header.containsKey("clean") ? Found.CLOSED : Found.LEFT_OPEN;
+      return new Found(marked, header.containsKey("clean"), store.getCurrentVersion());
     }
-  }
-
-  private void adopt() throws IOException {
-    Files.write(
-        markFile(),
-        markOf(0),
-        StandardOpenOption.CREATE,
-        StandardOpenOption.TRUNCATE_EXISTING,
-        StandardOpenOption.SYNC);
-    if (!Files.exists(file())) {
-      Files.createFile(file());
-    }
-    keepPrivate(file(), "rw-------");
   }
 
   /**
    * Marks the header, and closes the file properly. After a crash, H2 lists dead chunks whose space
-   * was reused, and a file that is closed with such a list does not open again.
+   * was reused, and a file that is closed with such a list does not open again. Gives the file's
+   * version.
    */
-  private void settle() {
+  private long settle() {
     try (MVStore store = builder().open()) {
       FileCompaction.configure(store);
       store.getStoreHeader().put(MARKED, 1);
       FileCompaction.dropDeadChunks(store);
+      return store.getCurrentVersion();
     }
   }
 
@@ -131,9 +143,8 @@ record DataFolder(Path path, String fileSystem) {
     return new MVStore.Builder().fileName(fileSystem + file()).autoCommitDisabled();
   }
 
-  private OptionalLong readMark() throws IOException {
-    String text =
-        Files.exists(markFile()) ? new String(Files.readAllBytes(markFile()), UTF_8).strip() : "";
+  private static OptionalLong read(Path mark) throws IOException {
+    String text = Files.exists(mark) ? new String(Files.readAllBytes(mark), UTF_8).strip() : "";
     return text.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(text)) : OptionalLong.empty();
   }
 

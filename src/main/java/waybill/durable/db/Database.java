@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -44,15 +45,19 @@ public final class Database implements AutoCloseable {
   }
 
   private void open(Schema schema) {
-    try (Connection first = engine.connectFirst()) {
-      ConnectionPool pool = new ConnectionPool(engine, engine.poolSettings(first));
+    try {
+      ConnectionPool pool = new ConnectionPool(engine);
       try {
         isNew = schema.migrate(pool.source(), engine);
+        pool.lend(
+            connection -> {
+              engine.sync(connection);
+              return true;
+            });
       } catch (DatabaseException e) {
         pool.close();
         throw e;
       }
-      engine.sync(first);
       connections = new Connections(pool, new GroupCommit(pool, engine));
     } catch (SQLException e) {
       throw new DatabaseException(e);
@@ -97,6 +102,11 @@ public final class Database implements AutoCloseable {
     } catch (DatabaseException e) {
       return false;
     }
+  }
+
+  /** When the writer began what it is doing, as System.nanoTime. Nothing while it is idle. */
+  Optional<Long> writingSince() {
+    return Optional.ofNullable(connections().writer().writingSince());
   }
 
   /** Whether this process has made its tables. */

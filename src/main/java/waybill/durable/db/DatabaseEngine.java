@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.function.Function;
 import waybill.base.settings.Settings;
 
 /** What differs between the two databases. */
@@ -71,6 +72,22 @@ public sealed interface DatabaseEngine permits H2, Postgres, InMemory {
     try (Connection connection = connect()) {
       return this + " " + connection.getMetaData().getDatabaseProductVersion();
     }
+  }
+
+  /** Reads the database as it is, without a migration. Gives nothing if there is none yet. */
+  default <T> Optional<T> peek(Function<Sql, T> query) throws SQLException {
+    try (Connection connection = connect();
+        Sql sql = new Sql(connection, shared())) {
+      return Optional.of(query.apply(sql));
+    }
+  }
+
+  /** Closes an embedded database if the failure is one of its file. */
+  default void closeAfter(Throwable failure) {}
+
+  /** Whether a failure has closed an embedded database, which {@link #connectFirst} opens again. */
+  default boolean isClosedByFailure() {
+    return false;
   }
 
   /** Begins a transaction. */

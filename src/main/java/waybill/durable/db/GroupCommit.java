@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.h2.mvstore.MVStoreException;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,10 @@ final class GroupCommit implements AutoCloseable {
     return engine.shared() && since != null && System.nanoTime() - since > STALL_NANOS;
   }
 
+  @Nullable Long writingSince() {
+    return writingSince;
+  }
+
   private void serve() {
     boolean tidying = false;
     for (List<QueuedWrite<?, ?>> group = take(false); group != null; group = take(tidying)) {
@@ -96,11 +101,17 @@ final class GroupCommit implements AutoCloseable {
   }
 
   private boolean tidy(boolean idle) {
+    writingSince = System.nanoTime();
     try {
       return pool.lend(connection -> engine.tidy(connection, idle));
-    } catch (RuntimeException e) {
+    } catch (DatabaseException | MVStoreException e) {
       LOG.debugf("Compacting the database failed: %s", e.getMessage());
       return false;
+    } catch (RuntimeException | Error e) {
+      LOG.error("Compacting the database failed", e);
+      return false;
+    } finally {
+      writingSince = null;
     }
   }
 
@@ -167,8 +178,10 @@ final class GroupCommit implements AutoCloseable {
         engine.begin(sql);
         announcements.addAll(QueuedWrite.runAll(sql, group));
         sql.commit();
-      } catch (RuntimeException | Error e) {
-        if (!(e instanceof DatabaseException failure && failure.isSilence())) {
+      } catch (SQLException | RuntimeException | Error e) {
+        engine.closeAfter(e);
+        if (!engine.isClosedByFailure()
+            && !(e instanceof DatabaseException failure && failure.isSilence())) {
           connection.rollback();
         }
         throw e;

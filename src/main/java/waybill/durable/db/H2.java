@@ -4,23 +4,32 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.h2.api.ErrorCode;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.MVStoreException;
+import org.jspecify.annotations.Nullable;
 import waybill.base.settings.Settings;
 
 /** The embedded database: one file in a folder that only its owner can read. */
 public final class H2 implements DatabaseEngine {
+  private static final int SPARE_USAGES = 1000;
+
   private final DataFolder folder;
   private final FileCompaction compaction = new FileCompaction();
 
@@ -28,6 +37,7 @@ public final class H2 implements DatabaseEngine {
   private final Lock layout = new ReentrantLock();
 
   private volatile long synced;
+  private volatile org.h2.engine.@Nullable Database opened;
 
   /** The {@code retry:} file system reopens a file that an interrupted reader closed. */
   public H2(Path folder) {
@@ -77,6 +87,7 @@ public final class H2 implements DatabaseEngine {
             new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(zip)))) {
       out.putNextEntry(new ZipEntry(DataFolder.MARK));
       out.write(DataFolder.markOf(synced));
+      out.putNextEntry(new ZipEntry(DataFolder.RESTORED));
       storeOf(connection).getFileStore().backup(out);
       return zip;
     } catch (SQLException | IOException | MVStoreException e) {
@@ -90,7 +101,7 @@ public final class H2 implements DatabaseEngine {
   /** Renames the file, so that it is not used again. */
   void retire() throws IOException {
     Files.move(file(), file().resolveSibling("waybill.moved.mv.db"));
-    Files.delete(folder.markFile());
+    folder.removeMarks();
   }
 
   /** WRITE_DELAY=0 writes each commit at once, and only from the committing thread. */
@@ -105,10 +116,79 @@ public final class H2 implements DatabaseEngine {
 
   @Override
   public Connection connectFirst() throws SQLException {
-    folder.prepare();
-    Connection first = DatabaseEngine.super.connectFirst();
-    FileCompaction.configure(storeOf(first));
-    return first;
+    try (var unused = OrderedFiles.allowOpening()) {
+      folder.prepare();
+      Connection first = DatabaseEngine.super.connectFirst();
+      FileCompaction.configure(storeOf(first));
+      opened = sessionOf(first).getDatabase();
+      return first;
+    }
+  }
+
+  @Override
+  public <T> Optional<T> peek(Function<Sql, T> query) throws SQLException {
+    if (!Files.exists(file())) {
+      return Optional.empty();
+    }
+    String readOnly =
+        "jdbc:h2:"
+            + folder.path().resolve("waybill")
+            + ";ACCESS_MODE_DATA=r;DATABASE_TO_LOWER=TRUE;TRACE_LEVEL_FILE=0";
+    try (Connection connection = DriverManager.getConnection(readOnly, username(), password());
+        Sql sql = new Sql(connection, false)) {
+      return Optional.of(query.apply(sql));
+    }
+  }
+
+  /** Whether {@link #peek} has failed because a running Waybill has the file. */
+  public static boolean isInUse(SQLException failure) {
+    return failure.getErrorCode() == ErrorCode.DATABASE_ALREADY_OPEN_1;
+  }
+
+  @Override
+  public synchronized void closeAfter(Throwable failure) {
+    org.h2.engine.Database database = opened;
+    if (database != null && (isClosedByFailure() || isOfFile(failure))) {
+      opened = null;
+      // On a failed store, H2 may release a transaction's version twice. With its count below zero,
+      // every later statement would spin for ever in this very method.
+      for (int spare = 0; spare < SPARE_USAGES; spare++) {
+        database.getStore().getMvStore().registerVersionUsage();
+      }
+      database.shutdownImmediately();
+    }
+  }
+
+  /** A closed channel is that of a store which has failed earlier. */
+  private static boolean isOfFile(Throwable failure) {
+    return failure instanceof MVStoreException
+        ? failure.getCause() instanceof IOException cause
+            && !(cause instanceof ClosedChannelException)
+        : failure.getCause() != null && isOfFile(failure.getCause());
+  }
+
+  @Override
+  public boolean isClosedByFailure() {
+    org.h2.engine.Database database = opened;
+    return database == null || database.isClosing() || database.getStore().getMvStore().isClosed();
+  }
+
+  /** Whether the file is a backup, or has lost commits, and the database does not say so yet. */
+  public boolean wasRestored() {
+    return Files.exists(folder.restoredFile());
+  }
+
+  /** Called once the database has noted its restore. */
+  public void restoreNoted() {
+    try {
+      Files.deleteIfExists(folder.restoredFile());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Path folder() {
+    return folder.path();
   }
 
   /** Forces the file to disk and updates the mark, because an H2 commit never calls fsync. */

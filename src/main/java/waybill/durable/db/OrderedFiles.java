@@ -2,8 +2,12 @@ package waybill.durable.db;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.apache.commons.io.function.IOSupplier;
 import org.h2.store.fs.FileBaseDefault;
 import org.h2.store.fs.FilePath;
 import org.h2.store.fs.FilePathWrapper;
@@ -19,6 +23,8 @@ public final class OrderedFiles extends FilePathWrapper {
    */
   private static final int FOOTER = 128;
 
+  private static final ThreadLocal<Boolean> MAY_OPEN = new ThreadLocal<>();
+
   /** Registers this file system with H2, and gives the prefix that selects it in a file's name. */
   static String register() {
     FilePath.register(new OrderedFiles());
@@ -30,13 +36,35 @@ public final class OrderedFiles extends FilePathWrapper {
     return "ordered";
   }
 
+  /** Lets this thread open database files until the result is closed. */
+  static Opening allowOpening() {
+    MAY_OPEN.set(true);
+    return MAY_OPEN::remove;
+  }
+
+  /** The time during which a thread may open database files. */
+  interface Opening extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  /** After a failure, H2 would open the file for any new connection, without a check for damage. */
   @Override
   public FileChannel open(String mode) throws IOException {
+    if (MAY_OPEN.get() == null) {
+      throw new IOException("the file is closed after a failure");
+    }
     return new Channel(getBase().open(mode));
   }
 
   private static final class Channel extends FileBaseDefault {
     private final FileChannel file;
+
+    /**
+     * H2's {@code retry:} file system would reopen and lock a file that is used after its close.
+     */
+    private final ReadWriteLock closing = new ReentrantReadWriteLock();
+
     private boolean unsynced = true; // a killed process may have left writes in the page cache
 
     Channel(FileChannel file) {
@@ -58,14 +86,19 @@ public final class OrderedFiles extends FilePathWrapper {
       force(true);
       unsynced = true;
       for (long at = position; bytes.hasRemaining(); ) {
-        at += file.write(bytes, at);
+        long from = at;
+        at += whileOpen(() -> file.write(bytes, from));
       }
     }
 
     @Override
     public synchronized void force(boolean metaData) throws IOException {
       if (unsynced) {
-        file.force(true);
+        whileOpen(
+            () -> {
+              file.force(true);
+              return 0;
+            });
         unsynced = false;
       }
     }
@@ -74,18 +107,18 @@ public final class OrderedFiles extends FilePathWrapper {
     protected void implTruncate(long size) throws IOException {
       force(true);
       unsynced = true;
-      file.truncate(size);
+      whileOpen(() -> file.truncate(size));
     }
 
     @Override
     @SuppressWarnings("UnsynchronizedOverridesSynchronized") // a read need not wait for a sync
     public int read(ByteBuffer target, long position) throws IOException {
-      return file.read(target, position);
+      return whileOpen(() -> file.read(target, position));
     }
 
     @Override
     public long size() throws IOException {
-      return file.size();
+      return whileOpen(file::size);
     }
 
     @Override
@@ -95,7 +128,24 @@ public final class OrderedFiles extends FilePathWrapper {
 
     @Override
     protected void implCloseChannel() throws IOException {
-      file.close();
+      closing.writeLock().lock();
+      try {
+        file.close();
+      } finally {
+        closing.writeLock().unlock();
+      }
+    }
+
+    private <T> T whileOpen(IOSupplier<T> use) throws IOException {
+      closing.readLock().lock();
+      try {
+        if (!isOpen()) {
+          throw new ClosedChannelException();
+        }
+        return use.get();
+      } finally {
+        closing.readLock().unlock();
+      }
     }
   }
 }

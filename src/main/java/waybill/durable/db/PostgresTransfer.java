@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Copies an H2 installation into an empty PostgreSQL, in one transaction. */
 public final class PostgresTransfer {
-  private static final int BATCH = 200;
+  private static final int ROW_BYTES = 10_000;
 
   private PostgresTransfer() {}
 
@@ -26,6 +26,12 @@ public final class PostgresTransfer {
   public static Map<String, Long> move(H2 from, Postgres to) throws SQLException, IOException {
     if (!Files.exists(from.file())) {
       throw new DatabaseException("There is no database in " + from + ".");
+    }
+    if (from.wasRestored()) {
+      throw new DatabaseException(
+          "The database in "
+              + from
+              + " comes from a backup. Start Waybill on it once, before you move it.");
     }
     Map<String, Long> counts = new TreeMap<>();
     try (Database source = Database.open(from);
@@ -43,6 +49,8 @@ public final class PostgresTransfer {
             "That PostgreSQL database is in use already. Nothing was moved.");
       }
       sql.update("delete from alert_state");
+      sql.update("delete from last_restore");
+      sql.update("delete from step_name");
       for (String table : tables(new Sql(in, false))) {
         counts.put(table, copy(table, in, out));
       }
@@ -68,6 +76,7 @@ public final class PostgresTransfer {
                 table);
     String list = String.join(", ", columns);
     long rows = 0;
+    long unsent = 0;
     try (Statement lazy = in.createStatement();
         PreparedStatement insert =
             out.prepareStatement(
@@ -80,11 +89,19 @@ public final class PostgresTransfer {
       try (ResultSet found = lazy.executeQuery("select " + list + " from " + table)) {
         while (found.next()) {
           for (int i = 1; i <= columns.size(); i++) {
-            insert.setObject(i, found.getObject(i));
+            Object value = found.getObject(i);
+            unsent +=
+                value instanceof byte[] bytes
+                    ? bytes.length
+                    : value instanceof String text ? text.length() : 0;
+            insert.setObject(i, value);
           }
           insert.addBatch();
-          if (++rows % BATCH == 0) {
+          rows++;
+          unsent += ROW_BYTES;
+          if (unsent >= Pieces.BYTES) {
             insert.executeBatch();
+            unsent = 0;
           }
         }
       }

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -28,6 +29,12 @@ public final class RouteConnections {
   private static final Pattern MAY_WRITE =
       Pattern.compile("(?i)\\b(final|new|old)\\s+table\\b|;\\s*\\S");
 
+  /**
+   * The most rows that a route's query may give. The driver fetches one more, which shows the
+   * excess.
+   */
+  public static final int MOST_ROWS = 50_000;
+
   private RouteConnections() {}
 
   /**
@@ -39,7 +46,7 @@ public final class RouteConnections {
         DataSource.class,
         (self, method, arguments) ->
             switch (method.getName()) {
-              case "getConnection" -> database.get().connectionForRoute();
+              case "getConnection" -> limited(database.get().connectionForRoute());
               case "toString" -> "Waybill's data source";
               case "hashCode" -> System.identityHashCode(self);
               case "equals" -> self == arguments[0];
@@ -49,6 +56,27 @@ public final class RouteConnections {
 
   static Connection takingTurns(Connection connection, Lock turn, DatabaseEngine engine) {
     return proxy(Connection.class, new Turns(connection, false, connection, turn, engine));
+  }
+
+  private static Connection limited(Connection connection) {
+    return proxy(
+        Connection.class,
+        (self, method, arguments) -> {
+          Object result = pass(connection, method, arguments);
+          if (result instanceof Statement statement) {
+            statement.setMaxRows(MOST_ROWS + 1);
+          }
+          return result;
+        });
+  }
+
+  private static @Nullable Object pass(Object target, Method method, Object[] arguments)
+      throws Throwable {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      throw requireNonNull(e.getCause());
+    }
   }
 
   private static <T> T proxy(Class<T> type, InvocationHandler handler) {
@@ -82,6 +110,9 @@ public final class RouteConnections {
         Object result = call(method, arguments);
         engine.sync(connection);
         return result;
+      } catch (SQLException e) {
+        engine.closeAfter(e);
+        throw e;
       } finally {
         turn.unlock();
       }
@@ -99,11 +130,7 @@ public final class RouteConnections {
           && arguments[1] instanceof BigDecimal number) {
         arguments[1] = new BigDecimal(number.unscaledValue(), number.scale());
       }
-      try {
-        return method.invoke(target, arguments);
-      } catch (InvocationTargetException e) {
-        throw requireNonNull(e.getCause());
-      }
+      return pass(target, method, arguments);
     }
   }
 }

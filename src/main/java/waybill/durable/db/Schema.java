@@ -11,6 +11,7 @@ import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.ResourceProvider;
+import org.flywaydb.core.api.callback.Callback;
 import org.flywaydb.core.api.output.MigrateResult;
 import org.flywaydb.core.api.resource.LoadableResource;
 import org.flywaydb.core.internal.resource.classpath.ClassPathResource;
@@ -41,7 +42,8 @@ public record Schema(String history, List<String> scripts) {
           "db/migration/V12__retired_links.sql",
           "db/migration/V14__waits_in_the_journal.sql",
           "db/migration/V15__named_lease.sql",
-          "db/migration/V16__nothing_left_of_purged_runs.sql");
+          "db/migration/V16__nothing_left_of_purged_runs.sql",
+          "db/migration/V17__restores_crashes_and_names.sql");
 
   /** Waybill's tables and those of its features. */
   static Schema whole() {
@@ -71,6 +73,7 @@ public record Schema(String history, List<String> scripts) {
             .resourceProvider(new Listed(wanted))
             .javaMigrationClassProvider(List::of)
             .skipDefaultCallbacks(true)
+            .callbacks(engine.shared() ? new Callback[0] : new Callback[] {new FewRowsInMemory()})
             // H2 commits whenever its cache of ids runs out, so its cache is large.
             // PostgreSQL gets none, because its sessions would then draw ids out of order.
             .placeholders(

@@ -134,6 +134,35 @@ public final class Sql implements AutoCloseable {
     return !list(query, row -> true, values).isEmpty();
   }
 
+  /** The names in a column that leads an index. Each costs one lookup, however large the table. */
+  public List<String> distinct(String column, String table) {
+    List<String> names = new ArrayList<>();
+    // The loop appends a space to get past a name, since no name holds one. With "> ?", H2 would
+    // scan every row of that name.
+    String query =
+        "select "
+            + column
+            + " from "
+            + table
+            + " where "
+            + column
+            + " >= ? order by "
+            + column
+            + " limit 1";
+    for (Optional<String> next = first(query, row -> row.text(column), "");
+        next.isPresent();
+        next = first(query, row -> row.text(column), next.get() + " ")) {
+      names.add(next.get());
+    }
+    return names;
+  }
+
+  public boolean hasTable(String name) {
+    return exists(
+        "select 1 from information_schema.tables where table_name = ? and table_schema = current_schema()",
+        name);
+  }
+
   /** The result of a query that selects one count named {@code n}. */
   public int count(String query, @Nullable Object... values) {
     return list(query, row -> row.count("n"), values).get(0);

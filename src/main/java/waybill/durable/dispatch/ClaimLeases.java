@@ -1,22 +1,21 @@
 package waybill.durable.dispatch;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import waybill.base.Backoff;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.PendingStep;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.StepLeases;
 import waybill.durable.queue.Store;
 
 /** The claims that this process holds. It renews them, and recovers those that others dropped. */
 public final class ClaimLeases {
   private final Store store;
-  private final Backoff backoff;
+  private final HeldEvents heldEvents;
 
   /**
    * The claims by step id and token. The id alone is not enough, because a step that was given back
@@ -27,9 +26,9 @@ public final class ClaimLeases {
   /** A claim, and the System.nanoTime from just before its lease was last taken or renewed. */
   private record Held(Claim claim, long askedAt) {}
 
-  ClaimLeases(Store store, Backoff backoff) {
+  ClaimLeases(Store store, HeldEvents heldEvents) {
     this.store = store;
-    this.backoff = backoff;
+    this.heldEvents = heldEvents;
   }
 
   void hold(Claim claim, long askedAt) {
@@ -38,6 +37,10 @@ public final class ClaimLeases {
 
   void drop(Claim claim) {
     held.remove(key(claim));
+  }
+
+  boolean isEmpty() {
+    return held.isEmpty();
   }
 
   private static List<Long> key(Claim claim) {
@@ -66,9 +69,7 @@ public final class ClaimLeases {
     withHeld(
         (sql, claims) ->
             claims.stream()
-                .filter(
-                    claim ->
-                        store.leases().recover(sql, StepLeases.Abandoned.of(claim), Duration.ZERO))
+                .filter(claim -> store.leases().recover(sql, StepLeases.Abandoned.of(claim)))
                 .toList());
   }
 
@@ -89,14 +90,24 @@ public final class ClaimLeases {
                 .flatMap(name -> store.leases().abandoned(sql, name, all).stream())
                 .toList();
     if (!store.db().read(find).isEmpty()) {
-      store
-          .db()
-          .change(
-              sql ->
-                  find.apply(sql)
-                      .forEach(
-                          step ->
-                              store.leases().recover(sql, step, backoff.after(step.attempts()))));
+      store.db().change(sql -> find.apply(sql).forEach(step -> recover(sql, step)));
+    }
+  }
+
+  private void recover(Sql sql, StepLeases.Abandoned step) {
+    if (store.leases().recover(sql, step) && step.endsProcess()) {
+      sql.list(
+              "select flow, run_key, label, digest, received_at, caller, sender, subject, variables from step join run on run.id = run_id where step.id = ?",
+              row ->
+                  heldEvents.of(
+                      row.text("flow"),
+                      step.name(),
+                      RunOrigin.from(row),
+                      StepLeases.ENDS_PROCESS,
+                      () -> row.text("variables"),
+                      step.runId()),
+              step.stepId())
+          .forEach(events -> store.starts().startAll(sql, events));
     }
   }
 }

@@ -11,10 +11,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -31,6 +33,7 @@ import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.PendingStep;
 import waybill.durable.queue.RunRestarter;
+import waybill.durable.queue.StepNames;
 import waybill.durable.queue.Store;
 
 /** Wakes each consumer when one of its steps is due. No waiting step has a thread or a timer. */
@@ -47,6 +50,8 @@ public final class Dispatcher implements AutoCloseable {
   private final ClaimLeases leases;
   private final Runnable bell;
   private final Scheduler scheduler;
+  private final Duration computeLimit;
+  private final SuspectTurns turns = new SuspectTurns();
   private final Map<String, ClaimFeed> feeds = new ConcurrentHashMap<>();
   private final Map<List<String>, LongAdder> attempts = new ConcurrentHashMap<>();
   private final Map<String, StepRoutes> routes = new ConcurrentHashMap<>();
@@ -62,6 +67,7 @@ public final class Dispatcher implements AutoCloseable {
   public Dispatcher(
       Store store,
       Backoff backoff,
+      Duration computeLimit,
       Secrets secrets,
       Function<Payload, String> readable,
       BackgroundTasks tasks) {
@@ -69,7 +75,8 @@ public final class Dispatcher implements AutoCloseable {
     this.readable = readable;
     this.store = store;
     this.failures = new FailurePolicy(store.clock(), backoff, store.flows());
-    this.leases = new ClaimLeases(store, backoff);
+    this.leases = new ClaimLeases(store, new HeldEvents(this));
+    this.computeLimit = computeLimit;
     this.bell = tasks.add("dispatcher", this::dispatch);
     tasks.add("leases", this::tendLeases);
     tasks.add("journals", this::sweepJournals);
@@ -84,9 +91,7 @@ public final class Dispatcher implements AutoCloseable {
    * Begins to claim. Called when every route has started, so that each hand-off has its consumer.
    */
   public void start() {
-    if (!store.db().shared()) {
-      leases.recover(true);
-    }
+    leases.recover(!store.db().shared());
     store.wakeUps().onDue(name -> Optional.ofNullable(feeds.get(name)).ifPresent(ClaimFeed::poll));
     running = true;
   }
@@ -103,9 +108,13 @@ public final class Dispatcher implements AutoCloseable {
     feeds.values().forEach(ClaimFeed::poll);
   }
 
-  /** Claims no more. */
-  public void drain() {
+  /** Claims no more, and waits for the attempts under way, which begin no further call. */
+  public void drain(Duration patience) {
     running = false;
+    long end = System.nanoTime() + patience.toNanos();
+    while (!leases.isEmpty() && end - System.nanoTime() > 0) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+    }
   }
 
   @Override
@@ -252,6 +261,15 @@ public final class Dispatcher implements AutoCloseable {
     return scheduler;
   }
 
+  public SuspectTurns turns() {
+    return turns;
+  }
+
+  /** How long an attempt may compute, apart from its calls. */
+  public Duration computeLimit() {
+    return computeLimit;
+  }
+
   public FailurePolicy failures() {
     return failures;
   }
@@ -287,6 +305,9 @@ public final class Dispatcher implements AutoCloseable {
       renewedAt = System.nanoTime();
       leases.renew();
       leases.recover(false);
+      if (store.db().shared()) {
+        store.db().change(sql -> StepNames.stillLoaded(sql, feeds.keySet()));
+      }
     }
     FlowPauses pauses = store.pauses();
     if (store.db().read(pauses::anyResuming)) {
@@ -297,13 +318,14 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   /**
-   * Raises a problem for each queued step name that no route consumes. Such steps outlive a renamed
-   * route, and are kept until a route has their name again.
+   * Raises a problem for each queued step name that no route of any node consumes. Such steps
+   * outlive a renamed route, and are kept until a route has their name again.
    */
   private void reportUnconsumed() {
     Map<String, String> causes = new HashMap<>();
+    Set<String> elsewhere = store.db().read(StepNames::loadedOnAnyNode);
     for (String name : store.db().read(PendingStep::names)) {
-      if (!feeds.containsKey(name)) {
+      if (!feeds.containsKey(name) && !elsewhere.contains(name)) {
         causes.put(
             "durable:" + name, "work is waiting for this step, but no loaded route starts from it");
       }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -152,8 +153,11 @@ public final class Scheduler {
     String variables = Json.text(Json.object().set("previous", row.previous(sql)));
     NewStep first =
         dispatcher.asFirst(new NewStep(row.flow(), Payload.json("{}").withVariables(variables)));
+    Instant now = store.now();
+    Instant receivedAt =
+        store.restores().receivedAt(Collections.min(List.of(row.nextAt(), now)), now);
     KnownRun run =
-        store.starts().start(sql, row.flow(), RunOrigin.of(key, store.now()), List.of(first));
+        store.starts().start(sql, row.flow(), RunOrigin.of(key, receivedAt), List.of(first));
     if (run.isNew()) {
       row.started(sql, run.id());
     }

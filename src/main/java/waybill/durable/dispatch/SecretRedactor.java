@@ -40,6 +40,11 @@ public final class SecretRedactor {
     own.add(secret);
   }
 
+  /** Whether the text has a secret that only this attempt knows. */
+  public boolean hasOwnSecret(String text) {
+    return own.stream().anyMatch(text::contains);
+  }
+
   /** Hides the secrets in a URL, a header or a cause. */
   public String inText(String text) {
     return Secrets.hideParameters(hideKnown(text), this::isSendersText);

@@ -92,8 +92,7 @@ public record Erasure(RunTexts texts, WordIndex index) {
       new Retention(texts.store()).empty(ended);
       emptied.addAll(ended);
     }
-    Batches.of(signals, PAGE)
-        .forEach(ids -> db().change(sql -> SentSignals.removeUnneeded(sql, ids)));
+    Batches.of(signals, PAGE).forEach(new Retention(texts.store())::removeSignals);
     index.refresh(emptied);
     return emptied;
   }

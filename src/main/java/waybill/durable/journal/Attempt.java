@@ -50,6 +50,7 @@ public final class Attempt {
   private final CallJournal journal;
   private final SecretRedactor redaction;
   private final JournaledWaits waits;
+  private final AttemptLimits limits;
   private final HandedOn next = new HandedOn();
   private final RecordedCalls calls = new RecordedCalls();
   private final List<Consumer<Sql>> writes = new ArrayList<>();
@@ -71,6 +72,7 @@ public final class Attempt {
     this.unclearAt = claim.unclearAt();
     this.journal = new CallJournal(this, claim, dispatcher.store(), routes);
     this.waits = new JournaledWaits(this, journal, dispatcher.store());
+    this.limits = new AttemptLimits(this, dispatcher);
   }
 
   public void attachTo(Exchange exchange) {
@@ -113,6 +115,10 @@ public final class Attempt {
     return waits;
   }
 
+  public AttemptLimits limits() {
+    return limits;
+  }
+
   public SecretRedactor redaction() {
     return redaction;
   }
@@ -148,9 +154,9 @@ public final class Attempt {
   }
 
   /** Adds a step to the run if this attempt ends as done. */
-  public synchronized void handOff(NewStep step) {
+  public synchronized void handOff(Exchange exchange, NewStep step) {
     requireUnderWay("durable:" + step.name());
-    next.steps.add(step);
+    next.add(claim, step, RoutePosition.of(exchange).countSite());
   }
 
   /** Starts a run of its own if this attempt ends as done. */
@@ -317,6 +323,9 @@ public final class Attempt {
   private AttemptOutcome outcome(Exchange exchange) {
     FailurePolicy failures = dispatcher.failures();
     Throwable failure = haltedBy == null ? FailurePolicy.failureOf(exchange) : haltedBy;
+    if (haltedBy instanceof AttemptLimits.CalledOff) {
+      return new AttemptOutcome.Wait(dispatcher.store().now(), null, null, false);
+    }
     if (haltedBy == null
         && exchange.getException(RejectedExecutionException.class) != null
         && exchange.getContext().isStopping()) {

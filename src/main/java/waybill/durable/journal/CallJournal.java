@@ -31,6 +31,7 @@ import waybill.durable.queue.Claim;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.JournalRows;
 import waybill.durable.queue.KeptKey;
+import waybill.durable.queue.Restores;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.WakeUpKind;
 
@@ -46,6 +47,7 @@ public final class CallJournal {
   private final StepRoutes routes;
   private final JournalRows rows;
   private final JournalWriter writer;
+  private final CallKeys keys;
 
   /** The entries of earlier attempts that no call of this one has been recognised as. */
   private final BitSet unmet = new BitSet();
@@ -58,6 +60,7 @@ public final class CallJournal {
   private final BlamedReplies blamed = new BlamedReplies();
   private final Set<String> noted = new HashSet<>();
   private final Map<String, String> contentByOwnKey = new ConcurrentHashMap<>();
+  private final Supplier<Optional<Restores.Doubt>> restore;
   private @Nullable List<KeptKey> keptKeys;
   private @Nullable Schema5Memo memo;
   private boolean opened;
@@ -72,6 +75,8 @@ public final class CallJournal {
     this.routes = routes;
     this.rows = new JournalRows(claim.stepId());
     this.writer = new JournalWriter(store, claim);
+    this.keys = new CallKeys(store, claim);
+    this.restore = Suppliers.memorize(() -> store.restores().doubtOf(claim));
   }
 
   /**
@@ -114,7 +119,7 @@ public final class CallJournal {
                 new JournalEntry.Identity(
                     call.content(),
                     position.placeOf(visit, routes.digest(), seen),
-                    Digest.of(visit, branch.items()),
+                    position.siteOf(visit),
                     routes.digest()));
     CallMatch match =
         unmet.isEmpty()
@@ -144,6 +149,10 @@ public final class CallJournal {
       (match.doubt() == null ? inherit(journaled) : Optional.of(match.doubt()))
           .ifPresent(journaled::doubt);
     }
+    if (journaled.repeat() != Call.Repeat.LOOK
+        && restore.get().filter(journaled::isExposedBy).isPresent()) {
+      journaled.doubt(CallDoubt.RESTORED);
+    }
     return journaled;
   }
 
@@ -152,13 +161,13 @@ public final class CallJournal {
    * instead if the call may have been made before that restart, or before the upgrade from schema
    * version 5, and cannot be repeated safely.
    */
-  private Optional<String> inherit(JournaledCall call) {
+  private Optional<CallDoubt> inherit(JournaledCall call) {
     if (call.repeat() == Call.Repeat.NEVER
         && memo != null
         && !memo.isComplete()
         && call.job().isEmpty()
         && !decisions.contains(JournalEntry.Decision.SEND_AGAIN)) {
-      return Optional.of("the step was cut off before the upgrade");
+      return Optional.of(CallDoubt.CUT_OFF);
     }
     if (call.repeat() != Call.Repeat.KEYED) {
       return Optional.empty();
@@ -186,7 +195,7 @@ public final class CallJournal {
           call.takeOver(key);
         });
     return own.isEmpty() && kept.stream().anyMatch(key -> key.site().equals(identity.site()))
-        ? Optional.of(CallMatch.EDITED)
+        ? Optional.of(CallDoubt.RESTARTED)
         : Optional.empty();
   }
 
@@ -343,6 +352,10 @@ public final class CallJournal {
 
   byte[] body(JournalEntry entry) {
     return entry.bodySize() == 0 ? new byte[0] : store.db().read(sql -> rows.body(sql, entry));
+  }
+
+  CallKeys keys() {
+    return keys;
   }
 
   JournalWriter writer() {

@@ -18,12 +18,8 @@ import waybill.durable.queue.JournalRows;
  *
  * @param doubt why the call may be one that was made before, in another form
  */
-record CallMatch(@Nullable JournalEntry entry, @Nullable String doubt) {
+record CallMatch(@Nullable JournalEntry entry, @Nullable CallDoubt doubt) {
   static final CallMatch NONE = new CallMatch(null, null);
-
-  static final String EDITED =
-      "the route was edited while this step was half done, and the step has made another call that no longer fits";
-  private static final String CHANGED = "this line of the route has sent something else before";
 
   /**
    * Looks among the entries that no other call of the attempt has taken.
@@ -74,10 +70,10 @@ record CallMatch(@Nullable JournalEntry entry, @Nullable String doubt) {
             ofLine.stream().filter(CallMatch::hadEffect))
         .findAny()
         .isPresent()) {
-      return new CallMatch(null, CHANGED);
+      return new CallMatch(null, CallDoubt.CHANGED);
     }
     return edited
-        ? new CallMatch(null, EDITED)
+        ? new CallMatch(null, CallDoubt.EDITED)
         : new CallMatch(ofLine.stream().findFirst().orElse(null), null);
   }
 

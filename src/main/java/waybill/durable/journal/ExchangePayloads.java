@@ -274,9 +274,15 @@ public final class ExchangePayloads {
     }
   }
 
-  /** Gives the step's last body with its secrets hidden, to be stored as the run's result. */
+  /**
+   * Gives the step's last body with its secrets hidden, to be stored as the run's result. A text
+   * with an approver's code or link is left out.
+   */
   static Payload result(Payload body, SecretRedactor redaction) {
     String text = new String(body.body(), UTF_8);
+    if (body.form() == Payload.Form.TEXT && redaction.hasOwnSecret(text)) {
+      return new Payload(Payload.Form.NONE, null, new byte[0], "{}");
+    }
     String hidden = redaction.inResult(text);
     return unmarked(hidden.equals(text) ? body : body.withBody(hidden.getBytes(UTF_8)));
   }

@@ -2,10 +2,10 @@ package waybill.durable.journal;
 
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import waybill.base.Digest;
 
 /** One line of execution in a step: its main line, or a branch of a split or multicast. */
 public final class ExecutionBranch {
@@ -66,7 +66,7 @@ public final class ExecutionBranch {
 
   /** Notes an answer from outside, by its digest. Such an answer may differ on the next attempt. */
   synchronized void see(String digest) {
-    seen += HexFormat.fromHexDigitsToLong(digest, 0, 16);
+    seen += Digest.number(digest);
   }
 
   public synchronized void look(String digest) {

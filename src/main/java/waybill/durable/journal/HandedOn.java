@@ -1,7 +1,10 @@
 package waybill.durable.journal;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import waybill.base.Digest;
 import waybill.durable.queue.AttemptOutcome;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.Lane;
@@ -18,6 +21,17 @@ final class HandedOn {
   final List<NewStep> steps = new ArrayList<>();
   final List<NewRun> runs = new ArrayList<>();
   final List<NewSignal> signals = new ArrayList<>();
+
+  private final Map<Long, Integer> alike = new HashMap<>();
+
+  /**
+   * Adds a step that is handed off at that site. Equal items of a split are told apart by their
+   * count.
+   */
+  void add(Claim from, NewStep step, String site) {
+    int count = alike.merge(Digest.number(site), 1, Integer::sum);
+    steps.add(step.withLineage(Digest.number(Digest.of(from.lineage() + " " + count, site))));
+  }
 
   boolean isEmpty() {
     return steps.isEmpty() && runs.isEmpty() && signals.isEmpty();

@@ -8,16 +8,15 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
-import waybill.base.Causes;
 import waybill.base.Digest;
 import waybill.durable.GiveUp;
-import waybill.durable.Hold;
 import waybill.durable.TryAgain;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.JournalEntry.State;
 import waybill.durable.queue.KeptKey;
+import waybill.durable.queue.Restores;
 
 /**
  * One call and its entry in the journal. Its {@link State} says what is known of its effect, and
@@ -32,6 +31,7 @@ public final class JournaledCall {
   private final Supplier<JournalEntry.Identity> identity;
   private final @Nullable JournalEntry known;
   private final int ordinal;
+  private final String keyPlace;
 
   private State state = State.NO_EFFECT;
   private CallResult result = CallResult.NONE;
@@ -39,7 +39,7 @@ public final class JournaledCall {
   private IdempotencyKey key;
 
   /** Why a person must be asked before the call is made, whatever its state. */
-  private @Nullable String doubt;
+  private @Nullable CallDoubt doubt;
 
   /**
    * The latest sending of the call.
@@ -67,6 +67,7 @@ public final class JournaledCall {
     this.identity = identity;
     this.known = known;
     this.ordinal = ordinal;
+    keyPlace = repeat == Call.Repeat.KEYED ? journal.keys().placeAt(identity().site()) : "";
     key = new IdempotencyKey(call.inherited().key());
     if (known != null) {
       resume(known);
@@ -112,11 +113,11 @@ public final class JournaledCall {
     String own = call.terms().ownKey();
     if (own != null) {
       if (state == State.UNCLEAR && key.text() != null && !own.equals(key.text())) {
-        doubt = "it had another key then, so a repeat would not be recognised";
+        doubt = CallDoubt.OTHER_KEY;
       } else if (state == State.UNCLEAR
           && known != null
           && new RepeatedCall(call, identity(), known).sendsOtherValues()) {
-        doubt = "it had other values then, which the service would keep";
+        doubt = CallDoubt.OTHER_VALUES;
       }
       key = new IdempotencyKey(own, false, key.kept());
     }
@@ -141,7 +142,7 @@ public final class JournaledCall {
         || state == State.UNKNOWN
         || state == State.ASKED
         || (state == State.UNCLEAR && repeat == Call.Repeat.NEVER)) {
-      return ask(exchange, requireNonNullElse(doubt, "Waybill has no answer to it"));
+      return ask(exchange, requireNonNullElse(doubt, CallDoubt.NO_ANSWER));
     } else if (result instanceof CallResult.Failed earlier) {
       throw failed(earlier.failure());
     } else if (result instanceof CallResult.Replied earlier) {
@@ -179,11 +180,7 @@ public final class JournaledCall {
       answer = sender.send(this);
     } catch (Exception e) {
       if (state == State.UNKNOWN && !(e instanceof GiveUp)) {
-        return ask(
-            exchange,
-            e instanceof TryAgain || e instanceof Hold
-                ? String.valueOf(e.getMessage())
-                : Causes.describe(e));
+        return ask(exchange, CallDoubt.after(e));
       }
       if (state != State.POLLING) {
         result = CallResult.of(e);
@@ -239,12 +236,8 @@ public final class JournaledCall {
    * Holds the step and asks a person whether the call arrived. If parallel calls are unknown too,
    * they are asked about afterwards, one at a time.
    */
-  private Optional<Call.Answer> ask(Exchange exchange, String why) {
-    Hold question =
-        new Hold(
-            "%s may have arrived: %s. Look there, then send it again or say that it arrived."
-                .formatted(call.description(), why));
-    boolean first = journal.attempt().halt(exchange, question);
+  private Optional<Call.Answer> ask(Exchange exchange, CallDoubt why) {
+    boolean first = journal.attempt().halt(exchange, why.about(call));
     if (first || doubt == null) {
       moveTo(
           first ? State.ASKED : State.UNKNOWN,
@@ -256,8 +249,9 @@ public final class JournaledCall {
 
   private void save(boolean redelivered) {
     boolean spoiled = key.spoiled() && state != State.DONE && state != State.POLLING;
+    boolean unsent = doubt != null && doubt.unsent();
     StoredCall stored =
-        new StoredCall(result, redelivered, spoiled, call.terms().apartFromSession());
+        new StoredCall(result, redelivered, spoiled, unsent, call.terms().apartFromSession());
     State saved = state;
     String savedKey = key.text();
     JournalEntry.Decision decision = known == null ? null : known.decision();
@@ -288,17 +282,10 @@ public final class JournaledCall {
     journal.writer().flushIfFull();
   }
 
-  /** The key of a {@link Call.Repeat#KEYED} call. */
-  public String key() {
+  /** The key of a {@link Call.Repeat#KEYED} call. A new one also follows from {@code detail}. */
+  public String key(String detail) {
     if (key.text() == null) {
-      key =
-          new IdempotencyKey(
-              Digest.of(
-                  claim.origin().key(),
-                  claim.createdAt() + " " + claim.stepId(),
-                  call.content(),
-                  identity().site(),
-                  position.branch().indexes()));
+      key = new IdempotencyKey(journal.keys().keyAt(keyPlace + detail));
     }
     return requireNonNull(key.text());
   }
@@ -383,7 +370,18 @@ public final class JournaledCall {
     moveTo(State.NO_EFFECT, CallResult.NONE);
   }
 
-  void doubt(String why) {
+  /**
+   * Whether the call would take effect twice if it had been sent in a time that a restore has
+   * erased.
+   */
+  boolean isExposedBy(Restores.Doubt restore) {
+    boolean unsafe =
+        repeat == Call.Repeat.NEVER
+            || (restore.keysDiffer() && repeat == Call.Repeat.KEYED && key.text() == null);
+    return unsafe && state == State.NO_EFFECT && (known == null || known.decision() == null);
+  }
+
+  void doubt(CallDoubt why) {
     doubt = why;
   }
 

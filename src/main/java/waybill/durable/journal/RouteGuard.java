@@ -17,6 +17,7 @@ import org.apache.camel.model.IdempotentConsumerDefinition;
 import org.apache.camel.model.MulticastDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.SplitDefinition;
+import org.apache.camel.model.ToDefinition;
 import org.apache.camel.model.TryDefinition;
 import org.apache.camel.model.language.ExpressionDefinition;
 import org.apache.camel.processor.idempotent.NoMessageIdException;
@@ -40,10 +41,17 @@ public final class RouteGuard implements InterceptStrategy {
     MULTICAST,
     SPLIT,
     SPLIT_WITHOUT_RESULT,
+    LOOP,
+    /** It calls the outside, or is a delay. */
+    WAITS,
     TRY,
     REMOVES_PROPERTIES,
     /** It sets the body to a value whose type is known, so a text is not to be read as JSON. */
     SETS_TYPED_BODY;
+
+    boolean repeats() {
+      return this == LOOP || this == SPLIT || this == SPLIT_WITHOUT_RESULT;
+    }
 
     boolean fansOut() {
       return this == MULTICAST || this == SPLIT || this == SPLIT_WITHOUT_RESULT;
@@ -69,6 +77,8 @@ public final class RouteGuard implements InterceptStrategy {
      */
     Exception place(ProcessorDefinition<?> pattern, Exception failure, boolean isOwn);
   }
+
+  private static final Pattern INSIDE = Pattern.compile("(direct|durable|log|read|run)\\b");
 
   /** A Simple expression that only passes a value on. */
   private static final Pattern ONE_VALUE =
@@ -135,6 +145,12 @@ public final class RouteGuard implements InterceptStrategy {
     }
     return switch (definition.getShortName()) {
       case "doTry" -> Kind.TRY;
+      case "loop" -> Kind.LOOP;
+      case "delay" -> Kind.WAITS;
+      case "to" ->
+          definition instanceof ToDefinition to && INSIDE.matcher(to.getEndpointUri()).lookingAt()
+              ? Kind.PLAIN
+              : Kind.WAITS;
       case "removeProperties" -> Kind.REMOVES_PROPERTIES;
       case "setBody", "transform" ->
           definition instanceof ExpressionNode sets && isTyped(sets.getExpression())
@@ -176,7 +192,7 @@ public final class RouteGuard implements InterceptStrategy {
       }
       Runnable restore = keepOwnState(exchange, attempt);
       RoutePosition position = RoutePosition.enter(exchange, node);
-      if (attempt != null && position.haltIfUnsettled(exchange, attempt)) {
+      if (attempt != null && !mayBegin(exchange, position, attempt)) {
         position.leave(exchange);
         callback.done(true);
         return true;
@@ -189,6 +205,9 @@ public final class RouteGuard implements InterceptStrategy {
       AsyncCallback leave =
           sync -> {
             left.set(true);
+            if (attempt != null && node.kind() == Kind.WAITS) {
+              attempt.limits().waited();
+            }
             restore.run();
             followBody.run();
             position.leave(exchange);
@@ -207,6 +226,12 @@ public final class RouteGuard implements InterceptStrategy {
         leave.done(true);
         return true;
       }
+    }
+
+    private boolean mayBegin(Exchange exchange, RoutePosition position, Attempt attempt) {
+      return !position.haltIfUnsettled(exchange, attempt)
+          && (node.kind() != Kind.WAITS || attempt.limits().mayWait(exchange))
+          && (!position.isRepeating() || attempt.limits().mayRepeat(exchange));
     }
 
     /**

@@ -77,6 +77,20 @@ public final class RoutePosition {
     return Digest.of(routesDigest, visit, branch.indexes(), String.valueOf(seen));
   }
 
+  /** Counts a visit, and gives a digest of it and of the item of each split around it. */
+  String countSite() {
+    return siteOf(countVisit());
+  }
+
+  String siteOf(String visit) {
+    return Digest.of(visit, branch.items());
+  }
+
+  /** Whether this is inside a loop or a split, which may go on for long. */
+  boolean isRepeating() {
+    return node.kind().repeats() || (outer != null && outer.isRepeating());
+  }
+
   public ExecutionBranch branch() {
     return branch;
   }

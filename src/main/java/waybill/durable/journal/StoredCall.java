@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
 import waybill.durable.queue.JournalEntry;
+import waybill.durable.queue.UnknownCall;
 
 /**
  * What a call's entry in the journal holds beside its state.
@@ -12,10 +13,15 @@ import waybill.durable.queue.JournalEntry;
  * @param redelivered the call was being sent again after this result, which therefore is not
  *     replayed
  * @param keySpoiled the service would answer the call's key with the same error for ever
+ * @param unsent see {@link CallDoubt}
  * @param apartFromSession see {@link Call.Terms}
  */
 record StoredCall(
-    CallResult result, boolean redelivered, boolean keySpoiled, @Nullable String apartFromSession) {
+    CallResult result,
+    boolean redelivered,
+    boolean keySpoiled,
+    boolean unsent,
+    @Nullable String apartFromSession) {
   private static final String REDELIVERED = "retried";
   private static final String KEY_SPOILED = "keySpoiled";
   private static final String APART_FROM_SESSION = "apartFromSession";
@@ -26,11 +32,13 @@ record StoredCall(
         entry.answer() == null ? Json.object() : (ObjectNode) Json.parse(entry.answer());
     boolean redelivered = json.remove(REDELIVERED) != null;
     boolean keySpoiled = json.remove(KEY_SPOILED) != null;
+    boolean unsent = json.remove(UnknownCall.UNSENT) != null;
     JsonNode apart = json.remove(APART_FROM_SESSION);
     return new StoredCall(
         CallResult.from(entry.state(), json),
         redelivered,
         keySpoiled,
+        unsent,
         apart == null ? null : apart.asText());
   }
 
@@ -38,6 +46,9 @@ record StoredCall(
     ObjectNode json = result.toJson();
     if (redelivered) {
       json.put(REDELIVERED, true);
+    }
+    if (unsent) {
+      json.put(UnknownCall.UNSENT, true);
     }
     if (keySpoiled) {
       json.put(KEY_SPOILED, true);

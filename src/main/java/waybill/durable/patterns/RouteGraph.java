@@ -13,6 +13,7 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.model.Model;
 import waybill.base.Digest;
 import waybill.durable.dispatch.StepRoutes;
+import waybill.durable.journal.RunKeys;
 
 /** The loaded routes, and how they pass work to each other. */
 public final class RouteGraph {
@@ -43,6 +44,25 @@ public final class RouteGraph {
         !before.isEmpty()
             && before.stream().allMatch(route -> route.sendsTo(step) && route.buildsBodyFor(step)),
         reach(List.of(step), calls).stream().anyMatch(LoadedRoute::catchesFailures));
+  }
+
+  /** Whether runs can begin at the step. */
+  public boolean isFlow(LoadedRoute step) {
+    String repository = step.input().path() + RunKeys.SUFFIX;
+    return step.isEntrance()
+        || reach(List.of(step), (to, from) -> !from.isStep() && from.sendsTo(to)).stream()
+            .anyMatch(route -> !route.isStep() && !route.input().scheme().equals("direct"))
+        || routes.stream()
+            .anyMatch(
+                route ->
+                    route
+                        .texts()
+                        .anyMatch(
+                            text ->
+                                route
+                                    .resolve(text)
+                                    .replaceFirst("^#(bean:)?", "")
+                                    .equals(repository)));
   }
 
   /** Whether the step is an undo, or one that an undo hands off to. */

@@ -26,7 +26,12 @@ final class AttemptRecorder {
       String calls) {}
 
   private record Requeued(
-      long stepId, Next next, int attempts, @Nullable String cause, @Nullable Instant unclearAt) {}
+      long stepId,
+      Next next,
+      int attempts,
+      int crashes,
+      @Nullable String cause,
+      @Nullable Instant unclearAt) {}
 
   static final SetWrite<Tried> HISTORY =
       new Columns<Tried>("attempt")
@@ -47,6 +52,7 @@ final class AttemptRecorder {
           .time("due_at", each -> each.next.due)
           .number("token", any -> null)
           .count("attempts", Requeued::attempts)
+          .count("crashes", Requeued::crashes)
           .text("cause", Requeued::cause)
           .time("unclear_at", Requeued::unclearAt)
           .update();
@@ -126,6 +132,7 @@ final class AttemptRecorder {
               claim.stepId(),
               next,
               waits ? claim.attempt() - 1 : claim.attempt(),
+              waits && !progressed ? claim.crashes() : 0,
               next.cause == null && !progressed ? claim.cause() : next.cause,
               report.unclearAt()));
       if (next.signal != null) {

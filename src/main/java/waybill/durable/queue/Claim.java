@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
  * The right to try one step, for as long as its lease is renewed.
  *
  * @param attempt counts from 1
+ * @param crashes see {@link StepLeases}
+ * @param lineage see {@link NewStep}
  * @param lane the state that the step was claimed from
  * @param undoing the step is an undo, or part of one
  * @param createdAt the run's start
@@ -19,6 +21,8 @@ public record Claim(
     String step,
     long token,
     int attempt,
+    int crashes,
+    long lineage,
     Lane lane,
     boolean undoing,
     long runId,

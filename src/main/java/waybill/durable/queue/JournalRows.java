@@ -16,7 +16,7 @@ import waybill.durable.db.Sql;
 /** The stored journal of one step. */
 public record JournalRows(long stepId) {
   /** The SQL for {@link JournalEntry#mayBeDoubled}. */
-  private static final String MAY_BE_DOUBLED =
+  static final String MAY_BE_DOUBLED =
       "(state in ('unknown', 'asked', 'polling', 'done') or (state = 'unclear' and call_key is not null))";
 
   private static final int ROWS_A_SWEEP = 500;
@@ -80,6 +80,13 @@ public record JournalRows(long stepId) {
             routes)
         .forEach(found::set);
     return found;
+  }
+
+  public List<String> keys(Sql sql) {
+    return sql.list(
+        "select call_key from journal where step_id = ? and call_key is not null",
+        row -> row.text("call_key"),
+        stepId);
   }
 
   /** The waits and ids, oldest first. */

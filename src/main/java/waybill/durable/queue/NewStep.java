@@ -8,11 +8,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param undo an undo to record when the step is added, instead of at its first attempt
  * @param bulk it comes from a large fan-out, so it queues in {@link Lane#BULK}
+ * @param lineage a digest of the hand-offs that lead to it. It differs from that of every other
+ *     step of the run with its name, and is the same if the run is made again after a restore.
  */
 public record NewStep(
-    String name, Payload payload, Start start, @Nullable Undo undo, boolean bulk) {
+    String name, Payload payload, Start start, @Nullable Undo undo, boolean bulk, long lineage) {
   public NewStep(String name, Payload payload, Start start, @Nullable Undo undo) {
-    this(name, payload, start, undo, false);
+    this(name, payload, start, undo, false, 0);
   }
 
   public NewStep(String name, Payload payload) {
@@ -24,7 +26,11 @@ public record NewStep(
   }
 
   public NewStep inBulk() {
-    return new NewStep(name, payload, start, undo, true);
+    return new NewStep(name, payload, start, undo, true, lineage);
+  }
+
+  public NewStep withLineage(long digest) {
+    return new NewStep(name, payload, start, undo, bulk, digest);
   }
 
   public boolean isJoin() {

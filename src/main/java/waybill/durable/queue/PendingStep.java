@@ -1,10 +1,8 @@
 package waybill.durable.queue;
 
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -71,18 +69,9 @@ public record PendingStep(long stepId, String state, boolean undoing, @Nullable 
     JournalRows.discard(sql, stepIds);
   }
 
-  /** The names of all unfinished steps. Each costs one index lookup, however long the queue. */
+  /** The names of all unfinished steps. */
   public static List<String> names(Sql sql) {
-    List<String> names = new ArrayList<>();
-    // The loop appends a space to get past a name, since no name holds one. With "name > ?", H2
-    // would scan every row of that name.
-    String query = "select name from pending where name >= ? order by name limit 1";
-    for (Optional<String> next = sql.first(query, row -> row.text("name"), "");
-        next.isPresent();
-        next = sql.first(query, row -> row.text("name"), next.get() + " ")) {
-      names.add(next.get());
-    }
-    return names;
+    return sql.distinct("name", "pending");
   }
 
   /** The runs that have a held step, newest first. */

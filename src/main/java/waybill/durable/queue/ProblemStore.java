@@ -63,22 +63,22 @@ public final class ProblemStore {
             .toList());
   }
 
-  /** Raises a standing problem of the step. */
-  void raiseForStep(Sql sql, long runId, long stepId, String cause) {
-    raiseFor(sql, "step:" + stepId, runId, cause, true);
+  /** Raises the problem of a step that is held. */
+  void raiseHold(Sql sql, long runId, long stepId, String cause) {
+    raiseFor(sql, "step:" + stepId, runId, cause);
   }
 
   /** Raises a problem that is told once. A run may have one for each cause. */
   public void raiseForRun(Sql sql, long runId, String cause) {
-    raiseFor(sql, "run:" + runId + ":" + Digest.of(cause), runId, cause, false);
+    raiseFor(sql, "run:" + runId + ":" + Digest.of(cause), runId, cause);
   }
 
-  private void raiseFor(Sql sql, String topic, long runId, String cause, boolean standing) {
+  private void raiseFor(Sql sql, String topic, long runId, String cause) {
     raise(
         sql,
         sql.list(
             "select flow, label from run where id = ?",
-            row -> new Raised(topic, runId, row.text("flow"), row.text("label"), cause, standing),
+            row -> new Raised(topic, runId, row.text("flow"), row.text("label"), cause, false),
             runId));
   }
 

@@ -155,7 +155,11 @@ public final class RunLifecycle {
               ? cause.substring(CANCELLED_BY.length())
               : null;
       Payload payload = undo.get().over(steps.payload(sql, undo.get().stepId()), who);
-      steps.add(sql, id, new NewStep(undo.get().name(), payload), true);
+      steps.add(
+          sql,
+          id,
+          new NewStep(undo.get().name(), payload).withLineage(~undo.get().lineage()),
+          true);
       return;
     }
     if (run.state() == RunState.FAILING) {

@@ -89,7 +89,9 @@ public record RunRestarter(Store store) {
     SentSignals.rewind(sql, id);
     Payload input =
         corrected == null ? original.get() : corrected.withVariables(original.get().variables());
-    store.steps().add(sql, id, new NewStep(flow, input), false);
+    // A service may have refused the first input, and would refuse another under the same key.
+    long lineage = -sql.count("select count(*) as n from step where run_id = ?", id);
+    store.steps().add(sql, id, new NewStep(flow, input).withLineage(lineage), false);
     return true;
   }
 }

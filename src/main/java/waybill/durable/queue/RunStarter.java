@@ -43,8 +43,10 @@ public final class RunStarter {
   private final Clock clock;
   private final StepStore steps;
   private final ProblemStore problems;
+  private final Restores restores;
 
-  RunStarter(Clock clock, StepStore steps, ProblemStore problems) {
+  RunStarter(Clock clock, StepStore steps, ProblemStore problems, Restores restores) {
+    this.restores = restores;
     this.clock = clock;
     this.steps = steps;
     this.problems = problems;
@@ -113,6 +115,7 @@ public final class RunStarter {
           new KnownRun(
               id, wanted.flow, wanted.origin, clock.instant().truncatedTo(ChronoUnit.MICROS), true);
       runs.add(run);
+      restores.started(sql, run, wanted.startedBy);
       if (wanted.startedBy != null) {
         links.add(Map.entry(id, wanted.startedBy));
       }

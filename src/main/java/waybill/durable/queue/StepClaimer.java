@@ -165,7 +165,8 @@ public final class StepClaimer {
   private static Supplier<List<Claim>> due(
       Sql sql, String name, Lane lane, int most, long token, Instant now) {
     String queued =
-        "select step_id, due_at, attempts, undoing, unclear_at, cause from pending"
+        "select step_id, due_at, attempts, undoing, unclear_at, cause, coalesce(crashes, 0) as crashes,"
+            + " coalesce(lineage, step_id) as lineage from pending"
             + " where name = ? and state = ? and due_at between ? and ? order by name, state, due_at limit ?";
     return sql.soon(
         "select due.*, run_id, form, content_type, variables, body_size, body, flow, run_key,"
@@ -179,6 +180,8 @@ public final class StepClaimer {
                 name,
                 token,
                 row.count("attempts") + 1,
+                row.count("crashes"),
+                row.number("lineage"),
                 lane,
                 row.flag("undoing"),
                 row.number("run_id"),
@@ -214,7 +217,8 @@ public final class StepClaimer {
       taken.add(claim);
       ids.add(claim.stepId());
       if (demand.undo != null && !claim.undoing()) {
-        toUndo.add(new UndoStack.Entry(claim.runId(), claim.stepId(), demand.undo));
+        toUndo.add(
+            new UndoStack.Entry(claim.runId(), claim.stepId(), claim.lineage(), demand.undo));
       }
     }
     if (!taken.isEmpty()) {

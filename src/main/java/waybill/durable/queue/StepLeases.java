@@ -10,9 +10,19 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import waybill.durable.db.Sql;
 
-/** Checks and renews the leases of running steps, and recovers those whose holder is gone. */
+/**
+ * Checks and renews the leases of running steps, and recovers those whose holder is gone.
+ *
+ * <p>Such a step is a suspect, because it may be what ended the process. Its count of crashes is
+ * then 1, and rises as each further attempt begins, until one of them ends.
+ */
 public final class StepLeases {
-  static final String INTERRUPTED = "Waybill stopped in the middle of this step";
+  private static final String INTERRUPTED = "Waybill stopped in the middle of this step";
+
+  public static final String ENDS_PROCESS =
+      "Waybill has stopped three times during this step, the last time while it ran alone. It may need more memory than there is. Mend its route or give Waybill a larger heap, and retry.";
+
+  private static final int MOST_CRASHES = 3;
 
   private final Clock clock;
   private final WakeUps wakeUps;
@@ -59,7 +69,7 @@ public final class StepLeases {
    */
   public List<Abandoned> abandoned(Sql sql, String name, boolean all) {
     return sql.list(
-        "select * from pending where name = ? and state = 'running'"
+        "select step_id, run_id, token, attempts, greatest(1, coalesce(crashes, 0)) as crashes from pending where name = ? and state = 'running'"
             + (all ? "" : " and due_at < current_timestamp"),
         row ->
             new Abandoned(
@@ -68,7 +78,7 @@ public final class StepLeases {
                 name,
                 row.number("token"),
                 row.count("attempts"),
-                INTERRUPTED.equals(row.textOrNull("cause"))),
+                row.count("crashes")),
         name);
   }
 
@@ -87,19 +97,27 @@ public final class StepLeases {
         lease.toSeconds());
   }
 
-  /**
-   * Makes an abandoned step due again. A step that was abandoned twice in a row may be what kills
-   * the process, so it waits for {@code suspectsWait} and is reported as a problem.
-   */
-  public boolean recover(Sql sql, Abandoned step, Duration suspectsWait) {
+  /** Counts the crash that may come, before a suspect's attempt begins. */
+  public void beginSuspect(Sql sql, Claim claim) {
+    sql.later(
+        "update pending set crashes = ? where step_id = ? and token = ?",
+        claim.crashes() + 1,
+        claim.stepId(),
+        claim.token());
+  }
+
+  /** Makes an abandoned step due again, or holds it if it is what ends the process. */
+  public boolean recover(Sql sql, Abandoned step) {
     Instant now = clock.instant();
+    boolean held = step.endsProcess();
     int changed =
         sql.update(
-            "update pending set state = 'retrying', token = null, due_at = ?, cause = ?, unclear_at = ?"
-                + " where step_id = ? and token = ?",
-            step.again() ? now.plus(suspectsWait) : now,
-            INTERRUPTED,
+            "update pending set state = ?, token = null, due_at = ?, cause = ?, unclear_at = ?, crashes = ? where step_id = ? and token = ?",
+            held ? "held" : "retrying",
+            held ? null : now,
+            held ? ENDS_PROCESS : INTERRUPTED,
             now,
+            Math.min(step.crashes(), MOST_CRASHES - 1),
             step.stepId(),
             step.token());
     if (changed > 0) {
@@ -115,8 +133,8 @@ public final class StepLeases {
                   "interrupted",
                   INTERRUPTED,
                   AttemptReport.NO_CALLS)));
-      if (step.again()) {
-        problems.raiseForStep(sql, step.runId(), step.stepId(), INTERRUPTED + ", more than once");
+      if (held) {
+        problems.raiseHold(sql, step.runId(), step.stepId(), ENDS_PROCESS);
       }
       wakeUps.announce(sql, step.name());
     }
@@ -125,10 +143,20 @@ public final class StepLeases {
 
   /** A running step whose holder is gone. */
   public record Abandoned(
-      long stepId, long runId, String name, long token, int attempts, boolean again) {
+      long stepId, long runId, String name, long token, int attempts, int crashes) {
+    public boolean endsProcess() {
+      return crashes >= MOST_CRASHES;
+    }
+
+    /** For a claim that is given back without a crash. */
     public static Abandoned of(Claim claim) {
       return new Abandoned(
-          claim.stepId(), claim.runId(), claim.step(), claim.token(), claim.attempt(), false);
+          claim.stepId(),
+          claim.runId(),
+          claim.step(),
+          claim.token(),
+          claim.attempt(),
+          claim.crashes());
     }
   }
 }

@@ -46,6 +46,7 @@ public final class StepStore {
           .number("run_id", each -> each.added.runId)
           .text("name", each -> each.added.step.name())
           .flag("undoing", each -> each.added.undoing)
+          .number("lineage", each -> each.added.step.lineage())
           .text("state", Queued::state)
           .time("due_at", Queued::due)
           .text("cause", Queued::cause)
@@ -99,7 +100,7 @@ public final class StepStore {
         handedOff.add(added);
       }
       if (step.undo() != null) {
-        toUndo.add(new UndoStack.Entry(added.runId, added.id, step.undo()));
+        toUndo.add(new UndoStack.Entry(added.runId, added.id, step.lineage(), step.undo()));
       }
     }
     sql.writeAll(STEPS, rows);

@@ -20,6 +20,8 @@ public record Store(
     ProblemStore problems,
     UndoStack undos,
     FlowTraits flows,
+    Restores restores,
+    StepNames names,
     RunListeners listeners) {
 
   public static Store on(Database db, Clock clock) {
@@ -33,7 +35,8 @@ public record Store(
     RunListeners listeners = new RunListeners();
     RunLifecycle runs = new RunLifecycle(clock, steps, wakeUps, problems, undos, listeners);
 
-    RunStarter starts = new RunStarter(clock, steps, problems);
+    Restores restores = new Restores(db, flows);
+    RunStarter starts = new RunStarter(clock, steps, problems, restores);
     StepClaimer claims = new StepClaimer(clock, pauses, undos);
     OutcomeBatch outcomes =
         new OutcomeBatch(
@@ -59,6 +62,8 @@ public record Store(
         problems,
         undos,
         flows,
+        restores,
+        new StepNames(db),
         listeners);
   }
 

@@ -24,13 +24,14 @@ public final class UndoStack {
   private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
 
   /** The undo of one step. */
-  record Entry(long runId, long stepId, Undo undo) {}
+  record Entry(long runId, long stepId, long lineage, Undo undo) {}
 
   private static final SetWrite<Entry> PUSH =
       new Columns<Entry>("undo")
           .number("step_id", Entry::stepId)
           .asKey()
           .number("run_id", Entry::runId)
+          .number("lineage", Entry::lineage)
           .text("name", entry -> entry.undo.step())
           .text("makes", entry -> entry.undo.makes())
           .upsert("tried_at = null");
@@ -42,7 +43,7 @@ public final class UndoStack {
   }
 
   /** The newest undo of a run, with the variables that its step left. */
-  record Top(long stepId, String name, @Nullable String variables, Instant triedAt) {
+  record Top(long stepId, long lineage, String name, @Nullable String variables, Instant triedAt) {
     /**
      * Gives the undo's payload: the input of the step to undo, with the variables that the step
      * left, and with {@code triedAt} and {@code cancelledBy}.
@@ -86,10 +87,11 @@ public final class UndoStack {
     sql.update("delete from undo where run_id = ? and started", runId);
     Optional<Top> top =
         sql.first(
-            "select * from undo where run_id = ? order by step_id desc limit 1",
+            "select undo.*, coalesce(lineage, step_id) as own_lineage from undo where run_id = ? order by step_id desc limit 1",
             row ->
                 new Top(
                     row.number("step_id"),
+                    row.number("own_lineage"),
                     row.text("name"),
                     row.textOrNull("variables"),
                     requireNonNullElse(row.timeOrNull("tried_at"), clock.instant())),

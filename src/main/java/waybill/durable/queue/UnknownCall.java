@@ -1,5 +1,6 @@
 package waybill.durable.queue;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import waybill.base.Json;
 import waybill.durable.db.Row;
 import waybill.durable.db.Sql;
 
@@ -14,9 +16,19 @@ import waybill.durable.db.Sql;
  * A call that may or may not have arrived. Its step is held until a person says which.
  *
  * @param arrived a person has said so, but the route cannot go on with the reply that they gave
+ * @param unsent the call has not been sent, but an earlier call of its step may have done its work
  */
 public record UnknownCall(
-    long runId, long stepId, String step, int ordinal, String description, boolean arrived) {
+    long runId,
+    long stepId,
+    String step,
+    int ordinal,
+    String description,
+    boolean arrived,
+    boolean unsent) {
+  /** The field of a journal entry's answer that marks such a call. */
+  public static final String UNSENT = "unsent";
+
   private static final Pattern AT_DESTINATION = Pattern.compile("[A-Z]+ \\S+ at (\\S+)");
 
   /** How the journal describes a call to a destination. */
@@ -27,7 +39,7 @@ public record UnknownCall(
   /** The calls that the run's steps ask about. A step asks about one at a time. */
   public static List<UnknownCall> of(Sql sql, long runId) {
     return sql.list(
-        "select step.run_id, step.id, step.name, ordinal, description, decision from step left join pending on pending.step_id = step.id"
+        "select step.run_id, step.id, step.name, ordinal, description, decision, answer from step left join pending on pending.step_id = step.id"
             + " left join journal on journal.step_id = step.id"
             + " where step.run_id = ? and pending.state = 'held' and journal.state = 'asked' order by step.id, ordinal",
         UnknownCall::from,
@@ -39,7 +51,7 @@ public record UnknownCall(
    */
   public static Map<String, List<UnknownCall>> byDestination(Sql sql) {
     return held(sql, "true").stream()
-        .filter(call -> !call.arrived && !call.destination().isEmpty())
+        .filter(call -> !call.arrived && !call.unsent && !call.destination().isEmpty())
         .collect(groupingBy(UnknownCall::destination));
   }
 
@@ -50,7 +62,7 @@ public record UnknownCall(
 
   private static List<UnknownCall> held(Sql sql, String condition, Object... values) {
     return sql.list(
-        "select step.run_id, step.id, step.name, ordinal, description, decision from pending left join step on step.id = pending.step_id"
+        "select step.run_id, step.id, step.name, ordinal, description, decision, answer from pending left join step on step.id = pending.step_id"
             + " left join journal on journal.step_id = pending.step_id"
             + " where pending.state = 'held' and journal.state in ('asked', 'unknown') and "
             + condition
@@ -66,7 +78,8 @@ public record UnknownCall(
         row.text("name"),
         row.count("ordinal"),
         row.text("description"),
-        JournalEntry.Decision.ARRIVED.name().equals(row.textOrNull("decision")));
+        JournalEntry.Decision.ARRIVED.name().equals(row.textOrNull("decision")),
+        Json.parse(requireNonNullElse(row.textOrNull("answer"), "{}")).has(UNSENT));
   }
 
   private String destination() {

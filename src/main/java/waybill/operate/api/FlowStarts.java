@@ -36,8 +36,8 @@ public record FlowStarts(ApiServices api) {
                         "There is no flow " + flow + ", or it is off until its settings exist."));
     RequestBody submission = RequestBody.read(body, contentType);
     // The flow is part of the key, because two flows may send it to one receiver.
-    String key = String.join(":", "api", flow, caller, ownKey);
     Store store = api.store();
+    String key = String.join(":", "api", store.names().firstOf(flow), caller, ownKey);
     RunOrigin origin =
         new RunOrigin(key, key, submission.digest(), store.now(), caller, null, null);
     RequestKey asked = new RequestKey(key, submission.digest());

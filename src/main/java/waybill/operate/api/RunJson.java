@@ -75,7 +75,8 @@ public final class RunJson {
                 .put("run", call.runId())
                 .put("step", call.step())
                 .put("call", call.description())
-                .put("arrived", call.arrived()));
+                .put("arrived", call.arrived())
+                .put("unsent", call.unsent()));
   }
 
   private static @Nullable String time(@Nullable Instant time) {

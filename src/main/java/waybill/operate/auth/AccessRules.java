@@ -65,6 +65,14 @@ public final class AccessRules {
     return metricsDigest != null && same(metricsDigest, secret);
   }
 
+  /**
+   * What a console session is stored under. It changes with the admin's password, which so ends all
+   * sessions.
+   */
+  public String sessionDigest(String token) {
+    return Digest.of(token, String.valueOf(adminDigest));
+  }
+
   public boolean hasAdmin() {
     return adminDigest != null;
   }

@@ -20,7 +20,6 @@ import java.util.Base64;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import waybill.base.Digest;
 import waybill.durable.queue.Store;
 
 /**
@@ -63,7 +62,7 @@ public final class SignIn implements HttpAuthenticationMechanism {
     Store store = logins.get();
     return store
         .db()
-        .read(sql -> BrowserLogin.find(sql, Digest.of(token), store.now()))
+        .read(sql -> BrowserLogin.find(sql, access.get().sessionDigest(token), store.now()))
         .map(login -> identity(login.name(), login.role()));
   }
 

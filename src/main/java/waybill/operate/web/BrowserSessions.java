@@ -31,7 +31,9 @@ public final class BrowserSessions {
   public NewCookie remember(BrowserLogin login, Duration life) {
     String token = RandomTokens.next();
     Store store = api.store();
-    store.db().change(sql -> login.save(sql, Digest.of(token), store.now(), life));
+    String digest =
+        login.role().equals(APPROVER) ? Digest.of(token) : api.access().sessionDigest(token);
+    store.db().change(sql -> login.save(sql, digest, store.now(), life));
     return cookie(
         login.role().equals(APPROVER) ? approverCookie(login.name()) : SignIn.COOKIE, token, life);
   }
@@ -55,7 +57,9 @@ public final class BrowserSessions {
             cookie ->
                 api.store()
                     .db()
-                    .change(sql -> BrowserLogin.end(sql, Digest.of(cookie.getValue()))));
+                    .change(
+                        sql ->
+                            BrowserLogin.end(sql, api.access().sessionDigest(cookie.getValue()))));
     return cookie(SignIn.COOKIE, "", Duration.ZERO);
   }
 

@@ -159,6 +159,9 @@ class CommandsIT {
                       .hasSameBinaryContentAs(file));
     }
 
+    assertThat(Files.readAllLines(settings.resolveSibling(".gitignore")))
+        .contains("/application.properties", "/data/");
+
     Files.writeString(settings, "mine");
     assertThat(world.exitOf("init", "site")).isOne();
     assertThat(world.exitOf("routes", "site/routes")).isOne();

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import waybill.connect.account.MailAccount;
 import waybill.connect.account.NetworkSettings;
 import waybill.connect.callback.CallbackPolicy;
@@ -114,5 +115,49 @@ class SettingsTest {
     assertThat(MailAccount.smtp(none).properties(new NetworkSettings(none, none.secrets())))
         .containsEntry("mail.smtp.starttls.required", "true")
         .containsEntry("mail.smtp.ssl.checkserveridentity", "true");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"p ${ERP_KEY} ", "p ${ERP_KEY} \n", "\uFEFFp ${ERP_KEY} \r\n"})
+  void aSecretFromAFileLosesOnlyItsLineEndAndIsHidden(String content) throws IOException {
+    String file = Files.writeString(folder.resolve("key"), content).toString();
+    Settings settings = new Settings(Map.of("WAYBILL_CRM_API_KEY_FILE", file));
+
+    assertThat(settings.optional("crm.api-key")).contains("p ${ERP_KEY} ");
+    assertThat(settings.secrets().hide("is p ${ERP_KEY} .")).isEqualTo("is ***.");
+    settings.faultUnread(List.of("waybill.crm.api-key-file"));
+    settings.requireValid();
+  }
+
+  @Test
+  void aFileThatGivesNoOneSecretIsRefused() throws IOException {
+    Settings settings =
+        new Settings(
+            Map.of(
+                "waybill.a.password-file", "hunter22",
+                "waybill.b.password-file", Files.writeString(folder.resolve("b"), "\n").toString(),
+                "waybill.c.password-file",
+                    Files.writeString(folder.resolve("c"), "one\ntwo").toString(),
+                "waybill.d.password-file", Files.writeString(folder.resolve("d"), "one").toString(),
+                "waybill.d.password", "other"));
+
+    assertThatThrownBy(settings::requireValid)
+        .hasMessageContainingAll(
+            "a.password-file does not name a file",
+            "b.password-file names",
+            "c.password-file names",
+            "d.password-file is set, and so is")
+        .hasMessageNotContaining("hunter22");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "%prod.waybill.crm.api-key=k, for a profile",
+    "waybill.crm.api-key=${ERP_KEY}, WAYBILL_CRM_API_KEY",
+    "waybill.crm.url=https://${erp.host:x}/a, WAYBILL_CRM_URL"
+  })
+  void aProfileOrAVariableIsRefused(String line, String advice) {
+    assertThatThrownBy(() -> SettingsFile.parse("f", line.getBytes(UTF_8)))
+        .hasMessageContaining(advice);
   }
 }

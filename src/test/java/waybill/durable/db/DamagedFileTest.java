@@ -65,9 +65,24 @@ class DamagedFileTest {
     }
   }
 
+  private boolean wasRestored() {
+    return new H2(file.getParent()).wasRestored();
+  }
+
+  @Test
+  void anOlderCopyOfBothFilesIsTakenForARestore() throws IOException {
+    assertThat(count("activity")).isEqualTo(40);
+    unzip(backup);
+    Files.delete(file.resolveSibling(DataFolder.RESTORED)); // as in a backup of schema 13
+
+    assertThat(count("activity")).isEqualTo(20);
+    assertThat(wasRestored()).isTrue();
+  }
+
   @Test
   void aWholeFileOpens() {
     assertThat(count("activity")).isEqualTo(40);
+    assertThat(wasRestored()).isFalse();
   }
 
   @ParameterizedTest
@@ -103,6 +118,7 @@ class DamagedFileTest {
     Files.write(file, early);
     Files.writeString(file.resolveSibling(DataFolder.MARK), "0\r\n");
     assertThat(count("activity")).isEqualTo(20);
+    assertThat(wasRestored()).isTrue();
   }
 
   @Test
@@ -116,6 +132,7 @@ class DamagedFileTest {
     Files.write(file.resolveSibling(DataFolder.MARK), DataFolder.markOf(1_000_000));
     unzip(Path.of("src/test/resources/databases/1.0.0.zip"));
     assertThat(count("run")).isPositive().isEqualTo(count("run"));
+    assertThat(wasRestored()).isTrue();
 
     Files.write(file.resolveSibling(DataFolder.MARK), DataFolder.markOf(1_000_000));
     assertThatThrownBy(() -> count("run"))

@@ -155,7 +155,7 @@ class StateTransitionsTest {
                   .get(0)
                   .claims()
                   .get(0));
-      case "crash" -> store.leases().recover(sql, StepLeases.Abandoned.of(claims.get(step)), LEASE);
+      case "crash" -> store.leases().recover(sql, StepLeases.Abandoned.of(claims.get(step)));
       case "person" -> new ManualRetries(store).retry(sql, run);
       case "cancel" -> store.runs().cancel(sql, run, "cancelled");
       case "deadline" -> store.runs().fail(sql, run, "too late");

@@ -82,7 +82,7 @@ abstract class StoreContract {
                 store
                     .leases()
                     .abandoned(sql, step, all)
-                    .forEach(lost -> store.leases().recover(sql, lost, LEASE)));
+                    .forEach(lost -> store.leases().recover(sql, lost)));
   }
 
   private int signal(String name) {
@@ -153,18 +153,6 @@ abstract class StoreContract {
     assertThat(claim("a", 10)).extracting(Claim::stepId).containsExactly(stalled.stepId());
     assertThat(end(stalled, done("b"))).isFalse();
     assertThat(claim("b", 10)).isEmpty();
-  }
-
-  @Test
-  void aStepThatKeepsKillingTheProcessIsReportedAndPutOff() {
-    start("k", BODY);
-    for (int crash = 0; crash < 2; crash++) {
-      assertThat(claim("a", 1)).hasSize(1);
-      recover("a", true);
-    }
-
-    assertThat(claim("a", 1)).isEmpty();
-    assertThat(store.db().read(store.problems()::anyUntold)).isTrue();
   }
 
   @Test
@@ -244,9 +232,7 @@ abstract class StoreContract {
     List<Long> runs = keys.stream().map(key -> start(key, BODY)).toList();
     List<Claim> claims = claim("a", 6);
     store.db().write(sql -> store.runs().cancel(sql, runs.get(4), "no"));
-    store
-        .db()
-        .write(sql -> store.leases().recover(sql, StepLeases.Abandoned.of(claims.get(5)), LEASE));
+    store.db().write(sql -> store.leases().recover(sql, StepLeases.Abandoned.of(claims.get(5))));
     List<Object> stored =
         endTogether(
             claims,

@@ -1,0 +1,81 @@
+package waybill.durable.journal;
+
+import java.util.concurrent.TimeUnit;
+import org.apache.camel.Exchange;
+import waybill.durable.Hold;
+import waybill.durable.db.DatabaseException;
+import waybill.durable.dispatch.Dispatcher;
+import waybill.durable.queue.Claim;
+
+/**
+ * Stops an attempt that computes for too long, whose run is cancelled, or whose process is
+ * stopping.
+ */
+public final class AttemptLimits {
+  /** An attempt that is shorter than this finishes, whatever becomes of its run. */
+  private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  /** Halts an attempt without a fault. Its step is due again at once. */
+  static final class CalledOff extends RuntimeException {}
+
+  private final Attempt attempt;
+  private final Dispatcher dispatcher;
+  private final ComputeBudget budget;
+  private volatile long lookedAt = System.nanoTime();
+
+  AttemptLimits(Attempt attempt, Dispatcher dispatcher) {
+    this.attempt = attempt;
+    this.dispatcher = dispatcher;
+    budget = new ComputeBudget(dispatcher.store().clock(), dispatcher.computeLimit());
+  }
+
+  /** Called now and then by work that may go on for ever. False if it has halted the attempt. */
+  public boolean mayRepeat(Exchange exchange) {
+    if (budget.isSpent()) {
+      attempt.halt(
+          exchange,
+          new Hold(
+              "the step %s has computed for more than %d s, the limit in waybill.compute-limit. A loop or a jq expression may be endless."
+                  .formatted(attempt.claim().step(), dispatcher.computeLimit().toSeconds())));
+      return false;
+    }
+    if (System.nanoTime() - lookedAt > LOOK_NANOS) {
+      lookedAt = System.nanoTime();
+      if (!dispatcher.isRunning() || isRunStopping()) {
+        attempt.halt(exchange, new CalledOff());
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Called before a call or a delay. False if it has halted the attempt. */
+  boolean mayWait(Exchange exchange) {
+    boolean running = dispatcher.isRunning();
+    if (!running) {
+      attempt.halt(exchange, new CalledOff());
+    }
+    return running;
+  }
+
+  /** Called after a call or a delay, whose time does not count. */
+  void waited() {
+    budget.resume();
+  }
+
+  private boolean isRunStopping() {
+    Claim claim = attempt.claim();
+    try {
+      return !claim.undoing()
+          && dispatcher
+              .store()
+              .db()
+              .read(
+                  sql ->
+                      sql.exists(
+                          "select 1 from run where id = ? and state <> 'active'", claim.runId()));
+    } catch (DatabaseException unknown) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package waybill.durable.queue;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.db.Database;
+import waybill.durable.db.Sql;
+
+/**
+ * What follows from a restore. All that happened after the backup is forgotten, so a run whose work
+ * may have been done in that time is doubted: its calls that are not safe to repeat wait for a
+ * person.
+ */
+public final class Restores {
+  /** How long schedules and pollers are given to come upon the work that they had already found. */
+  private static final Duration CATCHING_UP = Duration.ofMinutes(10);
+
+  private static final int PAGE = 1000;
+
+  /**
+   * The doubt about one run.
+   *
+   * @param keysDiffer its calls had other keys before, so Waybill's keys do not make them safe
+   */
+  public record Doubt(boolean keysDiffer) {}
+
+  private record Last(Instant at, boolean keysDiffer) {}
+
+  private final Database db;
+  private final FlowTraits flows;
+  private volatile Last last = new Last(Instant.MIN, false);
+
+  Restores(Database db, FlowTraits flows) {
+    this.db = db;
+    this.flows = flows;
+  }
+
+  /** Reads the last restore, at each start. */
+  public void load() {
+    if (db.read(Restores::find).isEmpty()) {
+      db.change(
+          sql ->
+              sql.update(
+                  "insert into last_restore select 1, null, false where not exists (select 1 from last_restore)"));
+    }
+    last = db.read(Restores::find).orElseThrow();
+  }
+
+  private static Optional<Last> find(Sql sql) {
+    return sql.first(
+        "select * from last_restore",
+        row ->
+            new Last(
+                Objects.requireNonNullElse(row.timeOrNull("restored_at"), Instant.MIN),
+                row.flag("keys_differ")));
+  }
+
+  /** Notes that the database has just been restored, and gives the number of doubted runs in it. */
+  public int note(Instant now) {
+    boolean keysDiffer = db.read(Restores::find).isEmpty();
+    for (long after = 0; after >= 0; ) {
+      long from = after;
+      after = db.write(sql -> doubtPage(sql, from, now, keysDiffer));
+    }
+    return db.write(
+        sql -> {
+          sql.update("delete from last_restore");
+          sql.update("insert into last_restore values (1, ?, ?)", now, keysDiffer);
+          return sql.count(
+              "select count(*) as n from doubted_run where (select ended_at from run where id = run_id) is null");
+        });
+  }
+
+  /**
+   * Doubts the runs of a page of steps, and gives its last step, or -1 at the end. A step that only
+   * waits for a time which has yet to come cannot have gone on, unless a cancel has undone it.
+   */
+  private static long doubtPage(Sql sql, long after, Instant now, boolean keysDiffer) {
+    List<Long> page =
+        sql.list(
+            "select step_id from pending where step_id > ? order by step_id limit ?",
+            row -> row.number("step_id"),
+            after,
+            PAGE);
+    sql.laterFor(
+        page,
+        "insert into doubted_run select distinct run_id, cast(? as boolean) from pending p"
+            + " where not exists (select 1 from doubted_run d where d.run_id = p.run_id)"
+            + " and (state not in ('new', 'bulk', 'waiting') or due_at is null or due_at <= ?"
+            + " or exists (select 1 from waiter w where w.step_id = p.step_id)"
+            + " or exists (select 1 from undo u where u.run_id = p.run_id)) and step_id = any(?)",
+        keysDiffer,
+        now);
+    // A call that a person had released may have been sent since, and a stored look may be out of
+    // date.
+    sql.laterFor(
+        page,
+        "update journal set decision = null, attempt = case when attempt = ? then attempt else 0 end where state = 'no_effect' and step_id = any(?)",
+        JournalEntry.EVERY_ATTEMPT);
+    return page.size() < PAGE ? -1 : page.get(PAGE - 1);
+  }
+
+  /**
+   * When work counts as received that a schedule or a poller finds now. Soon after a restore, it
+   * may have been found before.
+   *
+   * @param due when the schedule was due, or else now
+   */
+  public Instant receivedAt(Instant due, Instant now) {
+    return due.isAfter(last.at.plus(CATCHING_UP)) ? now : last.at.minusMillis(1);
+  }
+
+  /**
+   * Doubts a new run if its work was received before the restore, as a mail that is read again was.
+   */
+  void started(Sql sql, KnownRun run, @Nullable Long startedBy) {
+    if (!run.origin().receivedAt().isBefore(last.at)) {
+      return;
+    }
+    if (startedBy == null) {
+      sql.later("insert into doubted_run values (?, ?)", run.id(), last.keysDiffer);
+    } else {
+      sql.later(
+          "insert into doubted_run select ?, keys_differ from doubted_run where run_id = ?",
+          run.id(),
+          startedBy);
+    }
+  }
+
+  /** A schedule's run may do the work of many earlier ones, each of which had its own keys. */
+  public Optional<Doubt> doubtOf(Claim claim) {
+    if (!claim.origin().receivedAt().isBefore(last.at)
+        || flows.has(claim.flow(), FlowTraits.Trait.REPORTS)) {
+      return Optional.empty();
+    }
+    return db.read(
+        sql ->
+            sql.first(
+                "select keys_differ or exists (select 1 from schedule where flow = ?) as differ from doubted_run where run_id = ?",
+                row -> new Doubt(row.flag("differ")),
+                claim.flow(),
+                claim.runId()));
+  }
+}
