@@ -7,14 +7,17 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import waybill.base.settings.Settings;
 import waybill.durable.db.Database;
 import waybill.durable.db.DatabaseEngine;
 import waybill.durable.db.Postgres;
+import waybill.durable.db.Schema;
 import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunOrigin;
@@ -23,7 +26,7 @@ import waybill.testing.OneDatabase;
 import waybill.testing.Packaged;
 import waybill.testing.TestDatabase;
 
-/** More data than the heap holds is moved and purged. */
+/** More data than the heap holds is moved, purged and migrated. */
 @OneDatabase
 class LargeRowsIT {
   private static final int MEGABYTES = 160;
@@ -57,6 +60,38 @@ class LargeRowsIT {
                           db.<Integer>read(sql -> sql.count("select count(*) as n from " + rows)))
                       .as(rows)
                       .isZero());
+    }
+  }
+
+  @Test
+  void soIsItMigrated() {
+    world.unset("db.");
+    DatabaseEngine engine = DatabaseEngine.from(new Settings(world.settings()));
+    Schema first = new Schema("flyway_schema_history", List.of("db/migration/V1__runs.sql"));
+    String memo = "{\"a\":\"" + "x".repeat(1 << 20) + "\"}";
+    try (Database db = Database.open(engine, first)) {
+      LongStream.range(0, 2 * MEGABYTES)
+          .forEach(
+              id ->
+                  db.change(
+                      sql ->
+                          sql.update(
+                              "insert into pending (step_id, run_id, name, state, memo) values (?, ?, 'lead', 'held', ?)",
+                              id,
+                              id,
+                              memo)));
+    }
+
+    assertThat(world.exitOf("restored")).as(world::log).isZero();
+
+    try (Database db = Database.open(engine)) {
+      assertThat(
+              db.<Integer>read(
+                  sql ->
+                      sql.count(
+                          "select count(*) as n from journal where length(answer) = ?",
+                          memo.length())))
+          .isEqualTo(2 * MEGABYTES);
     }
   }
 

@@ -2,6 +2,8 @@ package waybill.durable.db;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +68,9 @@ public record Schema(String history, List<String> scripts) {
             .<LoadableResource>map(
                 script -> new ClassPathResource(null, script, Schema.class.getClassLoader(), UTF_8))
             .toList();
+    if (hasRunExactly(wanted, source, engine)) {
+      return false;
+    }
     Flyway flyway =
         Flyway.configure()
             .dataSource(source)
@@ -93,6 +98,27 @@ public record Schema(String history, List<String> scripts) {
     } catch (FlywayException e) {
       throw new DatabaseException(
           "The tables in " + engine + " cannot be brought up to date: " + e.getMessage());
+    }
+  }
+
+  /** Asking Flyway the same takes a large part of the start-up. */
+  private boolean hasRunExactly(
+      List<LoadableResource> wanted, DataSource source, DatabaseEngine engine) {
+    try (Connection connection = source.getConnection();
+        Sql sql = new Sql(connection, engine.shared())) {
+      return sql.hasTable(history)
+          && sql
+              .list(
+                  "select script, success from "
+                      + history
+                      + " where type <> 'BASELINE' and version is not null",
+                  row -> row.flag("success") ? row.text("script").replaceFirst(".*/", "") : "")
+              .stream()
+              .sorted()
+              .toList()
+              .equals(wanted.stream().map(LoadableResource::getFilename).sorted().toList());
+    } catch (SQLException e) {
+      throw new DatabaseException(e);
     }
   }
 
