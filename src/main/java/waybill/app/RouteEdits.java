@@ -73,6 +73,9 @@ final class RouteEdits {
           }
         });
     store.names().adopt(steps.keySet(), ended);
+    Map<String, String> digests = new TreeMap<>();
+    on.forEach((name, route) -> digests.put(name, graph.digestOfFlow(route)));
+    store.names().describe(digests);
   }
 
   private List<String> refusals(StoredNames stored) {
@@ -81,7 +84,7 @@ final class RouteEdits {
         (old, name) -> {
           if (stored.flows().contains(old) && stored.flows().contains(name)) {
             refusals.add(
-                "durable:%s says formerly=%s, but both flows have runs of their own. Remove the option."
+                "durable:%s says formerly=%s, but both flows have runs of their own. Remove the option"
                     .formatted(name, old));
           }
         });
@@ -107,7 +110,7 @@ final class RouteEdits {
     if (!fresh.isEmpty()) {
       refusals.add(
           ("These flows have stored keys or a cursor, but no route any more: %s. These flows are new: %s. Under a new name, a flow would do its work again.\n"
-                  + "If a flow was renamed, add formerly=OLD to its from. If it has ended, set waybill.ended-flows=%s.")
+                  + "If a flow was renamed, add formerly=OLD to its from. If it has ended, set waybill.ended-flows=%s")
               .formatted(
                   String.join(", ", gone), String.join(", ", fresh), String.join(",", gone)));
     }

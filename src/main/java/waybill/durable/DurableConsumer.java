@@ -119,6 +119,8 @@ final class DurableConsumer extends DefaultConsumer {
         };
     try {
       if (claim.crashes() > 0) {
+        LOG.infof(
+            "The step %s was under way when Waybill stopped, so it is tried alone", claim.step());
         store.db().change(sql -> store.leases().beginSuspect(sql, claim));
       }
       Payload payload = claim.payload();
@@ -127,9 +129,7 @@ final class DurableConsumer extends DefaultConsumer {
       }
       ExchangePayloads.restore(exchange, payload, claim.origin());
       attempt.attachTo(exchange);
-      if (new RunDeadlines(dispatcher).passed(claim, store.now())) {
-        throw new GiveUp(RunDeadlines.CAUSE);
-      }
+      new RunDeadlines(dispatcher).require(claim, store.now());
       getAsyncProcessor().process(exchange, callback);
     } catch (RuntimeException | Error e) {
       exchange.setException(e);

@@ -18,12 +18,15 @@ create table if not exists last_restore (
 -- The runs whose work may have been done between the backup and its restore.
 create table if not exists doubted_run (
   run_id      bigint primary key,
-  keys_differ boolean not null
+  keys_differ boolean not null,
+  time_is_up  varchar -- 'told' once its deadline was reported, 'accepted' once a person has let it go on
 );
 
 -- The names that routes have started from.
 create table if not exists step_name (
   name         varchar primary key,
   first_name   varchar not null,        -- before any renaming; keys are made from it
+  routes       varchar,                 -- a digest of all the routes that its runs can reach
+  backed_up    varchar,                 -- that digest in the backup that was last restored
   loaded_until timestamp with time zone -- on a shared database, some node has the route until then
 );

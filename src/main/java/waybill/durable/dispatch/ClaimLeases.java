@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jboss.logging.Logger;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.PendingStep;
@@ -14,6 +15,8 @@ import waybill.durable.queue.Store;
 
 /** The claims that this process holds. It renews them, and recovers those that others dropped. */
 public final class ClaimLeases {
+  private static final Logger LOG = Logger.getLogger(ClaimLeases.class);
+
   private final Store store;
   private final HeldEvents heldEvents;
 
@@ -96,6 +99,7 @@ public final class ClaimLeases {
 
   private void recover(Sql sql, StepLeases.Abandoned step) {
     if (store.leases().recover(sql, step) && step.endsProcess()) {
+      LOG.warnf("Run %d, step %s: %s", step.runId(), step.name(), StepLeases.ENDS_PROCESS);
       sql.list(
               "select flow, run_key, label, digest, received_at, caller, sender, subject, variables from step join run on run.id = run_id where step.id = ?",
               row ->

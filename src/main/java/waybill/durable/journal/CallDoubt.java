@@ -1,8 +1,14 @@
 package waybill.durable.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import org.apache.camel.Exchange;
 import waybill.base.Causes;
+import waybill.base.Json;
 import waybill.durable.Hold;
 import waybill.durable.TryAgain;
+import waybill.durable.dispatch.SecretRedactor;
 
 /**
  * Why a person must decide on a call.
@@ -38,6 +44,21 @@ record CallDoubt(String why, boolean unsent) {
 
   private static CallDoubt mayHaveArrived(String why) {
     return new CallDoubt(why, false);
+  }
+
+  /** The beginning of the body tells the calls of a split apart. */
+  JsonNode shownWith(Exchange exchange, SecretRedactor redaction) {
+    String body;
+    try {
+      body =
+          redaction.inBody(
+              new String(
+                  ExchangePayloads.ofValue(exchange, exchange.getMessage().getBody()).body(),
+                  UTF_8));
+    } catch (IllegalArgumentException noText) {
+      body = "";
+    }
+    return Json.object().put("unsent", unsent).put("body", Causes.line(body));
   }
 
   Hold about(Call call) {

@@ -41,6 +41,8 @@ public final class JournaledCall {
   /** Why a person must be asked before the call is made, whatever its state. */
   private @Nullable CallDoubt doubt;
 
+  private @Nullable JsonNode question;
+
   /**
    * The latest sending of the call.
    *
@@ -239,6 +241,7 @@ public final class JournaledCall {
   private Optional<Call.Answer> ask(Exchange exchange, CallDoubt why) {
     boolean first = journal.attempt().halt(exchange, why.about(call));
     if (first || doubt == null) {
+      question = why.shownWith(exchange, journal.attempt().redaction());
       moveTo(
           first ? State.ASKED : State.UNKNOWN,
           result instanceof CallResult.Replied ? result : CallResult.NONE);
@@ -249,9 +252,9 @@ public final class JournaledCall {
 
   private void save(boolean redelivered) {
     boolean spoiled = key.spoiled() && state != State.DONE && state != State.POLLING;
-    boolean unsent = doubt != null && doubt.unsent();
+
     StoredCall stored =
-        new StoredCall(result, redelivered, spoiled, unsent, call.terms().apartFromSession());
+        new StoredCall(result, redelivered, spoiled, question, call.terms().apartFromSession());
     State saved = state;
     String savedKey = key.text();
     JournalEntry.Decision decision = known == null ? null : known.decision();

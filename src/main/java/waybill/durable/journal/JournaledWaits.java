@@ -10,10 +10,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
+import waybill.durable.Hold;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.Claim;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.Payload;
+import waybill.durable.queue.Restores;
 import waybill.durable.queue.SentSignals;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.WakeUpKind;
@@ -58,9 +60,14 @@ public final class JournaledWaits {
     String awaited = entry.identity().content();
     Instant now = store.now();
     WaitState state = WaitState.of(entry.json(), patience, now);
-    if (state instanceof WaitState.Open open
-        && (open.isUpAt(now)
-            || store.db().read(sql -> SentSignals.next(sql, claim, awaited)).isPresent())) {
+    boolean signalled =
+        state instanceof WaitState.Open
+            && store.db().read(sql -> SentSignals.next(sql, claim, awaited)).isPresent();
+    if (state instanceof WaitState.Open open && (signalled || open.isUpAt(now))) {
+      if (!signalled && !store.restores().acceptsTimeout(claim)) {
+        attempt.halt(exchange, new Hold(Restores.TIME_IS_UP));
+        return open;
+      }
       JsonNode stored = journal.commit(entry, sql -> end(sql, awaited, open, now, terms).json());
       state = WaitState.of(stored, patience, now);
       if (!(state instanceof WaitState.Open) && !WakeUpKind.isReserved(awaited)) {

@@ -13,14 +13,14 @@ import waybill.durable.queue.UnknownCall;
  * @param redelivered the call was being sent again after this result, which therefore is not
  *     replayed
  * @param keySpoiled the service would answer the call's key with the same error for ever
- * @param unsent see {@link CallDoubt}
+ * @param question what a person is shown who must decide on the call
  * @param apartFromSession see {@link Call.Terms}
  */
 record StoredCall(
     CallResult result,
     boolean redelivered,
     boolean keySpoiled,
-    boolean unsent,
+    @Nullable JsonNode question,
     @Nullable String apartFromSession) {
   private static final String REDELIVERED = "retried";
   private static final String KEY_SPOILED = "keySpoiled";
@@ -32,13 +32,13 @@ record StoredCall(
         entry.answer() == null ? Json.object() : (ObjectNode) Json.parse(entry.answer());
     boolean redelivered = json.remove(REDELIVERED) != null;
     boolean keySpoiled = json.remove(KEY_SPOILED) != null;
-    boolean unsent = json.remove(UnknownCall.UNSENT) != null;
+    JsonNode question = json.remove(UnknownCall.QUESTION);
     JsonNode apart = json.remove(APART_FROM_SESSION);
     return new StoredCall(
         CallResult.from(entry.state(), json),
         redelivered,
         keySpoiled,
-        unsent,
+        question,
         apart == null ? null : apart.asText());
   }
 
@@ -47,8 +47,8 @@ record StoredCall(
     if (redelivered) {
       json.put(REDELIVERED, true);
     }
-    if (unsent) {
-      json.put(UnknownCall.UNSENT, true);
+    if (question != null) {
+      json.set(UnknownCall.QUESTION, question);
     }
     if (keySpoiled) {
       json.put(KEY_SPOILED, true);

@@ -46,6 +46,14 @@ public final class RouteGraph {
         reach(List.of(step), calls).stream().anyMatch(LoadedRoute::catchesFailures));
   }
 
+  /** A digest of the names and steps of all routes that the flow's runs can reach. */
+  public String digestOfFlow(LoadedRoute flow) {
+    return Digest.of(
+        reach(List.of(flow), LoadedRoute::feeds).stream()
+            .map(route -> route.input().name() + route.source())
+            .toArray(String[]::new));
+  }
+
   /** Whether runs can begin at the step. */
   public boolean isFlow(LoadedRoute step) {
     String repository = step.input().path() + RunKeys.SUFFIX;

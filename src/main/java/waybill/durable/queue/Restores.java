@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Database;
+import waybill.durable.db.Pieces;
 import waybill.durable.db.Sql;
 
 /**
@@ -17,6 +18,9 @@ import waybill.durable.db.Sql;
 public final class Restores {
   /** How long schedules and pollers are given to come upon the work that they had already found. */
   private static final Duration CATCHING_UP = Duration.ofMinutes(10);
+
+  public static final String TIME_IS_UP =
+      "its time is up, but the database was restored from a backup, and the run may have gone on in time since that was made. Look in the other systems. A retry lets it go on, and a cancel undoes it.";
 
   private static final int PAGE = 1000;
 
@@ -61,12 +65,18 @@ public final class Restores {
   /** Notes that the database has just been restored, and gives the number of doubted runs in it. */
   public int note(Instant now) {
     boolean keysDiffer = db.read(Restores::find).isEmpty();
+    // The runs of an earlier restore would be compared with the wrong routes from now on.
+    new Pieces(db)
+        .run(
+            "update doubted_run set keys_differ = true where run_id = any(?)",
+            "select run_id as id, 0 as size from doubted_run where not keys_differ");
     for (long after = 0; after >= 0; ) {
       long from = after;
       after = db.write(sql -> doubtPage(sql, from, now, keysDiffer));
     }
     return db.write(
         sql -> {
+          sql.update("update step_name set backed_up = routes");
           sql.update("delete from last_restore");
           sql.update("insert into last_restore values (1, ?, ?)", now, keysDiffer);
           return sql.count(
@@ -87,7 +97,7 @@ public final class Restores {
             PAGE);
     sql.laterFor(
         page,
-        "insert into doubted_run select distinct run_id, cast(? as boolean) from pending p"
+        "insert into doubted_run (run_id, keys_differ) select distinct run_id, cast(? as boolean) from pending p"
             + " where not exists (select 1 from doubted_run d where d.run_id = p.run_id)"
             + " and (state not in ('new', 'bulk', 'waiting') or due_at is null or due_at <= ?"
             + " or exists (select 1 from waiter w where w.step_id = p.step_id)"
@@ -121,16 +131,20 @@ public final class Restores {
       return;
     }
     if (startedBy == null) {
-      sql.later("insert into doubted_run values (?, ?)", run.id(), last.keysDiffer);
+      sql.later(
+          "insert into doubted_run (run_id, keys_differ) values (?, ?)", run.id(), last.keysDiffer);
     } else {
       sql.later(
-          "insert into doubted_run select ?, keys_differ from doubted_run where run_id = ?",
+          "insert into doubted_run (run_id, keys_differ) select ?, keys_differ from doubted_run where run_id = ?",
           run.id(),
           startedBy);
     }
   }
 
-  /** A schedule's run may do the work of many earlier ones, each of which had its own keys. */
+  /**
+   * Keys differ after an edit of the flow, and in a schedule's run, which may do the work of many
+   * earlier ones.
+   */
   public Optional<Doubt> doubtOf(Claim claim) {
     if (!claim.origin().receivedAt().isBefore(last.at)
         || flows.has(claim.flow(), FlowTraits.Trait.REPORTS)) {
@@ -139,9 +153,44 @@ public final class Restores {
     return db.read(
         sql ->
             sql.first(
-                "select keys_differ or exists (select 1 from schedule where flow = ?) as differ from doubted_run where run_id = ?",
+                "select keys_differ or exists (select 1 from schedule where flow = ?)"
+                    + " or not exists (select 1 from step_name where name = ? and routes = backed_up) as differ from doubted_run where run_id = ?",
                 row -> new Doubt(row.flag("differ")),
                 claim.flow(),
+                claim.flow(),
                 claim.runId()));
+  }
+
+  /**
+   * Whether a deadline or the end of a wait may count. A doubted run may have been in time, so a
+   * person first has to say so, by retrying the step that was held with {@link #TIME_IS_UP}.
+   */
+  public boolean acceptsTimeout(Claim claim) {
+    if (doubtOf(claim).isEmpty()) {
+      return true;
+    }
+    if (TIME_IS_UP.equals(claim.cause())) {
+      db.change(
+          sql ->
+              sql.update(
+                  "update doubted_run set time_is_up = 'accepted' where run_id = ?",
+                  claim.runId()));
+    }
+    return db.read(
+        sql ->
+            sql.exists(
+                "select 1 from doubted_run where run_id = ? and time_is_up = 'accepted'",
+                claim.runId()));
+  }
+
+  /**
+   * Gives whether the run is doubted, so that its deadline is only to be reported. That is done
+   * once.
+   */
+  public static boolean sparesFromDeadline(Sql sql, long runId) {
+    return sql.update(
+            "update doubted_run set time_is_up = coalesce(time_is_up, 'told') where run_id = ?",
+            runId)
+        > 0;
   }
 }

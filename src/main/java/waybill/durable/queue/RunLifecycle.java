@@ -84,11 +84,15 @@ public final class RunLifecycle {
     stop(sql, id, RunState.FAILING, cause);
   }
 
-  /** A flow's active runs that started no later than then, oldest first. */
+  /**
+   * A flow's active runs that started no later than then, oldest first, apart from those that a
+   * restore spares.
+   */
   public List<Long> activeSince(Sql sql, String flow, Instant then, int most) {
     return sql
         .list(
-            "select id, created_at from run where flow = ? and state = 'active' order by flow, state, id limit ?",
+            "select id, created_at from run where flow = ? and state = 'active'"
+                + " and not exists (select 1 from doubted_run where run_id = run.id and time_is_up is not null) order by flow, state, id limit ?",
             row -> Map.entry(row.number("id"), row.time("created_at")),
             flow,
             most)

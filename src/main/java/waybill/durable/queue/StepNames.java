@@ -40,7 +40,11 @@ public final class StepNames {
                   .distinct()
                   .filter(name -> !known.contains(name))
                   .forEach(
-                      name -> sql.later("insert into step_name values (?, ?, null)", name, name));
+                      name ->
+                          sql.later(
+                              "insert into step_name (name, first_name) values (?, ?)",
+                              name,
+                              name));
               ended.forEach(name -> sql.later("delete from step_name where name = ?", name));
               return sql
                   .list(
@@ -49,6 +53,21 @@ public final class StepNames {
                   .stream()
                   .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
             });
+  }
+
+  /** Stores, by each step's name, a digest of the routes that its runs can reach. */
+  public void describe(Map<String, String> digests) {
+    db.change(
+        sql -> {
+          sql.lock("step names");
+          digests.forEach(
+              (name, digest) ->
+                  sql.later(
+                      "update step_name set routes = ? where name = ? and routes is distinct from ?",
+                      digest,
+                      name,
+                      digest));
+        });
   }
 
   /** Tells the other nodes that this one has routes for these steps. */

@@ -3,6 +3,7 @@ package waybill.durable.queue;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -17,6 +18,7 @@ import waybill.durable.db.Sql;
  *
  * @param arrived a person has said so, but the route cannot go on with the reply that they gave
  * @param unsent the call has not been sent, but an earlier call of its step may have done its work
+ * @param body the beginning of what it sends, secrets removed
  */
 public record UnknownCall(
     long runId,
@@ -25,9 +27,10 @@ public record UnknownCall(
     int ordinal,
     String description,
     boolean arrived,
-    boolean unsent) {
-  /** The field of a journal entry's answer that marks such a call. */
-  public static final String UNSENT = "unsent";
+    boolean unsent,
+    String body) {
+  /** The field of a journal entry's answer that has {@code unsent} and {@code body}. */
+  public static final String QUESTION = "question";
 
   private static final Pattern AT_DESTINATION = Pattern.compile("[A-Z]+ \\S+ at (\\S+)");
 
@@ -72,6 +75,8 @@ public record UnknownCall(
   }
 
   private static UnknownCall from(Row row) {
+    JsonNode question =
+        Json.parse(requireNonNullElse(row.textOrNull("answer"), "{}")).path(QUESTION);
     return new UnknownCall(
         row.number("run_id"),
         row.number("id"),
@@ -79,7 +84,8 @@ public record UnknownCall(
         row.count("ordinal"),
         row.text("description"),
         JournalEntry.Decision.ARRIVED.name().equals(row.textOrNull("decision")),
-        Json.parse(requireNonNullElse(row.textOrNull("answer"), "{}")).has(UNSENT));
+        question.path("unsent").asBoolean(),
+        question.path("body").asText());
   }
 
   private String destination() {

@@ -76,6 +76,7 @@ public final class RunJson {
                 .put("step", call.step())
                 .put("call", call.description())
                 .put("arrived", call.arrived())
+                .put("body", call.body())
                 .put("unsent", call.unsent()));
   }
 

@@ -76,6 +76,7 @@ public final class UnknownCallsPage {
       rows.addObject()
           .put("id", call.id())
           .put("call", call.description())
+          .put("body", call.body())
           .set("run", RunList.row(requireNonNull(runs.get(call.runId())), visit));
     }
     return visit.page("unknown-calls", "overview", view);

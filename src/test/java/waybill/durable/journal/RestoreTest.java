@@ -10,6 +10,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import waybill.durable.history.History;
 import waybill.durable.queue.JournalEntry;
+import waybill.durable.queue.Restores;
+import waybill.durable.queue.UnknownCall;
 import waybill.testing.Backup;
 import waybill.testing.InProcess;
 import waybill.testing.OwnRoutes;
@@ -133,6 +135,60 @@ class RestoreTest {
     assertThat(own.calls()).containsExactlyInAnyOrder("/report", "/report", "/copy");
     assertThat(world.runs("copy")).extracting(History.Run::state).containsExactly("held");
     assertThat(world.runs("report")).extracting(History.Run::state).containsExactly("held", "done");
+  }
+
+  @Test
+  void afterAnEditAKeyNoLongerMakesACallSafe() throws IOException {
+    world.set("crm.idempotency-header", "Idempotency-Key");
+    long run = own.start("- setBody: {jq: '{item: 7}'}\n" + LATER, POST);
+    Backup backup = Backup.of(world);
+    world.advance(Duration.ofDays(1));
+    own.write(LATER, route("durable:post", "- log: hello\n- to: destination:crm"));
+
+    restore(backup);
+
+    assertThat(own.calls()).hasSize(1);
+    assertThat(world.unknownCalls(run))
+        .extracting(UnknownCall::body)
+        .containsExactly("{\"item\":7}");
+  }
+
+  @Test
+  void aSagaThatHadSucceededIsNotUndoneAtItsDeadline() throws IOException {
+    own.start(
+        "- log: unused",
+        route("durable:book?api=true&deadline=2h&undo=durable:unbook", LATER),
+        route("durable:unbook", "- to: destination:crm?method=DELETE"),
+        route("durable:post", "- to: destination:crm?method=PUT"));
+    long run = world.submit("book", "{}", "k");
+    world.settle();
+    Backup backup = Backup.of(world);
+    world.advance(Duration.ofHours(1));
+    world.advance(Duration.ofDays(1));
+
+    restore(backup);
+    world.advance(Duration.ofHours(1));
+
+    assertThat(own.state(run)).isEqualTo("held");
+    assertThat(world.alertText()).contains("may have gone on in time");
+    world.retry(run);
+    own.finish(run);
+    assertThat(own.calls()).containsExactly("PUT /", "PUT /");
+  }
+
+  @Test
+  void norDoesAWaitWhoseSignalIsLostRunOutUnasked() throws IOException {
+    long run = own.start("- to: run:await?key=paid&for=1h\n- to: destination:crm?method=DELETE");
+    Backup backup = Backup.of(world);
+    world.stop();
+    world.clock.advance(Duration.ofDays(1));
+
+    restore(backup);
+
+    assertThat(world.run(run).cause()).isEqualTo(Restores.TIME_IS_UP);
+    assertThat(own.calls()).isEmpty();
+    world.retry(run);
+    own.finish(run);
   }
 
   @Test
