@@ -1,27 +1,34 @@
 package waybill.connect.account;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
 import javax.net.ssl.X509TrustManager;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
-import waybill.base.settings.Misconfigured;
 import waybill.base.settings.Settings;
 
-/** The certificate authorities that outgoing connections trust. */
-final class Authorities {
+/**
+ * Trusts the JDK's certificate authorities and further ones. They are put together at the first
+ * connection, because that takes as long as the rest of the native binary's start-up.
+ */
+final class Authorities extends X509ExtendedTrustManager {
   /** Where Debian, Red Hat, SUSE and Alpine keep the system's. */
   private static final List<String> BUNDLES =
       List.of(
@@ -30,51 +37,107 @@ final class Authorities {
           "/etc/ssl/ca-bundle.pem",
           "/etc/ssl/cert.pem");
 
-  private Authorities() {}
+  private final List<Certificate> own;
+  private @Nullable X509ExtendedTrustManager all;
 
-  /**
-   * The native binary has those of the JDK that built it, which age. So it also trusts the
-   * system's, or those in the file that {@code SSL_CERT_FILE} names.
-   */
-  static Optional<NetworkSettings.Trust> ofSystem() {
-    if (System.getProperty("org.graalvm.nativeimage.imagecode") == null) {
-      return Optional.empty();
-    }
-    return Stream.concat(Stream.ofNullable(System.getenv("SSL_CERT_FILE")), BUNDLES.stream())
-        .filter(file -> Files.isRegularFile(Path.of(file)) && Files.isReadable(Path.of(file)))
-        .findFirst()
-        .map(
-            file -> {
-              try {
-                return with(file, null);
-              } catch (IllegalArgumentException e) {
-                throw new Misconfigured(file + " is not a file of certificates.");
-              }
-            });
+  private Authorities(List<Certificate> own) {
+    this.own = own;
   }
 
-  /** Trusts those in the file, and those of {@code others}, or else of the JDK. */
-  static NetworkSettings.Trust with(String file, NetworkSettings.@Nullable Trust others) {
+  static NetworkSettings.Trust with(List<Certificate> own) {
+    try {
+      Authorities authorities = new Authorities(own);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, new Authorities[] {authorities}, null);
+      return new NetworkSettings.Trust(authorities, context);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /**
+   * The native binary has the authorities of the JDK that built it, which age. So it also trusts
+   * the system's.
+   */
+  static boolean includeSystem() {
+    return System.getProperty("org.graalvm.nativeimage.imagecode") != null;
+  }
+
+  static List<Certificate> in(String file) {
     try (InputStream pem = BOMInputStream.builder().setPath(file).get()) {
-      List<Certificate> authorities =
-          new ArrayList<>(CertificateFactory.getInstance("X.509").generateCertificates(pem));
-      Settings.check(!authorities.isEmpty(), file);
+      List<Certificate> found =
+          List.copyOf(
+              CertificateFactory.getInstance("X.509")
+                  .generateCertificates(new ByteArrayInputStream(pem.readAllBytes())));
+      return Settings.check(!found.isEmpty(), found);
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalArgumentException(file + " is not a file of certificates", e);
+    }
+  }
+
+  private synchronized X509ExtendedTrustManager all() {
+    if (all != null) {
+      return all;
+    }
+    try {
       TrustManagerFactory managers = TrustManagerFactory.getInstance("PKIX");
       managers.init((KeyStore) null);
-      TrustManagerFactory known = others == null ? managers : others.managers();
+      List<Certificate> authorities = new ArrayList<>(own);
       authorities.addAll(
-          List.of(((X509TrustManager) known.getTrustManagers()[0]).getAcceptedIssuers()));
-      KeyStore all = KeyStore.getInstance("PKCS12");
-      all.load(null, null);
+          List.of(((X509TrustManager) managers.getTrustManagers()[0]).getAcceptedIssuers()));
+      Stream.concat(Stream.ofNullable(System.getenv("SSL_CERT_FILE")), BUNDLES.stream())
+          .filter(file -> includeSystem() && Files.isRegularFile(Path.of(file)))
+          .findFirst()
+          .ifPresent(file -> authorities.addAll(in(file)));
+      KeyStore store = KeyStore.getInstance("PKCS12");
+      store.load(null, null);
       for (Certificate authority : authorities) {
-        all.setCertificateEntry("ca" + all.size(), authority);
+        store.setCertificateEntry("ca" + store.size(), authority);
       }
-      managers.init(all);
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, managers.getTrustManagers(), null);
-      return new NetworkSettings.Trust(managers, context);
+      managers.init(store);
+      all = (X509ExtendedTrustManager) managers.getTrustManagers()[0];
+      return all;
     } catch (IOException | GeneralSecurityException e) {
-      throw new IllegalArgumentException(e);
+      throw new IllegalStateException(e);
     }
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String type) throws CertificateException {
+    all().checkServerTrusted(chain, type);
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket)
+      throws CertificateException {
+    all().checkServerTrusted(chain, type, socket);
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String type, SSLEngine engine)
+      throws CertificateException {
+    all().checkServerTrusted(chain, type, engine);
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String type) throws CertificateException {
+    all().checkClientTrusted(chain, type);
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String type, Socket socket)
+      throws CertificateException {
+    all().checkClientTrusted(chain, type, socket);
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String type, SSLEngine engine)
+      throws CertificateException {
+    all().checkClientTrusted(chain, type, engine);
+  }
+
+  @Override
+  public X509Certificate[] getAcceptedIssuers() {
+    return all().getAcceptedIssuers();
   }
 }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 import org.apache.hc.client5.http.auth.AuthScope;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
@@ -39,11 +39,11 @@ public final class NetworkSettings {
   private final @Nullable Trust trust;
 
   /** Trusts the JVM's certificate authorities and those in {@code ca-file}. */
-  public record Trust(TrustManagerFactory managers, SSLContext context) {}
+  public record Trust(X509TrustManager manager, SSLContext context) {}
 
   public NetworkSettings(Settings network, Secrets secrets) {
     proxy = HttpProxy.from(network, secrets).orElse(null);
-    Trust system = Authorities.ofSystem().orElse(null);
+    Trust system = Authorities.includeSystem() ? Authorities.with(List.of()) : null;
     if (system != null) {
       SSLContext.setDefault(system.context()); // for Camel's own components
     }
@@ -52,7 +52,7 @@ public final class NetworkSettings {
             .parsed(
                 "ca-file",
                 "a file of certificates in PEM or DER form",
-                file -> Authorities.with(file, system))
+                file -> Authorities.with(Authorities.in(file)))
             .orElse(system);
   }
 

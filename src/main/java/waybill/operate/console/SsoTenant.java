@@ -86,7 +86,7 @@ final class SsoTenant implements TenantConfigResolver {
                   new BaseTlsConfiguration() {
                     @Override
                     public TrustOptions getTrustStoreOptions() {
-                      return TrustOptions.wrap(trust.managers());
+                      return TrustOptions.wrap(trust.manager());
                     }
                   });
               config.tlsConfigurationName("waybill");
