@@ -3,6 +3,7 @@ package waybill.durable.db;
 import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedOutputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
@@ -96,6 +97,15 @@ public final class H2 implements DatabaseEngine {
     } finally {
       layout.unlock();
     }
+  }
+
+  /**
+   * Keeps compaction away until the result is closed. It would drop chunks that a lazy query has
+   * yet to read.
+   */
+  Closeable keepLayout() {
+    layout.lock();
+    return layout::unlock;
   }
 
   /** Renames the file, so that it is not used again. */

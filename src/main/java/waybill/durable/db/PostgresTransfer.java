@@ -1,5 +1,6 @@
 package waybill.durable.db;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
@@ -36,6 +37,7 @@ public final class PostgresTransfer {
     Map<String, Long> counts = new TreeMap<>();
     try (Database source = Database.open(from);
         Database target = Database.open(to);
+        Closeable unused = from.keepLayout();
         Connection in = source.connectionForRoute();
         Connection out = target.connectionForRoute()) {
       out.setAutoCommit(false);

@@ -32,7 +32,7 @@ class CommandsIT {
     world.mail.deliver(Mails.lead("waiting"));
     world.flowfinity.answer(call -> Receiver.Answer.status(405));
     assertThat(world.exitOf("check")).as(world.log()).isZero();
-    assertThat(world.log().lines()).hasSize(5).allMatch(line -> line.startsWith("ok    "));
+    assertThat(world.log().lines()).hasSize(6).allMatch(line -> line.startsWith("ok    "));
 
     world.set("imap.password", "wrong");
     world.smtp.cut();
