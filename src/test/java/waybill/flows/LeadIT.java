@@ -86,7 +86,7 @@ class LeadIT {
     eventually(() -> assertThat(world.flowfinity.calls()).hasSize(1));
 
     process.destroy();
-    eventually(() -> assertThat(world.log()).contains("inflight"));
+    eventually(() -> assertThat(world.log()).contains("for the calls under way"));
     release.complete(null);
     process.onExit().join();
     world.start();

@@ -20,6 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jboss.logging.Logger;
 import waybill.base.BackgroundTasks;
 import waybill.base.Backoff;
 import waybill.base.ClockWatch;
@@ -38,6 +39,8 @@ import waybill.durable.queue.Store;
 
 /** Wakes each consumer when one of its steps is due. No waiting step has a thread or a timer. */
 public final class Dispatcher implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(Dispatcher.class);
+
   static final Duration LEASE = Duration.ofSeconds(15);
 
   private static final long RENEW_NANOS = LEASE.toNanos() / 5;
@@ -111,6 +114,9 @@ public final class Dispatcher implements AutoCloseable {
   /** Claims no more, and waits for the attempts under way, which begin no further call. */
   public void drain(Duration patience) {
     running = false;
+    if (!leases.isEmpty()) {
+      LOG.infof("Waiting up to %d s for the calls under way", patience.toSeconds());
+    }
     long end = System.nanoTime() + patience.toNanos();
     while (!leases.isEmpty() && end - System.nanoTime() > 0) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
