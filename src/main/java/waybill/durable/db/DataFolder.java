@@ -133,6 +133,7 @@ record DataFolder(Path path, String fileSystem) {
   private long settle() {
     try (MVStore store = builder().open()) {
       FileCompaction.configure(store);
+      FileCompaction.keepChunkPlaces(store);
       store.getStoreHeader().put(MARKED, 1);
       FileCompaction.dropDeadChunks(store);
       return store.getCurrentVersion();

@@ -1,6 +1,12 @@
 package waybill.durable.db;
 
+import java.lang.reflect.Field;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.h2.mvstore.Chunk;
+import org.h2.mvstore.DataUtils;
+import org.h2.mvstore.FileStore;
+import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.RandomAccessStore;
 
@@ -33,6 +39,33 @@ final class FileCompaction {
   static void configure(MVStore store) {
     store.setVersionsToKeep(VERSIONS_KEPT);
     store.setRetentionTime(0);
+  }
+
+  /**
+   * Stores where H2 has found its chunks. If a move of chunks was cut off, H2 takes a copy in place
+   * of the original and reuses the original's space, but its stored list still names the original.
+   * Neither the list nor the chunks have a public accessor.
+   */
+  @SuppressWarnings("unchecked")
+  static void keepChunkPlaces(MVStore store) {
+    try {
+      Field list = FileStore.class.getDeclaredField("layout");
+      Field found = FileStore.class.getDeclaredField("chunks");
+      list.setAccessible(true);
+      found.setAccessible(true);
+      MVMap<String, String> layout = (MVMap<String, String>) list.get(store.getFileStore());
+      for (Chunk<?> chunk : ((Map<Integer, Chunk<?>>) found.get(store.getFileStore())).values()) {
+        String key = "chunk." + Integer.toHexString(chunk.id);
+        String stored = layout.get(key);
+        if (stored != null
+            && chunk.block != 0
+            && DataUtils.readHexLong(DataUtils.parseMap(stored), "block", 0) != chunk.block) {
+          layout.put(key, chunk.asString());
+        }
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** Commits empty versions until none of the versions that H2 keeps refers to a dead chunk. */

@@ -8,10 +8,15 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.h2.mvstore.DataUtils;
+import org.h2.mvstore.MVStore;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -104,6 +109,34 @@ class DamagedFileTest {
           .hasMessageContainingAll("would be lost", "restore a backup");
     }
     assertThat(file).hasBinaryContent(damaged);
+  }
+
+  @Test
+  void oneWhoseCompactionWasCutOffStaysWhole() throws IOException {
+    Map<String, String> oldest;
+    try (MVStore store = new MVStore.Builder().fileName(file.toString()).readOnly().open()) {
+      oldest =
+          store.getLayoutMap().entrySet().stream()
+              .filter(entry -> entry.getKey().startsWith("chunk."))
+              .map(entry -> DataUtils.parseMap(entry.getValue()))
+              .filter(chunk -> !"0".equals(chunk.get("livePages")))
+              .min(Comparator.comparing(chunk -> DataUtils.readHexLong(chunk, "version", 0)))
+              .orElseThrow();
+    }
+    int start = Integer.parseInt(oldest.get("block"), 16) * 4096;
+    byte[] copy =
+        Arrays.copyOfRange(
+            Files.readAllBytes(file),
+            start,
+            start + Integer.parseInt(oldest.get("len"), 16) * 4096);
+    Files.write(file, copy, StandardOpenOption.APPEND);
+
+    for (int rows = 40; rows < 100; rows += 20) {
+      assertThat(count("activity")).isEqualTo(rows);
+      try (Database db = Database.open(new H2(file.getParent()))) {
+        record(db);
+      }
+    }
   }
 
   @Test
