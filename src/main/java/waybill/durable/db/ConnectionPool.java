@@ -2,6 +2,7 @@ package waybill.durable.db;
 
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.AgroalDataSourceListener;
+import io.agroal.api.cache.ConnectionCache;
 import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
 import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
 import io.agroal.api.security.NamePrincipal;
@@ -96,6 +97,7 @@ final class ConnectionPool implements AutoCloseable {
     try {
       engine.closeAfter(new SQLException("The database is closed"));
       pools.close();
+      open.clear();
       pools = connect(engine);
       whyClosed = null;
       LOG.info("The database is open again");
@@ -115,6 +117,9 @@ final class ConnectionPool implements AutoCloseable {
     var connections =
         configuration
             .connectionPoolConfiguration()
+            // The usual cache for each thread would keep a replaced pool, and its database, in
+            // memory.
+            .connectionCache(ConnectionCache.none())
             .minSize(fewest)
             .maxSize(MOST_CONNECTIONS)
             .acquisitionTimeout(Duration.ofSeconds(10))
