@@ -8,13 +8,7 @@
       uri: durable:approval-code
       steps:
         - to: approval:code
-        - setBody:
-            simple: |
-              Your code is ${exchangeProperty.code}
-
-              It works for ten minutes. Type it only on the page that you opened yourself.
-              If you did not ask for it, someone else has your approval link: do not pass the code on.
-        - to: outbox:code?to=${variable.approver}&subject=Your code for an approval
+        - to: outbox:code?to=${variable.approver}&subject=Your code for an approval&template=mails/approval-code.txt
 
 # A request that an operator, or a change of the rules, has handed over to another approver.
 - route:
@@ -40,16 +34,9 @@
             steps:
               - setBody: {jq: '{event: "asked", status: "In progress", who: .to}'}
               - to: invoice:record?keep=Pending,Approved,Rejected,Cancelled
-        - setBody:
-            jq: |
-              variable("handOver") | [
-                "\(.by) has handed this request over from \(.from) to you.", (.reason | select(. != "")), "",
-                "Please approve or reject it:", "", property("link"), "",
-                (.details[] | "\(.label): \(.value)"), "",
-                "The link is personal. Opening it decides nothing.", ""
-              ] | join("\n")
         - to:
             uri: outbox:hand-over
             parameters:
               to: ${variable.approver}
               subject: "Approval needed: ${variable.title}"
+              template: mails/approval-hand-over.txt

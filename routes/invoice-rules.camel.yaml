@@ -65,10 +65,4 @@
     from:
       uri: durable:approval-notice
       steps:
-        - setVariable: {name: approver, jq: .approver}
-        - setBody:
-            jq: |
-              "\(.changed_by) has changed the approval rules.\n\n"
-              + if .limits == "" then "You were removed as an approver. Your open requests go to others.\n"
-                else "You are now an approver, for amounts up to \(.limits).\n" end
-        - to: outbox:notice?to=${variable.approver}&subject=Your approval rights have changed
+        - to: outbox:notice?to=${jq(.approver)}&subject=Your approval rights have changed&template=mails/approval-notice.txt

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=waybill.schema.json
-# What the sender of a lead hears, by waybill.lead.replies: none, problems or all.
+# What the sender of a lead hears, by waybill.lead.replies: none, problems or all. The texts are in mails/.
 
 # A mail that could not be read.
 - route:
@@ -8,43 +8,31 @@
     from:
       uri: durable:lead-held?event=held
       steps:
-        - setVariable:
-            name: example
-            jq: |
-              {
-                "lead": "{\"First\": \"Ann\", \"Last\": \"Example\", \"Phone\": \"555 0100\", \"Company\": \"Example Inc\"}",
-                "lead-form": "First name: Ann\nLast name: Example\nPhone: 555 0100\nCompany: Example Inc",
-                "lead-sheet": "First name,Last name,Phone,Company\nAnn,Example,555 0100,Example Inc"
-              }[.step]
         - filter:
-            jq: variable("example") != null and variable("messageId") != null and variable("row") == null
+            jq: (.step | test("^lead(-form|-sheet)?$")) and variable("messageId") != null and variable("row") == null
             steps:
-              - setVariable:
-                  name: answer
-                  jq: |
-                    "No record was made from your mail, because \(.cause | rtrimstr(".")).\n\n"
-                    + "Please send a new mail with the same subject. "
-                    + if .step == "lead-sheet" then "An attached .csv or .xlsx file like this works:" else "A text like this works:" end
-                    + "\n\n\(variable("example"))\n"
+              - setBody: {jq: '{step, cause: (.cause | rtrimstr("."))}'}
               - to: direct:lead-answer
 
-# A lead that has become a record. The body is Flowfinity's reply. A row tells its sheet instead.
+# A lead that has become a record. A row tells its sheet instead.
 - route:
-    id: lead-confirm
+    id: lead-done
+    precondition: "'{{waybill.lead.replies:none}}' =~ 'all'"
     from:
-      uri: direct:lead-confirm
+      uri: durable:lead-done?event=done
       steps:
-        - choice:
-            when:
-              - jq: variable("row") != null
-                steps:
-                  - to: run:signal?key=recorded-${variable.row}
-              - jq: variable("messageId") != null
-                steps:
-                  - setVariable:
-                      name: answer
-                      jq: '"Thank you. Your lead is now \((objects | .RecordID | values | "record \(.)") // "a record") in Flowfinity.\n"'
-                  - to: direct:lead-answer
+        - filter:
+            jq: (.flow == "lead" or .step == "lead-post") and variable("messageId") != null
+            steps:
+              - choice:
+                  when:
+                    - jq: variable("row") != null
+                      steps:
+                        - setBody: {jq: .result}
+                        - to: run:signal?key=recorded-${variable.row}
+                  otherwise:
+                    steps:
+                      - to: direct:lead-answer
 
 # A sheet gets one summary. The body is the list of its rows.
 - route:
@@ -83,20 +71,16 @@
     from:
       uri: durable:lead-sheet-summary
       steps:
-        - setVariable:
-            name: answer
+        - setBody:
             jq: |
-              def section($heading; lines):
-                [lines] | select(. != []) | "", $heading, .[:200][], (select(length > 200) | "And \(length - 200) more.");
-              [
-                "Rows taken from your sheet: \(map(select(.problem == null)) | length) of \(length).",
-                section("These were not. Please correct them, and send only them again:";
-                  .[] | select(.problem) | "Row \(.row): \(.problem)."),
-                section("These are now records in Flowfinity:"; .[] | select(.record) | "Row \(.row): record \(.record)"),
-                section("These are still on their way. Do not send them again:";
-                  .[] | select(has("record") and .record == null) | "Row \(.row)"),
-                ""
-              ] | join("\n")
+              def listed(wanted): map(select(wanted)) | {count: length, rows: .[:200], more: (length - 200)};
+              {
+                all: length,
+                taken: (map(select(.problem == null)) | length),
+                bad: listed(.problem),
+                recorded: listed(.record),
+                waiting: listed(has("record") and .record == null)
+              }
         - to: direct:lead-answer
 
 # Each mail gets one reply, whatever becomes of it afterwards.
@@ -112,5 +96,13 @@
     from:
       uri: durable:lead-reply
       steps:
-        - setBody: {variable: answer}
-        - to: outbox:reply?reply=true
+        - choice:
+            when:
+              - jq: variable("answer") != null # a stored reply that has its text already
+                steps: [setBody: {jq: 'variable("answer") // ""'}, to: "outbox:reply?reply=true"]
+              - jq: has("cause")
+                steps: [to: "outbox:reply?reply=true&template=mails/lead-held.txt"]
+              - jq: has("taken")
+                steps: [to: "outbox:reply?reply=true&template=mails/lead-sheet.txt"]
+            otherwise:
+              steps: [to: "outbox:reply?reply=true&template=mails/lead-recorded.txt"]

@@ -71,10 +71,3 @@
               errorHeader: x-error-message
         - setVariable: {name: record, jq: '(objects | .RecordID | values | "record \(.)") // "a record"'}
         - to: run:describe?outcome=${variable.record}
-        # lead-reply.camel.yaml tells the sender.
-        - choice:
-            precondition: true
-            when:
-              - simple: "'{{waybill.lead.replies:none}}' =~ 'all'"
-                steps:
-                  - to: direct:lead-confirm

@@ -149,6 +149,34 @@ paths:
       responses:
         "202": {description: The signal is on disk}
         default: {$ref: "#/components/responses/problem"}
+  /api/store:
+    get:
+      summary: List the keys of the store, in order, a hundred at a time
+      parameters:
+        - {name: q, in: query, schema: {type: string}, description: Only keys that contain this}
+        - {name: after, in: query, schema: {type: string}, description: Only keys after this one}
+      responses:
+        "200": {description: The keys}
+  /api/store/{key}:
+    parameters:
+      - {name: key, in: path, required: true, schema: {type: string, maxLength: 255}}
+    get:
+      summary: Read an entry
+      responses:
+        "200": {description: Its JSON}
+        default: {$ref: "#/components/responses/problem"}
+    put:
+      summary: Add or replace an entry
+      requestBody:
+        content:
+          application/json: {schema: {}}
+      responses:
+        "204": {description: The entry is on disk}
+        default: {$ref: "#/components/responses/problem"}
+    delete:
+      summary: Remove an entry
+      responses:
+        "204": {description: There is no such entry any more}
   /api/callbacks:
     delete:
       summary: Stop the caller's callbacks to a URL; their runs go on
@@ -217,6 +245,7 @@ paths:
                 preview: {type: boolean, description: Changes nothing}
                 runs: {type: array, items: {type: integer, format: int64}, description: Erases no others than these}
                 signals: {type: array, items: {type: integer, format: int64}, description: The same for signals}
+                entries: {type: array, items: {type: integer, format: int64}, description: The same for entries of the store}
       responses:
         "200": {description: "The number erased, the ids of those runs, the ids of unfinished ones, and what is kept"}
   /api/openapi.yaml:
@@ -285,6 +314,10 @@ components:
         endedAt: {type: string, format: date-time, nullable: true}
         startedBy: {type: integer, format: int64, nullable: true}
         startedRuns: {type: integer}
+        waitingBehind: {type: integer, description: How many runs with the same orderBy value wait for this one}
+        waitingItems: {type: integer, description: How many of its items are in no batch yet}
+        batches: {type: array, items: {type: integer, format: int64}, description: The runs that got its items}
+        collectedFrom: {type: array, items: {type: integer, format: int64}, description: The runs whose items this batch has}
         unknownCalls: {type: array, items: {type: object}}
         steps: {type: array, items: {type: object}}
         attempts: {type: array, items: {type: object}}

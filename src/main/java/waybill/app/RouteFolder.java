@@ -13,8 +13,10 @@ import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.Resource;
 import org.apache.camel.support.ResourceHelper;
+import waybill.base.BodyText;
 import waybill.base.settings.Misconfigured;
 import waybill.base.settings.SettingsFile;
+import waybill.data.text.MailTemplate;
 import waybill.operate.api.Feature;
 import waybill.operate.api.Features;
 
@@ -54,6 +56,12 @@ public record RouteFolder(String location) {
           "lead-webhook.test.yaml",
           "onboarding.test.yaml",
           "provision.test.yaml",
+          "mails/approval.txt",
+          "mails/approval-code.txt",
+          "mails/approval-hand-over.txt",
+          "mails/lead-held.txt",
+          "mails/lead-recorded.txt",
+          "mails/lead-sheet.txt",
           "waybill.schema.json");
 
   /** The names of the built-in files, with those of the features. */
@@ -80,6 +88,28 @@ public record RouteFolder(String location) {
     return Stream.of("yaml", "yml", "xml")
         .map(type -> location + "/**/*." + type)
         .collect(joining(","));
+  }
+
+  /**
+   * The mail template in that file of the folder, or else the built-in one. Throws {@link
+   * IllegalArgumentException} if there is none, or it has a mistake.
+   */
+  MailTemplate template(CamelContext context, String file) {
+    Resource found =
+        Stream.of(location, "classpath:routes")
+            .filter(
+                any -> file.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}_ ./-]*") && !file.contains(".."))
+            .map(folder -> ResourceHelper.resolveResource(context, folder + "/" + file))
+            .filter(Resource::exists)
+            .findFirst()
+            .orElseThrow(
+                () -> new IllegalArgumentException("the routes folder has no template " + file));
+    try (InputStream in = found.getInputStream()) {
+      return new MailTemplate(file, BodyText.decode(in.readAllBytes(), null));
+    } catch (IOException | IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "the template " + file + " cannot be used: " + e.getMessage());
+    }
   }
 
   /** The entries of the folder's {@code defaults.properties}. */

@@ -29,13 +29,14 @@ final class SqlRows extends DefaultRowMapperFactory {
   private static void require(boolean withinLimits) {
     if (!withinLimits) {
       throw new Hold(
-          "the select gives more than 50,000 rows, 250,000 values or 16 MB, the limits. Read it in pages, with a limit.");
+          "the select gives more than 50,000 rows, 250,000 values or 16 MB, the limits. Read it in pages, or put write: right after it.");
     }
   }
 
   @Override
   public RowMapper<?> newColumnRowMapper() {
     return new ColumnMapRowMapper() {
+      private final boolean streaming = RouteConnections.isStreaming();
       private long values;
       private long characters;
 
@@ -50,9 +51,10 @@ final class SqlRows extends DefaultRowMapperFactory {
                   : value instanceof byte[] bytes ? bytes.length : 0;
         }
         require(
-            number < RouteConnections.MOST_ROWS
-                && values <= MOST_VALUES
-                && characters <= MOST_CHARACTERS);
+            streaming
+                || (number < RouteConnections.MOST_ROWS
+                    && values <= MOST_VALUES
+                    && characters <= MOST_CHARACTERS));
         return columns;
       }
 

@@ -29,12 +29,12 @@ import waybill.connect.account.NetworkSettings;
 import waybill.connect.callback.CallbackComponent;
 import waybill.connect.destination.DestinationComponent;
 import waybill.connect.destination.OutboundServices;
-import waybill.connect.destination.StockCall;
 import waybill.connect.mailbox.MailboxComponent;
 import waybill.connect.mailbox.MailboxMonitor;
 import waybill.connect.outbox.OutboxComponent;
 import waybill.connect.webhook.WebhookIntake;
 import waybill.data.jq.Jq;
+import waybill.data.table.WriteEndpoint;
 import waybill.data.text.CardNumbers;
 import waybill.data.text.MailView;
 import waybill.data.text.MimeParser;
@@ -42,6 +42,7 @@ import waybill.data.text.ReadEndpoint;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.DurableComponent;
 import waybill.durable.RunEndpoint;
+import waybill.durable.StoreEndpoint;
 import waybill.durable.db.Database;
 import waybill.durable.db.DatabaseEngine;
 import waybill.durable.db.InMemory;
@@ -50,12 +51,8 @@ import waybill.durable.history.Erasure;
 import waybill.durable.history.Retention;
 import waybill.durable.history.RunTexts;
 import waybill.durable.history.WordIndex;
-import waybill.durable.journal.RouteGuard;
 import waybill.durable.journal.RunKeys;
 import waybill.durable.pacing.GateRegistry;
-import waybill.durable.patterns.EndpointUri;
-import waybill.durable.patterns.FailurePlaces;
-import waybill.durable.patterns.LoadedRoute;
 import waybill.durable.patterns.RouteGraph;
 import waybill.durable.patterns.RouteRules;
 import waybill.durable.patterns.UnsafeCalls;
@@ -109,6 +106,8 @@ public final class Waybill implements AutoCloseable {
   private final OutboxComponent outbox;
   private final ApiServices api;
   private final Features features = Features.load();
+  private final RouteDatabases databases = new RouteDatabases();
+  private final boolean otherDatabases;
   private List<RouteOutline> outlines = List.of();
   private Map<String, String> caseSettings = Map.of();
   private @Nullable RouteEdits edits;
@@ -122,6 +121,7 @@ public final class Waybill implements AutoCloseable {
     this.settings = settings;
     settingTypes = new SettingTypes(context, settings, defaults);
     clock = around.clock();
+    otherDatabases = around.otherDatabases();
     engine = DatabaseEngine.from(settings);
     store = Store.on(new Database(around.lasting() ? engine : new InMemory()), clock);
     secrets = settings.secrets();
@@ -151,7 +151,13 @@ public final class Waybill implements AutoCloseable {
                 store, dispatcher, network, tokens, secrets, around.lasting()),
             mailboxes);
     destinations = new DestinationComponent(settings, outbound);
-    outbox = new OutboxComponent(settings.group("smtp"), store, outbound, around.mails());
+    outbox =
+        new OutboxComponent(
+            settings.group("smtp"),
+            store,
+            outbound,
+            around.mails(),
+            file -> place.routes().template(context, file));
     CallbackComponent webhook = new CallbackComponent(settings.group("callback"), store, outbound);
     URI publicUrl =
         settings.parsed("public-url", "a full http or https URL", AddressParser::web).orElse(null);
@@ -204,12 +210,14 @@ public final class Waybill implements AutoCloseable {
 
     context.addComponent("durable", new DurableComponent(dispatcher));
     context.addComponent("run", DeclaredComponent.of(() -> new RunEndpoint(store)));
+    context.addComponent("store", DeclaredComponent.of(StoreEndpoint::new));
     context.addComponent("mailbox", mailbox);
     context.addComponent("read", DeclaredComponent.of(ReadEndpoint::new));
+    context.addComponent("write", DeclaredComponent.of(WriteEndpoint::new));
     context.addComponent("destination", destinations);
     context.addComponent("outbox", outbox);
     context.addComponent("webhook", webhook);
-    context.addComponent("approval", ApprovalEndpoint.plugInto(store, links));
+    context.addComponent("approval", ApprovalEndpoint.plugInto(store, links, outbox));
   }
 
   /** The routes that Camel has loaded, with the built-in ones that they lack. Ask only once. */
@@ -258,12 +266,16 @@ public final class Waybill implements AutoCloseable {
         settings.required(need);
       }
     }
+    destinations.checkLogins(graph);
+    databases.bind(routes.on(), context, settings, store, otherDatabases);
     List<String> ended = Settings.listOf(settings.optional("ended-flows").orElse(""));
     settings.faultUnread(written);
     settings.requireValid();
     RouteRules.check(context, graph, routes.on());
     routes.apply();
-    routes.on().forEach(route -> guard(route, graph));
+    routes
+        .on()
+        .forEach(route -> new RouteWiring(context, dispatcher, intakeFailures).guard(route, graph));
     outlines = new RouteOutlines(routes.on()).all();
     unsafeCalls = () -> UnsafeCalls.in(context, graph, routes.on(), destinations::declaresKey);
     caseSettings =
@@ -278,27 +290,9 @@ public final class Waybill implements AutoCloseable {
     SiteDatabase.open(store, secrets, edits);
   }
 
-  private void guard(LoadedRoute route, RouteGraph graph) {
-    EndpointUri input = route.input();
-    route
-        .definition()
-        .addInterceptStrategy(
-            new RouteGuard(input.name(), new FailurePlaces(context), StockCall::around));
-    if (route.isStep()) {
-      dispatcher.describe(input.path(), graph.describe(route));
-    } else if (!input.scheme().equals("direct")
-        && !input.scheme().equals("mailbox")) { // a mailbox reports by itself
-      route.definition().routePolicy(intakeFailures.watch(route.label()));
-    }
-  }
-
   /** Begins to claim steps. Camel has started, and the caller starts or tends the chores. */
   public void start() {
-    // camel-sql tries the body as a Map for each parameter. Camel remembers no failure of a mere
-    // try, and would search all its converters each time.
-    for (Object body : List.of(new byte[0], "")) {
-      context.getTypeConverter().convertTo(Map.class, body);
-    }
+    RouteDatabases.warmUp(context);
     gates.start();
     dispatcher.start();
   }
@@ -311,7 +305,8 @@ public final class Waybill implements AutoCloseable {
     tasks.close();
     context.stop();
     try (Database db = store.db();
-        Features open = features) {
+        Features open = features;
+        RouteDatabases named = databases) {
       dispatcher.close();
     }
   }
@@ -333,6 +328,7 @@ public final class Waybill implements AutoCloseable {
             "database", engine.shared() ? "waybill.db.*" : "waybill.data-dir", engine::probe));
     probes.add(SiteDatabase.probe(engine, Objects.requireNonNull(edits)));
     probes.addAll(features.gather(Feature::probes));
+    probes.addAll(databases.probes());
     probes.addAll(destinations.probes());
     return probes;
   }
@@ -340,6 +336,11 @@ public final class Waybill implements AutoCloseable {
   /** The calls of the routes that wait for a person when their outcome is unknown. */
   public List<String> unsafeCalls() {
     return unsafeCalls.get();
+  }
+
+  /** Has each destination with a login sign in anew. */
+  public void forgetSessions() {
+    destinations.forgetSessions();
   }
 
   public CamelContext camel() {

@@ -24,6 +24,8 @@ public final class BodyText {
       Pattern.compile("(?i);\\s*charset\\s*=\\s*[\"']?([^\\s;\"',]+)[\"']?");
   private static final Pattern JSON = Pattern.compile("(?i)\\s*[^;]*[/+-]json\\s*(;.*)?");
 
+  private static final Pattern XML = Pattern.compile("(?i)\\s*[^;]*[/+]xml\\s*(;.*)?");
+
   private BodyText() {}
 
   /** A byte-order mark decides and is dropped. With no mark and no charset, the text is UTF-8. */
@@ -104,6 +106,10 @@ public final class BodyText {
   public static boolean namesJson(@Nullable String contentType) {
     return contentType != null
         && (contentType.equals("application/json") || JSON.matcher(contentType).matches());
+  }
+
+  public static boolean namesXml(@Nullable String contentType) {
+    return contentType != null && XML.matcher(contentType).matches();
   }
 
   private static Charset charset(@Nullable String contentType) {

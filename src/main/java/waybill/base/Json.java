@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -32,6 +33,12 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON as Waybill stores it: decimals keep their digits, and times are ISO 8601. */
 public final class Json {
+  /** The most bytes of others' JSON that are parsed. A tree takes many times their memory. */
+  public static final int LARGEST = 8 << 20;
+
+  /** Enough for the base64 of the largest file. */
+  private static final int LONGEST_TEXT = 70_000_000;
+
   private static final ObjectMapper MAPPER = newMapper();
 
   /** Writes numbers in plain digits. One that is too long for that stays as it came. */
@@ -78,7 +85,11 @@ public final class Json {
   /** A mapper with the settings of this class, for a caller that adds its own. */
   public static ObjectMapper newMapper() {
     JsonFactory factory =
-        JsonFactory.builder().addDecorator((own, generator) -> new PlainDigits(generator)).build();
+        JsonFactory.builder()
+            .streamReadConstraints(
+                StreamReadConstraints.builder().maxStringLength(LONGEST_TEXT).build())
+            .addDecorator((own, generator) -> new PlainDigits(generator))
+            .build();
     return JsonMapper.builder(factory)
         .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
         .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
@@ -179,6 +190,11 @@ public final class Json {
     return value instanceof NumericNode number && number.isFloatingPointNumber() && !number.isNaN()
         ? PlainDecimal.of(number.decimalValue()).toString()
         : value.asText();
+  }
+
+  /** A value as a person reads it: nothing for a null, and a list or an object as JSON. */
+  public static String shown(JsonNode value) {
+    return value.isContainerNode() ? text(value) : value.isNull() ? "" : asText(value);
   }
 
   /** Parses the text, or gives a missing node if the text is not JSON. */

@@ -2,7 +2,10 @@ package waybill.durable;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.camel.Consumer;
 import org.apache.camel.Exchange;
 import org.apache.camel.Expression;
@@ -13,17 +16,30 @@ import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.apache.camel.support.DefaultEndpoint;
 import org.apache.camel.support.DefaultProducer;
+import org.jspecify.annotations.Nullable;
+import waybill.durable.db.Sql;
+import waybill.durable.journal.ExchangePayloads;
 
 /**
  * One of Waybill's endpoints. Its class has {@link UriEndpoint}, one field has {@link UriPath}, and
  * each option is a field with {@link UriParam}.
  */
 public abstract class DeclaredEndpoint extends DefaultEndpoint {
+  private static final Pattern SIMPLE_PART = Pattern.compile("\\$\\{[^{}]*}");
+
   /** Throws {@link IllegalArgumentException} if the options do not go together. */
   protected void validate() {}
 
   /** Called once the options are set and valid. */
   protected void prepare() throws Exception {}
+
+  /**
+   * The variables and properties that it reads apart from its options, each with the file that
+   * names it.
+   */
+  public Map<String, String> reads() {
+    return Map.of();
+  }
 
   /** Whether it works only inside a durable step. */
   public boolean needsStep() {
@@ -58,6 +74,51 @@ public abstract class DeclaredEndpoint extends DefaultEndpoint {
         action.process(exchange);
       }
     };
+  }
+
+  /**
+   * Compiles an option that gives a key. The step is held if an expression in it has no value,
+   * because all such runs would otherwise share one key.
+   *
+   * @param what names the key in that hold's cause
+   */
+  protected final Function<Exchange, String> key(String option, String what, int longest) {
+    Function<Exchange, String> whole = simple(option);
+    Map<String, Function<Exchange, String>> parts = new TreeMap<>();
+    SIMPLE_PART
+        .matcher(option)
+        .results()
+        .forEach(part -> parts.put(part.group(), simple(part.group())));
+    return exchange -> {
+      parts.forEach(
+          (text, part) -> {
+            if (part.apply(exchange).strip().matches("|null")) {
+              throw new Hold(what + " needs " + text + ", which has no value");
+            }
+          });
+      String key = Sql.storable(whole.apply(exchange).strip());
+      if (key.isEmpty() || key.length() > longest) {
+        throw new Hold(what + " must have 1 to " + longest + " characters");
+      }
+      return key;
+    };
+  }
+
+  /** Makes the value the body or, if {@code into} names one, a variable. */
+  protected static void deliver(Exchange exchange, @Nullable String into, @Nullable Object value) {
+    if (into == null) {
+      exchange.getMessage().removeHeader(Exchange.CONTENT_TYPE);
+      exchange.getMessage().setBody(value);
+      ExchangePayloads.markLiteralText(exchange);
+    } else {
+      exchange.setVariable(into, value);
+    }
+  }
+
+  protected static void requireVariableName(@Nullable String into) {
+    require(
+        into == null || into.matches("\\w+"),
+        "into names a variable, with only letters, digits and _");
   }
 
   /**

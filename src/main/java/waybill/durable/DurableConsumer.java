@@ -1,10 +1,12 @@
 package waybill.durable;
 
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
@@ -16,6 +18,7 @@ import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.durable.db.DatabaseException;
+import waybill.durable.db.Sql;
 import waybill.durable.dispatch.ClaimFeed;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.dispatch.RunDeadlines;
@@ -24,8 +27,11 @@ import waybill.durable.journal.Attempt;
 import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.AttemptReport;
 import waybill.durable.queue.Claim;
+import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
+import waybill.durable.queue.StepStore;
 import waybill.durable.queue.Store;
+import waybill.durable.queue.Turns;
 
 /** Runs its route on each claim that its {@link ClaimFeed} brings, and stores the outcome. */
 final class DurableConsumer extends DefaultConsumer {
@@ -130,11 +136,44 @@ final class DurableConsumer extends DefaultConsumer {
       ExchangePayloads.restore(exchange, payload, claim.origin());
       attempt.attachTo(exchange);
       new RunDeadlines(dispatcher).require(claim, store.now());
-      getAsyncProcessor().process(exchange, callback);
+      if (mayBegin(attempt, exchange, payload)) {
+        getAsyncProcessor().process(exchange, callback);
+      } else {
+        callback.done(true);
+      }
     } catch (RuntimeException | Error e) {
       exchange.setException(e);
       callback.done(true);
     }
+  }
+
+  /**
+   * False if the step must wait for its turn, or was handed off before its flow collected and is
+   * now an item.
+   */
+  private boolean mayBegin(Attempt attempt, Exchange exchange, Payload input) {
+    Claim claim = attempt.claim();
+    Store store = dispatcher.store();
+    if (!claim.step().equals(claim.flow())) {
+      boolean isItem = options.collect() != null && claim.isFirst() && !claim.undoing();
+      if (isItem) {
+        attempt.handOff(exchange, new NewStep(claim.step(), input));
+      }
+      return !isItem;
+    } else if (options.orderBy() == null
+        || store.db().read(sql -> StepStore.wasHandedOff(sql, claim.stepId()))) {
+      return true;
+    }
+    // A run has no turn yet if it was held or corrected, or is older than the option.
+    String line = dispatcher.lineOf(claim.flow(), input, claim.origin()).orElseThrow();
+    Predicate<Sql> takeTurn = sql -> new Turns(store.wakeUps()).take(sql, line, claim.runId());
+    boolean hasTurn =
+        store.db().read(sql -> Turns.heldBy(sql, claim.runId())).contains(line)
+            || store.db().write(takeTurn::test);
+    if (!hasTurn) {
+      attempt.await(exchange, line, null, takeTurn);
+    }
+    return hasTurn;
   }
 
   private void finish(Attempt attempt, Exchange exchange) {
@@ -181,6 +220,7 @@ final class DurableConsumer extends DefaultConsumer {
                         claim.step(),
                         failure == null ? "its lease had passed" : Causes.describe(failure));
                   }
+                  Optional.ofNullable(attempt).ifPresent(ended -> ended.limits().release());
                   feed.finished(claim);
                 });
   }

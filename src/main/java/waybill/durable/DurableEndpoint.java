@@ -1,9 +1,13 @@
 package waybill.durable;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.camel.Consumer;
 import org.apache.camel.Exchange;
@@ -15,6 +19,7 @@ import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.durable.db.Database;
+import waybill.durable.dispatch.Collector;
 import waybill.durable.dispatch.CronSchedule;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.dispatch.Schedule;
@@ -25,6 +30,7 @@ import waybill.durable.journal.RoutePosition;
 import waybill.durable.journal.TriggerHandOffs;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewStep;
+import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 import waybill.durable.queue.Undo;
@@ -54,12 +60,19 @@ import waybill.durable.queue.Undo;
     kind = Sets.Kind.RESERVED_VARIABLE,
     description = "In a flow on event=held, the key of the run that is held.")
 @Sets(
+    name = "doneRun",
+    kind = Sets.Kind.RESERVED_VARIABLE,
+    description = "In a flow on event=done, the key of the run that is done.")
+@Sets(
     name = "triedAt",
     kind = Sets.Kind.RESERVED_VARIABLE,
     description = "In an undo, the time at which its step was last tried.")
 @Sets(name = "cancelledBy", description = "In an undo, the person who cancelled the run.")
 final class DurableEndpoint extends DeclaredEndpoint {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
+
+  private static final int LONGEST_VALUE = 1000;
+  private static final int MOST_COLLECTED = 10_000;
 
   private final Dispatcher dispatcher;
 
@@ -97,10 +110,9 @@ final class DurableEndpoint extends DeclaredEndpoint {
 
   @UriParam(
       label = "consumer",
-      enums = "alert,held",
+      enums = "alert,held,done",
       description =
-          "The step gets each event of this kind: an alert, or a run that is held for the"
-              + " first time.")
+          "The step gets each event of this kind: an alert, a run that is held for the first time, or a run that has ended as done.")
   private @Nullable String event;
 
   @UriParam(
@@ -156,6 +168,23 @@ final class DurableEndpoint extends DeclaredEndpoint {
           "The name that this step or flow had before. Its waiting work, keys, cursor and history carry over.")
   private @Nullable String formerly;
 
+  @UriParam(
+      label = "consumer",
+      description =
+          "Runs for which this gives the same value go one at a time, in the order in which they were accepted. It may hold Simple expressions.")
+  private @Nullable String orderBy;
+
+  @UriParam(
+      label = "consumer",
+      description =
+          "Gathers the hand-offs to this name, and starts a run with their list once there are this many. It needs within, every or cron.")
+  private int collect;
+
+  @UriParam(
+      label = "consumer",
+      description = "With collect, a run starts at the latest this long after its first item came.")
+  private @Nullable Duration within;
+
   DurableEndpoint(Dispatcher dispatcher) {
     this.dispatcher = dispatcher;
   }
@@ -181,12 +210,57 @@ final class DurableEndpoint extends DeclaredEndpoint {
     require(every == null || cron == null, "a schedule has either every or cron");
     require(zone == null || cron != null, "zone does nothing without cron");
     require(every == null || every.toSeconds() > 0, "every must be a second or more");
+    validateBatches();
+    require(
+        orderBy == null || (schedule() == null && !"alert".equals(event)),
+        "orderBy does nothing on a scheduled flow or on alerts");
     require(
         schedule() == null || !(api || webhook != null || event != null),
         "a scheduled flow never has two runs at once, so nothing else can start it. Give each a flow of its own");
   }
 
+  private void validateBatches() {
+    require(within == null || collect > 0, "within does nothing without collect");
+    if (collect > 0) {
+      require(collect <= MOST_COLLECTED, "a batch has at most 10,000 items");
+      require(
+          (within == null) != (ticks() == null),
+          "collect needs one of within, every and cron, which says when a batch starts that is not full");
+      require(
+          !api && webhook == null && event == null,
+          "collect gathers hand-offs. Take the work in with a flow of its own, which hands off to this one");
+    }
+  }
+
+  private Collector.@Nullable Terms batches() {
+    Schedule ticks = ticks();
+    return collect == 0
+        ? null
+        : new Collector.Terms(
+            collect,
+            first ->
+                ticks == null
+                    ? first.plus(requireNonNull(within))
+                    : ticks.next(Instant.EPOCH, first));
+  }
+
+  private @Nullable BiFunction<Payload, RunOrigin, String> order() {
+    if (orderBy == null) {
+      return null;
+    }
+    Function<Exchange, String> value = key(orderBy, "orderBy", LONGEST_VALUE);
+    return (input, origin) -> {
+      Exchange exchange = createExchange();
+      ExchangePayloads.restore(exchange, input, origin);
+      return value.apply(exchange);
+    };
+  }
+
   private @Nullable Schedule schedule() {
+    return collect > 0 ? null : ticks();
+  }
+
+  private @Nullable Schedule ticks() {
     return every != null
         ? new Schedule.Every(every)
         : cron == null ? null : new CronSchedule(cron, zone);
@@ -227,13 +301,15 @@ final class DurableEndpoint extends DeclaredEndpoint {
               parent.subject());
       attempt
           .get()
-          .start(new NewRun(origin, dispatcher.asFirst(step), attempt.get().claim().runId()));
+          .start(
+              new NewRun(origin, dispatcher.asFirst(step, origin), attempt.get().claim().runId()));
     } else if (attempt.isPresent()) {
       attempt.get().handOff(exchange, step);
     } else if (arrival.isPresent()) {
-      arrival.get().start(key, dispatcher.asFirst(step));
+      RunOrigin origin = arrival.get().originFor(key);
+      arrival.get().start(origin, dispatcher.asFirst(step, origin));
     } else {
-      exchange.setVariable("runId", startNow(key, dispatcher.asFirst(step)));
+      exchange.setVariable("runId", startNow(key, step));
     }
   }
 
@@ -244,7 +320,9 @@ final class DurableEndpoint extends DeclaredEndpoint {
     }
     Store store = dispatcher.store();
     RunOrigin origin = RunOrigin.of(key, store.restores().receivedAt(store.now(), store.now()));
-    return Database.await(store.queue().start(new NewRun(origin, first))).id();
+    return Database.await(
+            store.queue().start(new NewRun(origin, dispatcher.asFirst(first, origin))))
+        .id();
   }
 
   @Override
@@ -254,7 +332,17 @@ final class DurableEndpoint extends DeclaredEndpoint {
             ? null
             : new Undo(undo.substring("durable:".length()), requireNonNullElse(makes, name));
     StepOptions options =
-        new StepOptions(name, concurrentConsumers, api, check, event, its, deadline, schedule());
+        new StepOptions(
+            name,
+            concurrentConsumers,
+            api,
+            check,
+            event,
+            its,
+            deadline,
+            schedule(),
+            order(),
+            batches());
     DurableConsumer consumer = new DurableConsumer(this, route, dispatcher, options);
     configureConsumer(consumer);
     return consumer;

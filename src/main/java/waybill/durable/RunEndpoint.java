@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
@@ -18,7 +17,6 @@ import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.base.Digest;
-import waybill.durable.db.Sql;
 import waybill.durable.journal.Attempt;
 import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.journal.JournaledWaits;
@@ -37,7 +35,6 @@ import waybill.durable.queue.WakeUps;
 public final class RunEndpoint extends ActionEndpoint {
   private static final Duration LOCK_POLL = Duration.ofSeconds(5);
   private static final int LARGEST_SIGNAL = 1 << 20;
-  private static final Pattern SIMPLE_PART = Pattern.compile("\\$\\{[^{}]*}");
 
   /** Matches the stray commas and spaces in a text such as "NAME, COMPANY" when a part is empty. */
   private static final Pattern LOOSE_ENDS = Pattern.compile("^[ ,]+| (?=,)|[ ,]+$");
@@ -202,30 +199,8 @@ public final class RunEndpoint extends ActionEndpoint {
     };
   }
 
-  /**
-   * Builds the signal's key. Holds the step if an expression in the key has no value, because all
-   * such runs would otherwise share one key.
-   */
   private Function<Exchange, String> signalKey() {
-    Function<Exchange, String> whole = simple(key);
-    Map<String, Function<Exchange, String>> parts = new TreeMap<>();
-    SIMPLE_PART
-        .matcher(key)
-        .results()
-        .forEach(part -> parts.put(part.group(), simple(part.group())));
-    return exchange -> {
-      parts.forEach(
-          (text, part) -> {
-            if (part.apply(exchange).strip().matches("|null")) {
-              throw new Hold("the signal's key needs " + text + ", which has no value");
-            }
-          });
-      String name = Sql.storable(whole.apply(exchange).strip());
-      if (name.isEmpty() || name.length() > NewSignal.LONGEST_KEY) {
-        throw new Hold("a signal's key has 1 to " + NewSignal.LONGEST_KEY + " characters");
-      }
-      return name;
-    };
+    return key(key, "the signal's key", NewSignal.LONGEST_KEY);
   }
 
   private Processor await(Function<Exchange, String> key) {

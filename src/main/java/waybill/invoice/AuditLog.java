@@ -1,8 +1,13 @@
 package waybill.invoice;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -11,10 +16,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVPrinter;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
+import waybill.data.table.TableWriter;
 import waybill.durable.db.Row;
 import waybill.durable.db.Sql;
 
@@ -126,29 +130,18 @@ final class AuditLog {
         .put("comment", row.textOrNull("remark"));
   }
 
-  static void writeJson(Stream<ObjectNode> entries, Writer out) throws IOException {
+  static void writeJson(Stream<ObjectNode> entries, OutputStream bytes) throws IOException {
+    Writer out = new BufferedWriter(new OutputStreamWriter(bytes, UTF_8));
     String separator = "";
     out.write('[');
     for (Iterator<ObjectNode> each = entries.iterator(); each.hasNext(); separator = ",\n") {
       out.write(separator + Json.text(each.next()));
     }
     out.write("]\n");
+    out.flush();
   }
 
-  static void writeCsv(Stream<ObjectNode> entries, Writer out) throws IOException {
-    CSVPrinter csv = new CSVPrinter(out, CSVFormat.RFC4180);
-    csv.printRecord(COLUMNS);
-    for (Iterator<ObjectNode> each = entries.iterator(); each.hasNext(); ) {
-      ObjectNode entry = each.next();
-      csv.printRecord(COLUMNS.stream().map(column -> inert(entry.path(column).asText(""))));
-    }
-  }
-
-  /**
-   * Puts an apostrophe before anything that a spreadsheet would run as a formula. That includes
-   * text after a semicolon, tab or line break, where some spreadsheets begin a new cell.
-   */
-  private static String inert(String cell) {
-    return cell.replaceAll("(^|[;\\t\\r\\n])(?=[\\s\\h\"]*+[=+\\-@＝＋－＠])", "$1'");
+  static void writeCsv(Stream<ObjectNode> entries, OutputStream out) throws IOException {
+    TableWriter.csv(COLUMNS, entries.iterator(), out, false);
   }
 }

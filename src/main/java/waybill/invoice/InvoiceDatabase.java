@@ -1,14 +1,9 @@
 package waybill.invoice;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.OutputStreamWriter;
-import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -114,13 +109,11 @@ public final class InvoiceDatabase implements AutoCloseable {
                 rows -> !rows.isEmpty(),
                 rows -> page.apply(rows.get(rows.size() - 1).path("id").asLong()))
             .flatMap(List::stream);
-    Writer writer = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
     if (csv) {
-      AuditLog.writeCsv(entries, writer);
+      AuditLog.writeCsv(entries, out);
     } else {
-      AuditLog.writeJson(entries, writer);
+      AuditLog.writeJson(entries, out);
     }
-    writer.flush();
   }
 
   @Override

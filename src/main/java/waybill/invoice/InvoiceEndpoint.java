@@ -107,15 +107,18 @@ public final class InvoiceEndpoint extends ActionEndpoint {
         .db()
         .change(
             sql -> {
-              AuditLog.append(
-                  sql,
-                  key,
-                  entry.hasNonNull("at")
-                      ? Instant.parse(entry.path("at").asText())
-                      : clock.instant(),
-                  row.shown(),
-                  entry);
-              if (entry.hasNonNull("status")) {
+              boolean isNew =
+                  AuditLog.append(
+                      sql,
+                      key,
+                      entry.hasNonNull("at")
+                          ? Instant.parse(entry.path("at").asText())
+                          : clock.instant(),
+                      row.shown(),
+                      entry);
+              // A step that has waited starts from its top, and must not take back what happened
+              // since.
+              if (isNew && entry.hasNonNull("status")) {
                 row.setStatus(sql, entry, null);
               }
             });

@@ -50,11 +50,20 @@ public final class InvoiceFeature implements Feature {
 
   @Override
   public List<String> routeFiles() {
-    return List.of("invoice-approval.camel.yaml", RULES_FILE, "invoice-approval.test.yaml");
+    return List.of(
+        "invoice-approval.camel.yaml",
+        RULES_FILE,
+        "invoice-intake.camel.yaml",
+        "invoice-approval.test.yaml",
+        "mails/approval-notice.txt",
+        "mails/invoice.txt");
   }
 
   @Override
   public List<String> neededRouteFiles(Set<String> inputs) {
+    if (inputs.contains("durable:invoice-ask-owner")) {
+      return List.of(RULES_FILE, "earlier/invoice-steps.camel.yaml");
+    }
     return inputs.contains("durable:" + InvoiceRuns.FLOW) ? List.of(RULES_FILE) : List.of();
   }
 

@@ -87,7 +87,7 @@ final class Upkeep {
                       .as(() -> answer.join().body() + world.log())
                       .isEqualTo(202));
       int total = done + PAGE;
-      awaitMetric(world, "waybill_attempts_total{outcome=\"wait\",step=\"invoice-wait\"} " + total);
+      awaitMetric(world, "waybill_attempts_total{outcome=\"wait\",step=\"invoice-ask\"} " + total);
       System.out.printf(
           "%d invoices: the last %d at %.0f/s; %.1f KB of file each%n",
           total,

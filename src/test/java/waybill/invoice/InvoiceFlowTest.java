@@ -145,7 +145,7 @@ class InvoiceFlowTest extends InvoiceWorld {
 
   @Test
   void aRouteWithNoRuleForAChangedRowIsHeldAndChangesNothing() throws IOException {
-    world.editRoute("invoice-approval.camel.yaml", "ifChanged: Pending", "");
+    world.editRoute("invoice-approval.camel.yaml", ", ifChanged: Pending", "");
     start();
     insert("Kite", "10", "Pending");
     ledger().db().change(sql -> sql.update("update invoice_request set amount = 9000"));

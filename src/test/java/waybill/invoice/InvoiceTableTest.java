@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.function.Function;
@@ -77,13 +77,13 @@ class InvoiceTableTest {
 
   @Test
   void auditCellsCannotBecomeFormulas() throws IOException {
-    StringWriter csv = new StringWriter();
+    ByteArrayOutputStream csv = new ByteArrayOutputStream();
     AuditLog.writeCsv(
         Stream.of(
             Json.object().put("vendor", "=1+1").put("who", " @x").put("comment", "ok;-2\n+3")),
         csv);
 
-    assertThat(csv.toString()).contains("'=1+1", "' @x", "ok;'-2\n'+3");
+    assertThat(csv.toString(UTF_8)).contains("'=1+1", "' @x", "ok;'-2\n'+3");
   }
 
   @ParameterizedTest

@@ -97,7 +97,10 @@ final class RandomFlow {
   private void step(String step, int number, boolean ownRun, List<Object> steps) {
     boolean undone = isSaga && !ownRun;
     String options =
-        Stream.of(number == 0 ? trigger : "", undone ? "undo=durable:" + step + "-undo" : "")
+        Stream.of(
+                number == 0 ? trigger : "",
+                undone ? "undo=durable:" + step + "-undo" : "",
+                number == 0 && !trigger.startsWith("every") ? "orderBy=" + name : "")
             .filter(option -> !option.isEmpty())
             .collect(joining("&"));
     route("durable:" + step + (options.isEmpty() ? "" : "?" + options), steps);
@@ -132,7 +135,7 @@ final class RandomFlow {
   private List<Object> pattern(Place place) {
     Place inside = place.with(place.positions());
     int id = ++ids;
-    return switch (random.nextInt(21)) {
+    return switch (random.nextInt(24)) {
       case 0, 1, 2 ->
           repeated(id, place, "split", branchOptions(random, "jq", "[0, 1]"), "${body}");
       case 3 ->
@@ -149,42 +152,9 @@ final class RandomFlow {
                 nest("pipeline", Map.of(), block(inside)));
         yield List.of(nest("multicast", branchOptions(random, "id", name + "m" + id), branches));
       }
-      case 5 ->
-          List.of(
-              Map.of(
-                  "choice",
-                  Map.of(
-                      "when",
-                          List.of(
-                              Map.of(
-                                  "jq",
-                                  "false",
-                                  "steps",
-                                  List.of(to("run:fail?cause=the wrong way")))),
-                      "otherwise", Map.of("steps", block(inside)))));
-      case 6 -> {
-        List<Object> steps = block(inside);
-        steps.add(
-            Map.of(
-                "throwException",
-                Map.of("exceptionType", "java.lang.ArithmeticException", "message", "expected")));
-        steps.add(
-            nest(
-                "doCatch",
-                Map.of("exception", List.of("java.lang.ArithmeticException")),
-                block(inside)));
-        yield List.of(nest("doTry", Map.of(), steps));
-      }
-      case 7 -> {
-        List<Object> steps = block(inside);
-        steps.add(
-            nest(
-                "doFinally",
-                Map.of(),
-                List.of(Map.of("removeProperties", Map.of("pattern", "W*")))));
-        yield List.of(
-            nest("filter", Map.of("jq", "true"), List.of(nest("doTry", Map.of(), steps))));
-      }
+      case 5 -> RandomWords.chosen(block(inside));
+      case 6 -> RandomWords.caught(block(inside), block(inside));
+      case 7 -> RandomWords.finished(block(inside));
       case 8 -> {
         route("direct:" + name + "d" + id, block(inside));
         yield List.of(to("direct:" + name + "d" + id));
@@ -194,8 +164,19 @@ final class RandomFlow {
       case 10, 11 -> handOff(id, place, false, this::join);
       case 12, 13 -> handOff(id, place, false, this::signal);
       case 14, 15, 16, 17 -> orders(id, place);
+      case 21, 22 -> RandomWords.stored(name + "-" + id, block(inside));
+      case 23 -> collected(id, place);
       default -> handOff(id, place, random.nextInt(3) == 0, this::block);
     };
+  }
+
+  /** An item, whose effect is made by the batch that gets it. */
+  private List<Object> collected(int id, Place place) {
+    String step = name + "s" + id;
+    Place batch = place.in(id, true);
+    ownFlows.add(step);
+    route("durable:" + step + "?collect=3&within=1m", RandomWords.eachItem("in" + id, call(batch)));
+    return List.of(body("[variable(\"at\")]"), to("durable:" + step));
   }
 
   /** Posts some of a list of orders, with values that it computes. */

@@ -71,7 +71,9 @@ class RandomRoutesTest {
     }
     service.calmDown();
     for (int round = 0;
-        round < MOST_ROUNDS && !unfinished().allMatch(run -> isBroken(run) && wasReported(run));
+        round < MOST_ROUNDS
+            && (world.count("collected_item") > 0
+                || !unfinished().allMatch(run -> isBroken(run) && wasReported(run)));
         round++) {
       playRound();
     }

@@ -28,6 +28,7 @@ import waybill.durable.history.History;
 import waybill.durable.history.RunSearch;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.ManualRetries;
+import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunOrigin;
@@ -154,20 +155,15 @@ public final class InProcess extends World {
   public long submit(String flow, String json, String... keys) {
     Payload payload =
         new Payload(Payload.Form.BYTES, "application/json", json.getBytes(UTF_8), "{}");
-    List<NewStep> first = List.of(waybill.dispatcher().asFirst(new NewStep(flow, payload)));
-    return store()
-        .db()
-        .write(
-            sql ->
-                Stream.of(keys)
-                    .map(
-                        key ->
-                            store()
-                                .starts()
-                                .start(sql, flow, RunOrigin.of(key, clock.instant()), first))
-                    .toList())
-        .get(0)
-        .id();
+    List<NewRun> runs =
+        Stream.of(keys)
+            .map(key -> RunOrigin.of(key, clock.instant()))
+            .map(
+                origin ->
+                    new NewRun(
+                        origin, waybill.dispatcher().asFirst(new NewStep(flow, payload), origin)))
+            .toList();
+    return store().db().write(sql -> store().starts().startAll(sql, runs)).get(0).id();
   }
 
   public void submitLeads(String prefix, int count) {

@@ -36,4 +36,10 @@ public final class Manual {
     assertThat(files).containsKey(name + ".camel.yaml");
     return files.get(name + ".camel.yaml");
   }
+
+  /** The block of text that the page says to save under that name. */
+  public static String text(String page, String file) throws IOException {
+    return Files.readString(Path.of("docs", page))
+        .replaceFirst("(?s).*`routes/" + file + "`:\\s*```text\n(.*?)```.*", "$1");
+  }
 }

@@ -79,10 +79,9 @@ public abstract class World implements AutoCloseable {
     Path routes = folder.resolve("routes");
     try {
       if (!Files.exists(routes)) {
-        Files.createDirectory(routes);
-        try (Stream<Path> shipped = Files.list(Path.of("routes"))) {
+        try (Stream<Path> shipped = Files.walk(Path.of("routes"))) {
           for (Path each : shipped.toList()) {
-            Files.copy(each, routes.resolve(each.getFileName()));
+            Files.copy(each, folder.resolve(each));
           }
         }
       }

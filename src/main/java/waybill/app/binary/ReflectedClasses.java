@@ -28,6 +28,7 @@ import waybill.durable.db.OrderedFiles;
       // Their options are set by reflection.
       "waybill.durable.DurableEndpoint",
       "waybill.durable.RunEndpoint",
+      "waybill.durable.StoreEndpoint",
 
       // jq's built-in functions are read from a JSON file into these.
       "net.thisptr.jackson.jq.internal.JqJson",

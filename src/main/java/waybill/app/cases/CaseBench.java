@@ -50,6 +50,7 @@ record CaseBench(
     InMemory.empty(
         stage.store().db(), table -> !ownTables.contains(table) && isMadeBy(steps, table));
     stage.waybill().gates().start();
+    stage.waybill().forgetSessions();
     // What the chores keep in memory runs out by the clock.
     stage.clock().set(Collections.max(List.of(stage.clock().instant(), start)).plus(LONG_ENOUGH));
     stage.waybill().tasks().tendAll();

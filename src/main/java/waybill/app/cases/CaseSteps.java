@@ -194,7 +194,7 @@ final class CaseSteps {
             entry.body("{}").getBytes(UTF_8),
             variables.isObject() ? Json.text(variables) : "{}");
     RunOrigin origin = RunOrigin.of(entry.optional("key").orElse("start-" + count), store.now());
-    NewStep first = dispatcher.asFirst(new NewStep(flow, payload));
+    NewStep first = dispatcher.asFirst(new NewStep(flow, payload), origin);
     store.db().change(sql -> store.starts().start(sql, flow, origin, List.of(first)));
   }
 

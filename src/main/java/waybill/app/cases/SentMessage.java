@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.base.Json;
+import waybill.base.NamedFile;
 import waybill.connect.destination.CallShape;
 import waybill.connect.destination.CallTransport;
 import waybill.connect.destination.Request;
@@ -36,7 +37,9 @@ record SentMessage(
             to, base, request.method(), call.shownUrl(), request.headers(), request.body()),
         entry != null
             ? entry.repeat()
-            : request.method().equals("GET") ? Call.Repeat.LOOK : Call.Repeat.IDEMPOTENT,
+            : request.method().equals("GET") || call.signsIn()
+                ? Call.Repeat.LOOK
+                : Call.Repeat.IDEMPOTENT,
         call.dialect().ownKey(request).orElse(null),
         call.dialect().leavesDoubt(502));
   }
@@ -52,7 +55,7 @@ record SentMessage(
             .put("inReplyTo", letter.answers() == null ? "" : letter.answers().id())
             .set(
                 "attachments",
-                Json.of(letter.attachments().stream().map(OutgoingMail.Attachment::name).toList()));
+                Json.of(letter.attachments().stream().map(NamedFile::name).toList()));
     return new SentMessage(attempt, shape, Call.Repeat.KEYED, messageId, false);
   }
 }

@@ -1,12 +1,14 @@
 package waybill.connect.destination;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import waybill.base.BodyText;
 import waybill.base.Json;
 import waybill.base.settings.Secrets;
 import waybill.durable.dispatch.SecretRedactor;
+import waybill.durable.journal.AttemptLimits;
 
 /** Writes calls into an attempt's history as they were really made, with their secrets hidden. */
 record CallLog(SecretRedactor redaction) {
@@ -44,7 +46,13 @@ record CallLog(SecretRedactor redaction) {
                     ? Secrets.HIDDEN
                     : redaction.inText(value)));
     // Hide secrets before cutting the text, or the cut could leave half a secret.
-    String text = redaction.inBody(BodyText.orGarbled(body, headers.get("Content-Type")));
+    String text =
+        redaction.inBody(
+            BodyText.orGarbled(
+                body.length > AttemptLimits.LARGE_FILE
+                    ? Arrays.copyOf(body, 8 * LONGEST_BODY)
+                    : body,
+                headers.get("Content-Type")));
     to.put("body", text.length() > LONGEST_BODY ? text.substring(0, LONGEST_BODY) : text);
     if (text.length() > LONGEST_BODY) {
       to.put("cut", true);

@@ -26,6 +26,8 @@ public interface CallTransport {
    * @param shownUrl the URL that the history may show for it
    * @param entry the journal entry that is told whether the request may have arrived; null for a
    *     poll or a callback
+   * @param login the session that it goes with, if any
+   * @param signsIn whether it is a call of a login route
    */
   record Delivery(
       Request request,
@@ -33,7 +35,9 @@ public interface CallTransport {
       ServiceConventions dialect,
       String shownUrl,
       @Nullable String errorHeader,
-      @Nullable JournaledCall entry) {}
+      @Nullable JournaledCall entry,
+      @Nullable Login login,
+      boolean signsIn) {}
 
   /** The headers that sign the call in. Getting them may take a request for a token. */
   Map<String, String> signIn(Delivery call) throws IOException;

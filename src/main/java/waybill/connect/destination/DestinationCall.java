@@ -10,6 +10,7 @@ import waybill.base.Digest;
 import waybill.durable.Blip;
 import waybill.durable.GiveUp;
 import waybill.durable.Hold;
+import waybill.durable.TryAgain;
 import waybill.durable.journal.Attempt;
 import waybill.durable.journal.Call;
 import waybill.durable.journal.JournaledCall;
@@ -25,8 +26,13 @@ record DestinationCall(
 
   @Override
   public void process(Exchange exchange) throws Exception {
-    Attempt attempt = Attempt.of(exchange);
     Request request = new RequestBuilder(destination.dialect(), base, options).of(exchange);
+    Optional<Exchange> waiting = Login.stepOf(exchange);
+    if (waiting.isPresent()) {
+      signIn(exchange, waiting.get(), request);
+      return;
+    }
+    Attempt attempt = Attempt.of(exchange);
     Optional<Schema5Call> old =
         attempt
             .journal()
@@ -49,6 +55,41 @@ record DestinationCall(
     Reply reply = answer.get();
     reply.writeTo(exchange);
     exchange.setProperty("nextLink", ReplyLinks.next(reply, request.url()).orElse(null));
+  }
+
+  /**
+   * Makes a call of a login route. It passes the gate as a call of the waiting step, but neither
+   * journal nor history gets it.
+   */
+  private void signIn(Exchange login, Exchange step, Request request) throws InterruptedException {
+    Optional<Reply> reply =
+        client.call(
+            step,
+            Attempt.of(step),
+            new CallTransport.Delivery(
+                request,
+                destination.credentials(),
+                destination.dialect(),
+                request.url().toString(),
+                options.errorHeader(),
+                null,
+                null,
+                true));
+    if (reply.isEmpty()) {
+      login.setRouteStop(true);
+      return;
+    }
+    boolean good = options.succeeds(reply.get().status());
+    if (!good || reply.get().isTooLarge() || options.isRefusal(reply.get())) {
+      throw new TryAgain(
+          destination.name()
+              + " answered "
+              + reply.get().summary(options.errorHeader())
+              + (good ? ", but successWhen is false" : ""),
+          null,
+          null);
+    }
+    reply.get().writeTo(login);
   }
 
   private Optional<Reply> once(
@@ -84,7 +125,7 @@ record DestinationCall(
                 if (reply.isPresent() && reply.get().isTooLarge()) {
                   entry.needsPerson();
                   throw new Hold(
-                      destination.name() + " took the call, but its reply is larger than 2 MB");
+                      destination.name() + " took the call, but its reply is " + Reply.TOO_LARGE);
                 }
                 return reply.map(Reply::toAnswer);
               } catch (Blip blip) {
@@ -131,7 +172,9 @@ record DestinationCall(
             destination.dialect(),
             request.url().toString(),
             options.errorHeader(),
-            entry);
+            entry,
+            destination.login(),
+            false);
     Optional<Reply> answer = client.call(exchange, attempt, delivery);
     if (answer.isEmpty()) {
       return answer;
@@ -174,6 +217,7 @@ record DestinationCall(
           attempt, reply, "successWhen cannot read the reply. " + client.quote(attempt, reply));
     }
     entry.hadNoEffect();
+    Optional.ofNullable(destination.login()).ifPresent(Login::doubt);
     throw client.failure(attempt, reply, client.quote(attempt, reply));
   }
 }

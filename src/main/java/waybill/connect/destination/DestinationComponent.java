@@ -4,6 +4,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -16,6 +17,7 @@ import waybill.connect.account.ConnectionProbe;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Hold;
+import waybill.durable.patterns.RouteGraph;
 
 /**
  * {@code destination:NAME} calls the HTTP service that the {@code waybill.NAME.*} settings
@@ -38,9 +40,45 @@ public final class DestinationComponent extends DeclaredComponent {
     url(name, urlSetting);
   }
 
+  /** Notes a fault for each login route that is missing, or does more than sign in. */
+  public void checkLogins(RouteGraph graph) {
+    for (String name : destinations.keySet()) {
+      Settings group = settings.group(name);
+      group
+          .optional("login")
+          .ifPresent(
+              route ->
+                  graph
+                      .from(route)
+                      .ifPresentOrElse(
+                          login ->
+                              login.targets().stream()
+                                  .filter(uri -> !uri.scheme().matches("destination|read"))
+                                  .findFirst()
+                                  .ifPresent(
+                                      uri ->
+                                          group.fault(
+                                              "login",
+                                              "names a route that uses "
+                                                  + uri.scheme()
+                                                  + ":. Nothing of a login is stored, so it may use only destination: and read:")),
+                          () ->
+                              group.fault(
+                                  "login", "names " + route + ", but no route starts from that")));
+    }
+  }
+
+  /** Has each destination sign in anew. */
+  public void forgetSessions() {
+    destinations.values().stream()
+        .map(Destination::login)
+        .filter(Objects::nonNull)
+        .forEach(Login::forget);
+  }
+
   /** Notes a fault if the destination has no credentials of any kind. */
   public void requireCredentials(String name) {
-    if (destination(name).credentials().isNone()) {
+    if (destination(name).credentials().isNone() && destination(name).login() == null) {
       settings.group(name).required("username");
       settings.group(name).required("password");
     }
@@ -105,7 +143,13 @@ public final class DestinationComponent extends DeclaredComponent {
 
   private Destination destination(String name) {
     return destinations.computeIfAbsent(
-        name, n -> Destination.from(n, settings.group(n), outbound.secrets()));
+        name,
+        n ->
+            Destination.from(
+                n,
+                settings.group(n),
+                outbound.secrets(),
+                route -> new Login(n, route, getCamelContext(), outbound)));
   }
 
   @Override

@@ -18,7 +18,7 @@ import waybill.base.settings.Secrets;
  * secret.
  */
 final class EchoedSecrets {
-  private static final int UNMISTAKABLE = 12;
+  static final int UNMISTAKABLE = 12;
   private static final Pattern FIELD = Pattern.compile("\"([\\w.-]{1,60})\"\\s*:\\s*\"$");
   private static final int LONGEST_FIELD = 80;
 

@@ -1,10 +1,13 @@
 package waybill.connect.destination;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.SequenceInputStream;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -26,7 +29,9 @@ import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
 import waybill.base.settings.Settings;
 import waybill.connect.account.AccessTokens;
 import waybill.connect.account.NetworkSettings;
+import waybill.connect.destination.CallTransport.Delivery;
 import waybill.durable.journal.Attempt;
+import waybill.durable.journal.AttemptLimits;
 
 /**
  * One request and one reply through camel-http, on a client that bounds each reply in time and
@@ -54,6 +59,9 @@ final class HttpTransport extends ServiceSupport implements CallTransport {
   }
 
   private static final String CONNECTED = "waybill.connected";
+
+  /** The attempt that this thread sends for. */
+  private static final ThreadLocal<Attempt> SENDER = new ThreadLocal<>();
 
   private final Timeouts timeouts;
   private final AccessTokens tokens;
@@ -103,7 +111,12 @@ final class HttpTransport extends ServiceSupport implements CallTransport {
 
   @Override
   public Reply send(Attempt attempt, Delivery call, Request signed) throws IOException {
-    return producer.send(signed);
+    SENDER.set(attempt);
+    try {
+      return producer.send(signed);
+    } finally {
+      SENDER.remove();
+    }
   }
 
   @Override
@@ -114,11 +127,7 @@ final class HttpTransport extends ServiceSupport implements CallTransport {
   private ClassicHttpResponse bounded(
       ClassicHttpRequest request, ExecChain.Scope scope, ExecChain chain)
       throws IOException, HttpException {
-    Future<?> deadline =
-        watchdog.schedule(
-            scope.execRuntime::discardEndpoint,
-            timeouts.longestCall().toMillis(),
-            TimeUnit.MILLISECONDS);
+    Future<?> deadline = cutOffLater(scope);
     try {
       ClassicHttpResponse response = chain.proceed(request, scope);
       if (scope.clientContext.getAttribute(CONNECTED) == null) {
@@ -126,6 +135,13 @@ final class HttpTransport extends ServiceSupport implements CallTransport {
       }
       HttpEntity entity = response.getEntity();
       byte[] body = entity == null ? new byte[0] : start(entity);
+      if (entity != null && body.length > AttemptLimits.LARGE_FILE) {
+        deadline.cancel(false);
+        Optional.ofNullable(SENDER.get())
+            .ifPresent(attempt -> attempt.limits().awaitLargeFileTurn());
+        deadline = cutOffLater(scope);
+        body = withRest(body, entity);
+      }
       ClassicHttpResponse buffered = new BasicClassicHttpResponse(response.getCode());
       buffered.setHeaders(response.getHeaders());
       buffered.setEntity(new ByteArrayEntity(body, null));
@@ -145,13 +161,27 @@ final class HttpTransport extends ServiceSupport implements CallTransport {
     }
   }
 
+  private Future<?> cutOffLater(ExecChain.Scope scope) {
+    return watchdog.schedule(
+        scope.execRuntime::discardEndpoint,
+        timeouts.longestCall().toMillis(),
+        TimeUnit.MILLISECONDS);
+  }
+
+  /** Reads a large body on, to one byte past the limit. */
+  private static byte[] withRest(byte[] start, HttpEntity entity) throws IOException {
+    return new SequenceInputStream(new ByteArrayInputStream(start), entity.getContent())
+        .readNBytes(Reply.LARGEST + 1);
+  }
+
   /**
-   * Reads the body up to its limit. Asking for one byte more reaches the end of a body that fits,
-   * which frees the connection, and reveals a body that is too large.
+   * Reads the body as far as it is small. Asking for one byte more reaches the end of a body that
+   * fits, which frees the connection, and reveals a large one.
    */
   private static byte[] start(HttpEntity entity) throws IOException {
     long declared = entity.getContentLength();
-    long most = declared < 0 ? Reply.LARGEST : Math.min(Reply.LARGEST, declared);
+    long most =
+        declared < 0 ? AttemptLimits.LARGE_FILE : Math.min(AttemptLimits.LARGE_FILE, declared);
     return entity.getContent().readNBytes((int) most + 1);
   }
 

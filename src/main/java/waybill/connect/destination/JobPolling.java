@@ -101,7 +101,9 @@ record JobPolling(
         destination.dialect(),
         location.toString(),
         options.errorHeader(),
-        null);
+        null,
+        destination.owns(location) ? destination.login() : null,
+        false);
   }
 
   /** Holds the step if the job is overdue. After a person's retry, the job gets a new deadline. */

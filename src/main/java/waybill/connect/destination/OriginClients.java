@@ -56,7 +56,9 @@ public final class OriginClients {
             ServiceConventions.PLAIN,
             origin + "/***",
             null,
-            null);
+            null,
+            null,
+            false);
     Reply reply = client.call(exchange, attempt, call).orElse(null);
     if (reply != null && !accepted.test(reply.status())) {
       throw client.failure(attempt, reply, call);

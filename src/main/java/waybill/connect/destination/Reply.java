@@ -21,14 +21,15 @@ import waybill.durable.journal.Call;
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public record Reply(int status, Map<String, String> headers, byte[] body) {
-  static final int LARGEST = 2 << 20;
+  static final int LARGEST = 25 << 20;
+  static final String TOO_LARGE = "larger than 25 MB, or than 8 MB as JSON";
 
   /** Where services put the text of an error in a JSON body. */
   private static final List<String> ERROR_TEXTS =
       List.of("/error/message", "/detail", "/error_description", "/message", "/error", "/title");
 
   boolean isTooLarge() {
-    return body.length > LARGEST;
+    return body.length > (BodyText.namesJson(headers.get("Content-Type")) ? Json.LARGEST : LARGEST);
   }
 
   Optional<String> header(String name) {
@@ -52,7 +53,7 @@ public record Reply(int status, Map<String, String> headers, byte[] body) {
 
   /** The first text in the body at one of these pointers. */
   Optional<String> jsonText(List<String> pointers) {
-    JsonNode json = Json.parseOrMissing(text());
+    JsonNode json = Json.parseOrMissing(body.length > Json.LARGEST ? "" : text());
     return pointers.stream()
         .map(json::at)
         .filter(JsonNode::isTextual)

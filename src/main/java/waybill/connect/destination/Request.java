@@ -1,5 +1,6 @@
 package waybill.connect.destination;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
 import java.util.Map;
 import java.util.TreeMap;
@@ -7,9 +8,18 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.Digest;
 import waybill.base.settings.Secrets;
 
-/** An HTTP request, as it goes out. */
+/**
+ * An HTTP request, as it goes out.
+ *
+ * @param source the JSON of which a multipart or XML body was made
+ */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-public record Request(String method, URI url, Map<String, String> headers, byte[] body) {
+public record Request(
+    String method, URI url, Map<String, String> headers, byte[] body, @Nullable JsonNode source) {
+  public Request(String method, URI url, Map<String, String> headers, byte[] body) {
+    this(method, url, headers, body, null);
+  }
+
   static Request get(URI url, Map<String, String> headers) {
     return new Request("GET", url, headers, new byte[0]);
   }
@@ -36,6 +46,6 @@ public record Request(String method, URI url, Map<String, String> headers, byte[
     Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     all.putAll(headers);
     all.putAll(more);
-    return new Request(method, url, all, body);
+    return new Request(method, url, all, body, source);
   }
 }

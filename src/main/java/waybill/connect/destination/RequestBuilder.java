@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import java.net.URI;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
@@ -15,8 +16,10 @@ import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 import waybill.base.BodyText;
 import waybill.base.Json;
+import waybill.base.NamedFile;
 import waybill.base.Recent;
 import waybill.base.UrlEncodedForm;
+import waybill.data.xml.XmlWriter;
 import waybill.durable.Hold;
 import waybill.durable.journal.BodyOrigin;
 import waybill.durable.journal.ExchangePayloads;
@@ -34,12 +37,17 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
     Map<String, String> headers = headers(exchange.getMessage());
     String type = headers.remove(Exchange.CONTENT_TYPE);
     byte[] body = new byte[0];
+    Optional<JsonNode> source = Optional.empty();
     if (options.method().startsWith("P")
         || (options.method().equals("DELETE")
             && BodyOrigin.isRequest(exchange, options.url()::uses))) {
       Payload payload;
       try {
-        payload = encoded(ExchangePayloads.bodyOf(exchange), type);
+        source = type == null || BodyText.namesJson(type) ? Optional.empty() : objectIn(exchange);
+        payload =
+            source
+                .flatMap(json -> madeOf(json, requireNonNull(type)))
+                .orElseGet(() -> encoded(ExchangePayloads.bodyOf(exchange), type));
       } catch (IllegalArgumentException unwritable) {
         throw new Hold(String.valueOf(unwritable.getMessage()));
       }
@@ -48,7 +56,8 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
         headers.put(Exchange.CONTENT_TYPE, requireNonNull(payload.contentType()));
       }
     }
-    return new Request(options.method(), options.url().below(base, exchange), headers, body);
+    return new Request(
+        options.method(), options.url().below(base, exchange), headers, body, source.orElse(null));
   }
 
   private Map<String, String> headers(Message message) {
@@ -79,6 +88,36 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
     return text;
   }
 
+  /** The body, if it is a JSON object. */
+  private static Optional<JsonNode> objectIn(Exchange exchange) {
+    Object body = exchange.getMessage().getBody();
+    boolean mayBeJson =
+        body instanceof byte[] bytes
+            ? bytes.length <= Json.LARGEST
+            : !(body instanceof String text) || text.length() <= Json.LARGEST;
+    return mayBeJson
+        ? Optional.of(ExchangePayloads.jsonOf(exchange)).filter(JsonNode::isObject)
+        : Optional.empty();
+  }
+
+  /**
+   * The object as a file's own bytes, as a multipart form or as XML, if the type asks for one of
+   * these.
+   */
+  private static Optional<Payload> madeOf(JsonNode json, String type) {
+    String bare = type.replaceFirst("(?s);.*", "").strip();
+    if (json.size() <= 3
+        && (bare.equalsIgnoreCase(NamedFile.ANY_TYPE)
+            || bare.equalsIgnoreCase(json.path("type").asText()))) {
+      return NamedFile.ifTyped(json).map(file -> bytes(type, file.content()));
+    } else if (bare.equalsIgnoreCase(FormBody.MULTIPART)) {
+      return Optional.of(FormBody.multipart(json));
+    }
+    return BodyText.namesXml(type)
+        ? Optional.of(bytes(type, XmlWriter.write(json, type)))
+        : Optional.empty();
+  }
+
   /** The body's bytes as the type asks for them, with that type or else the body's own. */
   private Payload encoded(Payload payload, @Nullable String type) {
     boolean isJson = payload.form() == Payload.Form.JSON;
@@ -95,7 +134,10 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
     if (type == null) {
       return bytes(ownType(payload), payload.body());
     } else if (isJson && NOT_FROM_JSON.matcher(type).matches()) {
-      throw new Hold("the body is JSON, but its Content-Type is " + type);
+      throw new Hold(
+          "the body is JSON, but its Content-Type is "
+              + type
+              + ". Only an object can be sent as multipart/form-data or as XML.");
     }
     return bytes(
         type,

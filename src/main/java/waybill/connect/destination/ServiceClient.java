@@ -6,8 +6,10 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.camel.Exchange;
 import waybill.base.Causes;
+import waybill.base.Json;
 import waybill.connect.account.ConnectionProbe;
 import waybill.connect.destination.CallTransport.Delivery;
 import waybill.durable.TryAgain;
@@ -48,15 +50,40 @@ final class ServiceClient {
   private Optional<Reply> signedIn(Exchange exchange, Attempt attempt, Delivery call)
       throws InterruptedException {
     for (boolean renewed = false; ; renewed = true) {
-      Map<String, String> credentials = credentials(attempt, call);
+      Login login = call.login();
+      Optional<Map<String, String>> session =
+          login == null ? Optional.of(Map.of()) : login.headers(exchange);
+      if (session.isEmpty()) {
+        return Optional.empty();
+      }
+      Map<String, String> credentials = with(credentials(attempt, call), session.get());
       Optional<Reply> reply =
           gate.through(exchange, attempt, () -> send(attempt, call, credentials));
-      if (reply.isEmpty()
-          || !call.credentials().renewAfter(reply.get().status(), credentials, outbound.tokens())
-          || renewed) {
+      if (reply.isEmpty() || !renewAfter(reply.get().status(), call, credentials) || renewed) {
         return reply;
       }
     }
+  }
+
+  private static Map<String, String> with(
+      Map<String, String> credentials, Map<String, String> session) {
+    if (session.isEmpty()) {
+      return credentials;
+    }
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(credentials);
+    all.putAll(session);
+    return all;
+  }
+
+  /** Whether the call is worth sending again at once, with another token or session. */
+  private boolean renewAfter(int status, Delivery call, Map<String, String> sent) {
+    boolean otherToken = call.credentials().renewAfter(status, sent, outbound.tokens());
+    Login login = call.login();
+    return (login != null
+            && HttpStatuses.refusesSession(status)
+            && login.refused(sent, status == 401))
+        || otherToken;
   }
 
   private Map<String, String> credentials(Attempt attempt, Delivery call) {
@@ -102,7 +129,10 @@ final class ServiceClient {
   private Reply send(Attempt attempt, Delivery call, Map<String, String> credentials) {
     Request request = call.request().with(credentials);
     CallLog log = new CallLog(attempt.redaction());
-    ObjectNode record = log.request(gate.name(), request, credentials.keySet(), call.shownUrl());
+    ObjectNode record =
+        call.signsIn()
+            ? Json.object().put("destination", "Signing in to " + gate.name())
+            : log.request(gate.name(), request, credentials.keySet(), call.shownUrl());
     Optional<JournaledCall> entry = Optional.ofNullable(call.entry());
     entry.ifPresent(JournaledCall::sending);
     Reply reply;
@@ -114,7 +144,7 @@ final class ServiceClient {
           outbound.secrets().hide(gate.name() + " did not answer: " + Causes.describe(e));
       attempt.record(record.put("error", cause));
       entry.filter(any -> !sent).ifPresent(JournaledCall::hadNoEffect);
-      noteIfUnclear(attempt, request, sent);
+      noteIfUnclear(attempt, request, sent && !call.signsIn());
       CallHealth health = sent ? CallHealth.DOUBTFUL : CallHealth.DOWN;
       gate.observe(attempt.claim(), health, cause);
       if (sent && isUnsafe(call)) {
@@ -132,8 +162,10 @@ final class ServiceClient {
     if (HttpStatuses.refusesSession(status)) {
       entry.ifPresent(JournaledCall::sessionRefused);
     }
-    noteIfUnclear(attempt, request, doubt && status >= 500);
-    log.reply(record, reply);
+    noteIfUnclear(attempt, request, doubt && status >= 500 && !call.signsIn());
+    if (!call.signsIn()) {
+      log.reply(record, reply);
+    }
     attempt.record(record);
     pace(attempt, call, reply, doubt && status >= 300);
     return reply;

@@ -1,6 +1,7 @@
 package waybill.connect.destination;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -118,7 +119,10 @@ public record ServiceConventions(
   }
 
   private Optional<String> field(Request request) {
-    String text = BodyText.orGarbled(request.body(), request.headers().get("Content-Type"));
+    String text =
+        request.source() != null || request.body().length > Json.LARGEST
+            ? ""
+            : BodyText.orGarbled(request.body(), request.headers().get("Content-Type"));
     if (UrlEncodedForm.isType(request.headers().get("Content-Type"))) {
       String name =
           idempotencyField.get(0)
@@ -130,7 +134,7 @@ public record ServiceConventions(
           .map(pair -> pair[1].replaceAll("\\+|%20", " "))
           .findFirst();
     }
-    JsonNode value = Json.parseOrMissing(text);
+    JsonNode value = requireNonNullElse(request.source(), Json.parseOrMissing(text));
     for (String name : idempotencyField) {
       value = value.path(name);
     }

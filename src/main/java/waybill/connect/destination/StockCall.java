@@ -11,6 +11,7 @@ import java.net.NoRouteToHostException;
 import java.net.URISyntaxException;
 import java.net.UnknownHostException;
 import java.sql.SQLException;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -89,7 +90,7 @@ public final class StockCall extends DelegateAsyncProcessor {
       if (isLook(exchange)) {
         RoutePosition.of(exchange).branch().setLastChange(null);
         processor.process(exchange);
-        if (!exchange.isFailed()) {
+        if (!exchange.isFailed() && !(exchange.getMessage().getBody() instanceof Iterator)) {
           RoutePosition.of(exchange)
               .branch()
               .look(

@@ -165,7 +165,7 @@ final class MailIntake {
   Map<String, List<Long>> commit(FolderCursor advanced) {
     List<NewRun> starts =
         consumer
-            .heldEvents()
+            .runEvents()
             .with(arrivals.stream().flatMap(arrival -> arrival.close().stream()).toList());
     return store
         .db()

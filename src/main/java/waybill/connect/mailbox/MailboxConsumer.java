@@ -22,7 +22,7 @@ import waybill.base.Backoff;
 import waybill.base.Causes;
 import waybill.base.ClockWatch;
 import waybill.durable.db.DatabaseException;
-import waybill.durable.dispatch.HeldEvents;
+import waybill.durable.dispatch.RunEvents;
 
 /** Keeps one folder's connection alive, and reads whenever the server or the poll timer says so. */
 final class MailboxConsumer extends DefaultConsumer {
@@ -60,8 +60,8 @@ final class MailboxConsumer extends DefaultConsumer {
     this.lease = new MailboxLease(parts.store(), watch.cursorName());
   }
 
-  HeldEvents heldEvents() {
-    return new HeldEvents(parts.dispatcher());
+  RunEvents runEvents() {
+    return new RunEvents(parts.dispatcher());
   }
 
   SharedFolder folder() {

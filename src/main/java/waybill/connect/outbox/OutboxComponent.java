@@ -10,9 +10,13 @@ import jakarta.mail.Transport;
 import jakarta.mail.internet.InternetAddress;
 import jakarta.mail.internet.MimeMessage;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.spi.UriEndpoint;
@@ -27,6 +31,7 @@ import waybill.connect.account.AddressParser;
 import waybill.connect.account.ConnectionProbe;
 import waybill.connect.account.MailAccount;
 import waybill.connect.destination.OutboundServices;
+import waybill.data.text.MailTemplate;
 import waybill.data.text.MailThread;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.DeclaredComponent;
@@ -51,13 +56,17 @@ public final class OutboxComponent extends DeclaredComponent {
   private final Store store;
   private final OutboundServices outbound;
   private final UnaryOperator<MailTransport> transports;
+  private final Function<String, MailTemplate> templates;
+  private final Map<String, MailTemplate> loaded = new ConcurrentHashMap<>();
 
   /** {@code transports} chooses the transport, given the one that reaches the SMTP server. */
   public OutboxComponent(
       Settings smtp,
       Store store,
       OutboundServices outbound,
-      UnaryOperator<MailTransport> transports) {
+      UnaryOperator<MailTransport> transports,
+      Function<String, MailTemplate> templates) {
+    this.templates = templates;
     this.transports = transports;
     this.store = store;
     this.account = MailAccount.smtp(smtp);
@@ -78,6 +87,51 @@ public final class OutboxComponent extends DeclaredComponent {
   @Override
   protected DeclaredEndpoint newEndpoint() {
     return new OutboxEndpoint();
+  }
+
+  /**
+   * The template in that file beside the routes. Throws {@link IllegalArgumentException} if it
+   * cannot be used.
+   */
+  public MailTemplate template(String file) {
+    return loaded.computeIfAbsent(file, templates);
+  }
+
+  /** Sends mails that another endpoint makes. */
+  public interface Sender {
+    /**
+     * Sends the mail, unless the step has dealt with one under that name before.
+     *
+     * @param letter gives nothing if the mail is no longer needed
+     */
+    void sendOnce(
+        Exchange exchange, String name, String to, Supplier<Optional<OutgoingMail>> letter)
+        throws Exception;
+  }
+
+  public Sender sender() throws Exception {
+    SmtpSender smtp = new SmtpSender(getCamelContext(), account, gate, store, outbound, transports);
+    return (exchange, name, to, letter) ->
+        Attempt.of(exchange)
+            .journal()
+            .once(
+                exchange,
+                new Call(
+                    Causes.line("The mail to " + to),
+                    Digest.of("mail", name),
+                    Call.Repeat.KEYED,
+                    Call.Inherited.NOTHING),
+                entry -> {
+                  Optional<OutgoingMail> wanted = letter.get();
+                  return wanted.isEmpty()
+                      ? Optional.of(Call.Answer.empty())
+                      : deliver(
+                          exchange,
+                          smtp,
+                          wanted.get().compose(from, outbound.clock().instant()),
+                          wanted.get(),
+                          entry);
+                });
   }
 
   @RegisterForReflection
@@ -116,7 +170,12 @@ public final class OutboxComponent extends DeclaredComponent {
                 + " the template is replaced by the escaped text of that variable.")
     private String html = "";
 
-    @UriParam(description = "The variable that holds the list of files to attach.")
+    @UriParam(
+        description =
+            "The file beside the routes that has the mail's text, such as mails/receipt.txt. It is a Qute template that sees the body and the variables. A .html file makes an HTML mail.")
+    private String template = "";
+
+    @UriParam(description = "The variable that holds the file, or the list of files, to attach.")
     private String attachments = "";
 
     @Override
@@ -126,6 +185,16 @@ public final class OutboxComponent extends DeclaredComponent {
       require(
           html.matches("\\w*") && attachments.matches("\\w*"),
           "html and attachments each name a variable");
+      require(template.isEmpty() || html.isEmpty(), "a mail has either template or html");
+      var unused = reads();
+    }
+
+    @Override
+    public Map<String, String> reads() {
+      return template.isEmpty()
+          ? Map.of()
+          : template(template).names().stream()
+              .collect(Collectors.toMap(value -> value, any -> template));
     }
 
     @Override
@@ -141,14 +210,19 @@ public final class OutboxComponent extends DeclaredComponent {
       SmtpSender smtp =
           new SmtpSender(getCamelContext(), account, gate, store, outbound, transports);
       return exchange -> {
+        MailTemplate.Words words =
+            template.isEmpty()
+                ? new MailTemplate.Words(
+                    text(exchange), html.isEmpty() ? "" : OutgoingMail.html(exchange, html))
+                : template(template).fill(exchange, Map.of());
         OutgoingMail letter =
             new OutgoingMail(
                 name,
                 recipients.apply(exchange),
                 copies.apply(exchange),
                 title.apply(exchange),
-                text(exchange),
-                html.isEmpty() ? "" : OutgoingMail.html(exchange, html),
+                words.text(),
+                words.html(),
                 attachments.isEmpty() ? List.of() : OutgoingMail.attachments(exchange, attachments),
                 reply ? MailThread.in(exchange) : null);
         Optional<String> refusal = whyNot(letter, Attempt.of(exchange).claim());

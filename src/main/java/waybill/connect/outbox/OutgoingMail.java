@@ -1,6 +1,5 @@
 package waybill.connect.outbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,21 +15,20 @@ import jakarta.mail.internet.MimePart;
 import jakarta.mail.internet.MimeUtility;
 import jakarta.mail.internet.ParameterList;
 import jakarta.mail.util.ByteArrayDataSource;
-import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.jsoup.nodes.Entities;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.base.Digest;
 import waybill.base.Json;
+import waybill.base.NamedFile;
 import waybill.connect.account.AddressParser;
 import waybill.data.text.MailThread;
 import waybill.durable.Hold;
@@ -49,13 +47,9 @@ public record OutgoingMail(
     String subject,
     String text,
     String html,
-    List<OutgoingMail.Attachment> attachments,
+    List<NamedFile> attachments,
     @Nullable MailThread answers) {
   private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
-
-  /** A file that goes with it. */
-  @SuppressWarnings("ArrayRecordComponent") // never compared
-  public record Attachment(String name, String type, byte[] content) {}
 
   /**
    * Fills the HTML template in that variable: each {@code {name}} becomes the escaped text of the
@@ -72,56 +66,26 @@ public record OutgoingMail(
               JsonNode value = Json.of(exchange.getVariable(place.group(1)));
               String text =
                   value.isArray()
-                      ? value.valueStream().map(OutgoingMail::textOf).collect(joining("\n"))
-                      : textOf(value);
+                      ? value.valueStream().map(Json::shown).collect(joining("\n"))
+                      : Json.shown(value);
               return Matcher.quoteReplacement(Entities.escape(text).replace("\n", "<br>"));
             });
   }
 
-  private static String textOf(JsonNode value) {
-    return value.isContainerNode() ? Json.text(value) : value.isNull() ? "" : Json.asText(value);
-  }
-
-  /**
-   * Reads the list of files in that variable. Each file has either a {@code text}, or bytes in
-   * {@code content}, which are base64 after a hand-off.
-   */
-  static List<Attachment> attachments(Exchange exchange, String variable) {
+  /** Reads the file, or the list of files, in that variable. */
+  static List<NamedFile> attachments(Exchange exchange, String variable) {
     JsonNode files = Json.of(exchange.getVariable(variable));
-    List<Attachment> attachments = new ArrayList<>();
-    Supplier<Hold> wrong =
-        () ->
-            new Hold(
-                "the variable "
-                    + variable
-                    + " must be a list of files, each with a name, and with bytes as content or with a text");
-    if (!files.isArray()) {
-      throw wrong.get();
+    String wrong =
+        "the variable "
+            + variable
+            + " must be a list of files, each with a name, and with bytes as content or with a text";
+    try {
+      return (files.isArray() ? files.valueStream() : Stream.of(files))
+          .map(file -> NamedFile.of(file).orElseThrow(() -> new Hold(wrong)))
+          .toList();
+    } catch (IllegalArgumentException notBytes) {
+      throw new Hold(wrong);
     }
-    for (JsonNode file : files) {
-      boolean text = file.path("text").isTextual();
-      byte[] content;
-      try {
-        content =
-            text ? file.path("text").asText().getBytes(UTF_8) : file.path("content").binaryValue();
-      } catch (IOException e) {
-        throw wrong.get();
-      }
-      if (content == null || !file.path("name").isTextual()) {
-        throw wrong.get();
-      }
-      String type = file.path("type").asText("");
-      String usable =
-          type.matches("(?!multipart/|message/)[\\w.+-]+/[\\w.+-]+")
-              ? type
-              : text ? "text/plain" : "application/octet-stream";
-      attachments.add(
-          new Attachment(
-              Causes.line(file.path("name").asText()),
-              usable + (text ? "; charset=UTF-8" : ""),
-              content));
-    }
-    return attachments;
   }
 
   /**
@@ -200,7 +164,7 @@ public record OutgoingMail(
     MimeBodyPart words = new MimeBodyPart();
     setWords(words);
     MimeMultipart all = new MimeMultipart(words);
-    for (Attachment file : attachments) {
+    for (NamedFile file : attachments) {
       MimeBodyPart part = new MimeBodyPart();
       part.setDataHandler(new DataHandler(new ByteArrayDataSource(file.content(), file.type())));
       ParameterList named = new ParameterList();

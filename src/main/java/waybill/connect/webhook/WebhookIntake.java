@@ -64,8 +64,9 @@ public final class WebhookIntake {
     String key = id.length() > LONGEST_KEY ? Digest.of(id) : id;
     String variables =
         Json.text(Json.object().set("headers", hook.plainHeaders(delivery, secrets)));
-    NewStep first = dispatcher.asFirst(new NewStep(flow, payload.withVariables(variables)));
-    return store.queue().start(new NewRun(RunOrigin.of(key, store.now()), first));
+    RunOrigin origin = RunOrigin.of(key, store.now());
+    NewStep first = dispatcher.asFirst(new NewStep(flow, payload.withVariables(variables)), origin);
+    return store.queue().start(new NewRun(origin, first));
   }
 
   /** Counts and logs a request to that flow's webhook which was refused, for whatever reason. */

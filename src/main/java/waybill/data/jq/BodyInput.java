@@ -100,9 +100,13 @@ final class BodyInput {
     } else if (!(value instanceof byte[] || value instanceof StreamCache)) {
       return Json.of(value);
     }
+    byte[] bytes = ExchangePayloads.bytes(value);
+    if (bytes.length > Json.LARGEST) {
+      return unreadable("the body is larger than 8 MB, the limit for jq");
+    }
     String text;
     try {
-      text = BodyText.decode(ExchangePayloads.bytes(value), type);
+      text = BodyText.decode(bytes, type);
     } catch (IllegalArgumentException e) {
       return unreadable(String.valueOf(e.getMessage()));
     }

@@ -1,5 +1,7 @@
 package waybill.data.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,22 +9,28 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Part;
+import jakarta.mail.internet.MimeBodyPart;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.camel.Exchange;
-import org.apache.camel.Message;
 import org.apache.camel.Processor;
 import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
+import waybill.base.BodyText;
 import waybill.base.Json;
+import waybill.base.NamedFile;
+import waybill.base.Plural;
 import waybill.data.table.FieldLabels;
 import waybill.data.table.Table;
 import waybill.data.table.TableReader;
+import waybill.data.xml.XmlReader;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.Hold;
 import waybill.durable.journal.ExchangePayloads;
@@ -36,7 +44,7 @@ public final class ReadEndpoint extends ActionEndpoint {
   private static final int MOST_NAMED = 5;
 
   @UriPath(
-      enums = "json,form,table,text,attachments",
+      enums = "json,form,table,text,xml,attachments",
       description = "The format to read from the mail or the request.")
   private String format = "";
 
@@ -65,6 +73,12 @@ public final class ReadEndpoint extends ActionEndpoint {
 
   @UriParam(
       description =
+          "The elements that are always lists, separated by commas. Any other that repeats holds the step.")
+  @Metadata(applicableFor = "xml")
+  private List<String> lists = List.of();
+
+  @UriParam(
+      description =
           "The variable that gets the result, so that the body stays as it is. Without this"
               + " option, the result replaces the body.")
   private @Nullable String into;
@@ -76,9 +90,7 @@ public final class ReadEndpoint extends ActionEndpoint {
 
   @Override
   protected void validate() {
-    require(
-        into == null || into.matches("\\w+"),
-        "into names a variable, with only letters, digits and _");
+    requireVariableName(into);
     require(
         !format.equals("json") || fields.stream().noneMatch(field -> field.contains("=")),
         "the fields of read:json have no labels");
@@ -94,21 +106,58 @@ public final class ReadEndpoint extends ActionEndpoint {
   protected Processor action() {
     Reader reader = reader();
     return exchange -> {
-      Message message = exchange.getMessage();
       Payload body = bodyOf(exchange);
-      Object result = reader.read(body.body(), requireNonNullElse(body.contentType(), ""));
-      if (into == null) {
-        message.removeHeader(Exchange.CONTENT_TYPE);
-        message.setBody(result);
-        ExchangePayloads.markLiteralText(exchange);
-      } else {
-        exchange.setVariable(into, result);
-      }
+      boolean isDownload =
+          format.equals("attachments")
+              && !MimeParser.TYPE.equals(body.contentType())
+              && exchange.getMessage().getHeader(Exchange.HTTP_RESPONSE_CODE) != null;
+      deliver(
+          exchange,
+          into,
+          isDownload
+              ? List.of(download(exchange))
+              : reader.read(body.body(), requireNonNullElse(body.contentType(), "")));
     };
   }
 
-  private static Payload bodyOf(Exchange exchange) {
+  /** The last reply as a file, under the name that its Content-Disposition gives. */
+  private static Map<String, Object> download(Exchange exchange) throws MessagingException {
+    Map<?, ?> headers =
+        requireNonNullElse(exchange.getProperty("replyHeaders", Map.class), Map.of());
+    MimeBodyPart part = new MimeBodyPart();
+    for (String header : List.of("Content-Type", "Content-Disposition")) {
+      if (headers.get(header) instanceof String value) {
+        part.setHeader(header, value);
+      }
+    }
+    String name = MimeParser.fileName(part);
+    return Map.of(
+        "name",
+        name.isEmpty() ? "download" : name,
+        "type",
+        headers.containsKey("Content-Type") ? MimeParser.typeOf(part) : NamedFile.ANY_TYPE,
+        "content",
+        ExchangePayloads.ofValue(exchange, exchange.getMessage().getBody()).body());
+  }
+
+  /**
+   * A body that is a file stands for its content. XML in a text is no longer in the charset that it
+   * declares.
+   */
+  private Payload bodyOf(Exchange exchange) {
     try {
+      Object body = exchange.getMessage().getBody();
+      Optional<NamedFile> file =
+          format.matches("xml|table") && (body instanceof JsonNode || body instanceof Map)
+              ? NamedFile.ifTyped(Json.of(body))
+              : Optional.empty();
+      if (file.isPresent()) {
+        return new Payload(Payload.Form.BYTES, file.get().type(), file.get().content(), "{}");
+      }
+      if (format.equals("xml") && body instanceof String text) {
+        return new Payload(
+            Payload.Form.BYTES, "text/xml; charset=UTF-8", text.getBytes(UTF_8), "{}");
+      }
       return ExchangePayloads.bodyInUtf8(exchange);
     } catch (IllegalArgumentException e) {
       throw new Hold(String.valueOf(e.getMessage()));
@@ -121,6 +170,12 @@ public final class ReadEndpoint extends ActionEndpoint {
       case "form" -> form(new FieldLabels(fields));
       case "table" -> table(new FieldLabels(fields), byRow);
       case "text" -> ReadEndpoint::text;
+      case "xml" ->
+          (body, type) ->
+              XmlReader.read(
+                  type.equals(MimeParser.TYPE) ? MailParts.reading(() -> attachedXml(body)) : body,
+                  type,
+                  Set.copyOf(lists));
       default -> (body, type) -> MailParts.reading(() -> attachments(body));
     };
   }
@@ -221,6 +276,22 @@ public final class ReadEndpoint extends ActionEndpoint {
       }
     }
     return items;
+  }
+
+  private static byte[] attachedXml(byte[] mail) throws MessagingException, IOException {
+    List<byte[]> found =
+        attachments(mail).stream()
+            .filter(
+                file ->
+                    String.valueOf(file.get("name")).matches("(?is).*\\.xml")
+                        || BodyText.namesXml(String.valueOf(file.get("type"))))
+            .map(file -> (byte[]) requireNonNull(file.get("content")))
+            .toList();
+    if (found.size() != 1) {
+      throw new Hold(
+          "the mail has " + Plural.of(found.size(), "XML file") + ", and must have exactly one");
+    }
+    return found.get(0);
   }
 
   private static List<Map<String, Object>> attachments(byte[] mail)

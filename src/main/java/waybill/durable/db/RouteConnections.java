@@ -12,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
+import java.util.concurrent.Callable;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -35,18 +36,44 @@ public final class RouteConnections {
    */
   public static final int MOST_ROWS = 50_000;
 
+  private static final int ROWS_A_FETCH = 1000;
+  private static final ThreadLocal<Boolean> STREAMING = new ThreadLocal<>();
+
   private RouteConnections() {}
+
+  /** Opens a connection. */
+  interface Opener {
+    Connection open() throws SQLException;
+  }
+
+  /** Runs a query whose rows are fetched as they are read, so that their number needs no limit. */
+  public static void streaming(Callable<?> query) throws Exception {
+    STREAMING.set(true);
+    try {
+      query.call();
+    } finally {
+      STREAMING.remove();
+    }
+  }
+
+  public static boolean isStreaming() {
+    return STREAMING.get() != null;
+  }
 
   /**
    * Gives a data source that asks the supplier at each connection, so the database need not be open
    * yet.
    */
   public static DataSource to(Supplier<Database> database) {
+    return from(() -> database.get().connectionForRoute());
+  }
+
+  static DataSource from(Opener connections) {
     return proxy(
         DataSource.class,
         (self, method, arguments) ->
             switch (method.getName()) {
-              case "getConnection" -> limited(database.get().connectionForRoute());
+              case "getConnection" -> limited(connections.open());
               case "toString" -> "Waybill's data source";
               case "hashCode" -> System.identityHashCode(self);
               case "equals" -> self == arguments[0];
@@ -58,13 +85,18 @@ public final class RouteConnections {
     return proxy(Connection.class, new Turns(connection, false, connection, turn, engine));
   }
 
-  private static Connection limited(Connection connection) {
+  private static Connection limited(Connection connection) throws SQLException {
+    boolean streaming = isStreaming();
+    if (streaming) {
+      connection.setAutoCommit(false); // or PostgreSQL's driver reads all rows at once
+    }
     return proxy(
         Connection.class,
         (self, method, arguments) -> {
           Object result = pass(connection, method, arguments);
           if (result instanceof Statement statement) {
-            statement.setMaxRows(MOST_ROWS + 1);
+            statement.setMaxRows(streaming ? 0 : MOST_ROWS + 1);
+            statement.setFetchSize(streaming ? ROWS_A_FETCH : 0);
           }
           return result;
         });

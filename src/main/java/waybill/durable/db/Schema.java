@@ -45,7 +45,8 @@ public record Schema(String history, List<String> scripts) {
           "db/migration/V14__waits_in_the_journal.sql",
           "db/migration/V15__named_lease.sql",
           "db/migration/V16__nothing_left_of_purged_runs.sql",
-          "db/migration/V17__restores_crashes_and_names.sql");
+          "db/migration/V17__restores_crashes_and_names.sql",
+          "db/migration/V18__batches_and_entries.sql");
 
   /** Waybill's tables and those of its features. */
   static Schema whole() {

@@ -18,7 +18,7 @@ public final class ClaimLeases {
   private static final Logger LOG = Logger.getLogger(ClaimLeases.class);
 
   private final Store store;
-  private final HeldEvents heldEvents;
+  private final RunEvents runEvents;
 
   /**
    * The claims by step id and token. The id alone is not enough, because a step that was given back
@@ -29,9 +29,9 @@ public final class ClaimLeases {
   /** A claim, and the System.nanoTime from just before its lease was last taken or renewed. */
   private record Held(Claim claim, long askedAt) {}
 
-  ClaimLeases(Store store, HeldEvents heldEvents) {
+  ClaimLeases(Store store, RunEvents runEvents) {
     this.store = store;
-    this.heldEvents = heldEvents;
+    this.runEvents = runEvents;
   }
 
   void hold(Claim claim, long askedAt) {
@@ -103,7 +103,7 @@ public final class ClaimLeases {
       sql.list(
               "select flow, run_key, label, digest, received_at, caller, sender, subject, variables from step join run on run.id = run_id where step.id = ?",
               row ->
-                  heldEvents.of(
+                  runEvents.of(
                       row.text("flow"),
                       step.name(),
                       RunOrigin.from(row),

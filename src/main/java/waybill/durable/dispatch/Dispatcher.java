@@ -6,13 +6,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
@@ -20,10 +19,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 import waybill.base.BackgroundTasks;
 import waybill.base.Backoff;
 import waybill.base.ClockWatch;
+import waybill.base.Digest;
 import waybill.base.settings.Secrets;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.queue.AttemptOutcome;
@@ -33,9 +34,12 @@ import waybill.durable.queue.JournalRows;
 import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.PendingStep;
+import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.StepNames;
 import waybill.durable.queue.Store;
+import waybill.durable.queue.Undo;
+import waybill.durable.queue.WakeUpKind;
 
 /** Wakes each consumer when one of its steps is due. No waiting step has a thread or a timer. */
 public final class Dispatcher implements AutoCloseable {
@@ -44,7 +48,6 @@ public final class Dispatcher implements AutoCloseable {
   static final Duration LEASE = Duration.ofSeconds(15);
 
   private static final long RENEW_NANOS = LEASE.toNanos() / 5;
-  private static final String UNCONSUMED = "unconsumed";
 
   private final Store store;
   private final FailurePolicy failures;
@@ -54,11 +57,13 @@ public final class Dispatcher implements AutoCloseable {
   private final Runnable bell;
   private final Scheduler scheduler;
   private final Duration computeLimit;
+  private final Semaphore largeFiles = new Semaphore(1, true);
   private final SuspectTurns turns = new SuspectTurns();
   private final Map<String, ClaimFeed> feeds = new ConcurrentHashMap<>();
   private final Map<List<String>, LongAdder> attempts = new ConcurrentHashMap<>();
   private final Map<String, StepRoutes> routes = new ConcurrentHashMap<>();
   private final Lock largeBody = new ReentrantLock(true);
+  private volatile Map<String, List<StepOptions>> subscribers = Map.of();
   private volatile boolean running;
   private volatile Instant alarm = Instant.MIN;
   private long polledAt = System.nanoTime();
@@ -78,16 +83,17 @@ public final class Dispatcher implements AutoCloseable {
     this.readable = readable;
     this.store = store;
     this.failures = new FailurePolicy(store.clock(), backoff, store.flows());
-    this.leases = new ClaimLeases(store, new HeldEvents(this));
+    this.leases = new ClaimLeases(store, new RunEvents(this));
     this.computeLimit = computeLimit;
     this.bell = tasks.add("dispatcher", this::dispatch);
     tasks.add("leases", this::tendLeases);
     tasks.add("journals", this::sweepJournals);
     tasks.add("deadlines", new RunDeadlines(this)::sweep);
+    tasks.add("batches", new Collector(this)::tend);
     this.scheduler = new Scheduler(this, store);
 
     store.sentSignals().onSent(tasks.add("signals", this::spreadSignals));
-    tasks.every(Duration.ofSeconds(10), "unconsumed", this::reportUnconsumed);
+    tasks.every(Duration.ofSeconds(10), "unconsumed", new UnconsumedWork(this)::report);
   }
 
   /**
@@ -136,6 +142,18 @@ public final class Dispatcher implements AutoCloseable {
         .toList();
   }
 
+  /** The steps that get each event of that kind. */
+  public List<StepOptions> subscribers(String event) {
+    return subscribers.getOrDefault(event, List.of());
+  }
+
+  private synchronized void listSubscribers() {
+    subscribers =
+        steps().stream()
+            .filter(step -> step.event() != null)
+            .collect(Collectors.groupingBy(step -> requireNonNull(step.event())));
+  }
+
   /** How many attempts this process has made, by step and outcome. */
   public Map<List<String>, LongAdder> attempts() {
     return Collections.unmodifiableMap(attempts);
@@ -154,15 +172,29 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   /**
-   * Gives the step with the undo that its route declares. A run's first step has its undo from the
-   * start, so that a cancel before any attempt runs it too.
+   * Gives the step as the first of a run. It has its undo from the start, so that a cancel before
+   * any attempt runs it too. If its flow is ordered, it has its line, unless it lacks a value, for
+   * which its first attempt holds it.
    */
-  public NewStep asFirst(NewStep step) {
-    return new NewStep(
-        step.name(),
-        step.payload(),
-        step.start(),
-        step(step.name()).map(StepOptions::undo).orElse(null));
+  public NewStep asFirst(NewStep step, RunOrigin origin) {
+    Undo undo = step(step.name()).map(StepOptions::undo).orElse(null);
+    String line = null;
+    try {
+      line = lineOf(step.name(), step.payload(), origin).orElse(null);
+    } catch (RuntimeException noValue) {
+      LOG.debugf("The run %s has no value to be ordered by", origin.label());
+    }
+    return new NewStep(step.name(), step.payload(), step.start(), undo, false, 0, line);
+  }
+
+  /** The line of a run with that input, if the flow is ordered. Throws if it has no value. */
+  public Optional<String> lineOf(String flow, Payload input, RunOrigin origin) {
+    return step(flow)
+        .map(StepOptions::orderBy)
+        .map(
+            value ->
+                WakeUpKind.TURN.signal(
+                    Digest.of(store.names().firstOf(flow), value.apply(input, origin))));
   }
 
   /** Runs work that holds a large body in memory, while no other such work does. */
@@ -191,6 +223,11 @@ public final class Dispatcher implements AutoCloseable {
     }
   }
 
+  /** The turn for an attempt that downloads or writes a large file. It keeps that until it ends. */
+  public Semaphore largeFiles() {
+    return largeFiles;
+  }
+
   /** Work that may throw. */
   public interface Work<E extends Exception> {
     void run() throws E;
@@ -205,11 +242,13 @@ public final class Dispatcher implements AutoCloseable {
     if (feeds.putIfAbsent(name, feed) != null) {
       throw new IllegalStateException("Two routes start from durable:" + name);
     }
+    listSubscribers();
     feed.pollAt(Instant.MIN);
   }
 
   public void unregister(ClaimFeed feed) {
     feeds.remove(feed.options().name(), feed);
+    listSubscribers();
   }
 
   void wakeAt(Instant time) {
@@ -321,24 +360,5 @@ public final class Dispatcher implements AutoCloseable {
       return Optional.of(now);
     }
     return Optional.empty();
-  }
-
-  /**
-   * Raises a problem for each queued step name that no route of any node consumes. Such steps
-   * outlive a renamed route, and are kept until a route has their name again.
-   */
-  private void reportUnconsumed() {
-    Map<String, String> causes = new HashMap<>();
-    Set<String> elsewhere = store.db().read(StepNames::loadedOnAnyNode);
-    for (String name : store.db().read(PendingStep::names)) {
-      if (!feeds.containsKey(name) && !elsewhere.contains(name)) {
-        causes.put(
-            "durable:" + name, "work is waiting for this step, but no loaded route starts from it");
-      }
-    }
-    if (running
-        && !causes.equals(store.db().read(sql -> store.problems().standing(sql, UNCONSUMED)))) {
-      store.db().change(sql -> store.problems().replace(sql, UNCONSUMED, causes));
-    }
   }
 }

@@ -13,6 +13,7 @@ import java.util.Set;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.db.Sql;
+import waybill.durable.queue.AttemptOutcome;
 import waybill.durable.queue.KnownRun;
 import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
@@ -129,6 +130,18 @@ public final class Scheduler {
     return "tick:" + row.flow() + ":" + tick;
   }
 
+  /** Adds to a hold of a scheduled flow's run that it blocks the schedule. */
+  public AttemptOutcome explain(AttemptOutcome outcome, String flow) {
+    return outcome instanceof AttemptOutcome.Held held
+            && dispatcher.step(flow).map(StepOptions::schedule).isPresent()
+        ? new AttemptOutcome.Held(
+            held.cause().replaceFirst("\\.$", "")
+                + ". This run blocks the schedule of "
+                + flow
+                + " until it is retried or cancelled.")
+        : outcome;
+  }
+
   /**
    * Starts a run outside the schedule. Starts none if the schedule's newest run is unfinished, or
    * is not {@code seen}, the run that the person last saw. Gives the newest run in either case.
@@ -151,13 +164,15 @@ public final class Scheduler {
 
   private Started start(Sql sql, ScheduleRow row, String key) {
     String variables = Json.text(Json.object().set("previous", row.previous(sql)));
-    NewStep first =
-        dispatcher.asFirst(new NewStep(row.flow(), Payload.json("{}").withVariables(variables)));
+
     Instant now = store.now();
     Instant receivedAt =
         store.restores().receivedAt(Collections.min(List.of(row.nextAt(), now)), now);
-    KnownRun run =
-        store.starts().start(sql, row.flow(), RunOrigin.of(key, receivedAt), List.of(first));
+    RunOrigin origin = RunOrigin.of(key, receivedAt);
+    NewStep first =
+        dispatcher.asFirst(
+            new NewStep(row.flow(), Payload.json("{}").withVariables(variables)), origin);
+    KnownRun run = store.starts().start(sql, row.flow(), origin, List.of(first));
     if (run.isNew()) {
       row.started(sql, run.id());
     }

@@ -18,14 +18,20 @@ import java.util.stream.Stream;
 import waybill.base.Batches;
 import waybill.base.HttpProblem;
 import waybill.durable.db.Database;
+import waybill.durable.db.Pieces;
 import waybill.durable.db.Sql;
+import waybill.durable.queue.CollectedItem;
 import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.SentSignals;
 import waybill.durable.queue.Store;
+import waybill.durable.queue.StoreEntry;
 import waybill.durable.queue.WakeUpKind;
 
-/** Finds the runs and signals that hold a person's data, and empties those that were chosen. */
+/**
+ * Finds the runs, signals and entries of the store that hold a person's data, and empties those
+ * that were chosen.
+ */
 public record Erasure(RunTexts texts, WordIndex index) {
   /** What an erasure leaves, in a person's words. */
   public static final String KEPT =
@@ -36,18 +42,20 @@ public record Erasure(RunTexts texts, WordIndex index) {
   private static final int PAGE = 64;
 
   /**
-   * The runs and signals that contain all the words, each as a whole word in any field.
+   * The runs, signals and entries that contain all the words, each as a whole word in any field.
    *
    * @param finished the matching and related runs that have ended
    * @param related the runs that lack the words themselves, but started a matching run or are an
    *     alert that named one
-   * @param unfinished the matching and related runs that cannot be emptied until they have ended
+   * @param unfinished the matching and related runs that cannot be emptied until they have ended,
+   *     and their items are in a batch
    */
   public record Found(
       SortedSet<Long> finished,
       Set<Long> related,
       SortedSet<Long> unfinished,
-      List<Long> signals) {}
+      List<Long> signals,
+      List<Long> entries) {}
 
   /** Finds what holds the words. Reads the whole history, because the index lacks some words. */
   public Found find(String text) {
@@ -65,14 +73,16 @@ public record Erasure(RunTexts texts, WordIndex index) {
       related.addAll(reportsOn(flow, related));
     }
     related.removeAll(holding);
-    Found found = new Found(new TreeSet<>(), related, new TreeSet<>(), signalsWith(wanted));
+    Found found =
+        new Found(
+            new TreeSet<>(), related, new TreeSet<>(), signalsWith(wanted), entriesWith(wanted));
     Batches.of(Stream.concat(holding.stream(), related.stream()).toList(), PAGE)
         .forEach(
             ids ->
                 db().read(sql -> withContent(sql, ids))
                     .forEach(
                         run ->
-                            (run.endedAt() == null ? found.unfinished() : found.finished())
+                            (!isFinished(run) ? found.unfinished() : found.finished())
                                 .add(run.id())));
     return found;
   }
@@ -86,7 +96,7 @@ public record Erasure(RunTexts texts, WordIndex index) {
     for (List<Long> ids : Batches.of(List.copyOf(runs), PAGE)) {
       List<Long> ended =
           db().read(sql -> withContent(sql, ids)).stream()
-              .filter(run -> run.endedAt() != null)
+              .filter(this::isFinished)
               .map(History.Run::id)
               .toList();
       new Retention(texts.store()).empty(ended);
@@ -95,6 +105,38 @@ public record Erasure(RunTexts texts, WordIndex index) {
     Batches.of(signals, PAGE).forEach(new Retention(texts.store())::removeSignals);
     index.refresh(emptied);
     return emptied;
+  }
+
+  /** Removes these entries of the store. */
+  public void eraseEntries(List<Long> ids) {
+    new Pieces(db())
+        .run(
+            "delete from store_entry where id = any(?)",
+            "select id, octet_length(json_text) as size from store_entry where id = any(?)",
+            Sql.ids(ids.stream()));
+  }
+
+  private boolean isFinished(History.Run run) {
+    return run.endedAt() != null && db().read(sql -> CollectedItem.waitingOf(sql, run.id())) == 0;
+  }
+
+  private List<Long> entriesWith(Set<String> wanted) {
+    List<Long> found = new ArrayList<>();
+    eachPage(
+        "store_entry",
+        ids ->
+            ids.forEach(
+                id -> {
+                  Set<String> lacking = new HashSet<>(wanted);
+                  db().read(sql -> StoreEntry.byId(sql, id))
+                      .ifPresent(
+                          entry ->
+                              SearchWords.in(entry.key() + " " + entry.json(), lacking::remove));
+                  if (lacking.isEmpty()) {
+                    found.add(id);
+                  }
+                }));
+    return found;
   }
 
   private static List<History.Run> withContent(Sql sql, List<Long> ids) {

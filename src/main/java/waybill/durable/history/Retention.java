@@ -127,6 +127,7 @@ public record Retention(Store store) {
 
   private void emptyRows(Sql sql, List<Long> runs) {
     store.listeners().purged(sql, runs);
+    sql.laterFor(runs, "delete from batch_link where batch_id = any(?)");
     for (String table :
         List.of(
             "doubted_run",

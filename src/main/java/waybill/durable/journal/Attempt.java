@@ -9,31 +9,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.camel.Exchange;
-import org.apache.camel.ExchangePropertyKey;
 import org.jspecify.annotations.Nullable;
-import waybill.base.Causes;
 import waybill.base.Json;
-import waybill.durable.Hold;
-import waybill.durable.TryAgain;
 import waybill.durable.db.Sql;
 import waybill.durable.dispatch.Dispatcher;
-import waybill.durable.dispatch.FailurePolicy;
-import waybill.durable.dispatch.HeldEvents;
 import waybill.durable.dispatch.SecretRedactor;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.dispatch.StepRoutes;
 import waybill.durable.queue.AttemptOutcome;
 import waybill.durable.queue.AttemptReport;
 import waybill.durable.queue.Claim;
-import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewSignal;
 import waybill.durable.queue.NewStep;
-import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunDescription;
 
 /**
@@ -51,6 +42,7 @@ public final class Attempt {
   private final SecretRedactor redaction;
   private final JournaledWaits waits;
   private final AttemptLimits limits;
+  private final StepEntries entries;
   private final HandedOn next = new HandedOn();
   private final RecordedCalls calls = new RecordedCalls();
   private final List<Consumer<Sql>> writes = new ArrayList<>();
@@ -73,6 +65,7 @@ public final class Attempt {
     this.journal = new CallJournal(this, claim, dispatcher.store(), routes);
     this.waits = new JournaledWaits(this, journal, dispatcher.store());
     this.limits = new AttemptLimits(this, dispatcher);
+    this.entries = new StepEntries(this, dispatcher.store());
   }
 
   public void attachTo(Exchange exchange) {
@@ -119,6 +112,10 @@ public final class Attempt {
     return limits;
   }
 
+  public StepEntries entries() {
+    return entries;
+  }
+
   public SecretRedactor redaction() {
     return redaction;
   }
@@ -153,10 +150,14 @@ public final class Attempt {
     descriptions.put(kind, text);
   }
 
-  /** Adds a step to the run if this attempt ends as done. */
+  /** Adds a step to the run, or an item to a batch, if this attempt ends as done. */
   public synchronized void handOff(Exchange exchange, NewStep step) {
     requireUnderWay("durable:" + step.name());
-    next.add(claim, step, RoutePosition.of(exchange).countSite());
+    if (dispatcher.step(step.name()).map(StepOptions::collect).isPresent()) {
+      next.collect(claim, step.name(), exchange, dispatcher.store());
+    } else {
+      next.add(claim, step, RoutePosition.of(exchange).countSite());
+    }
   }
 
   /** Starts a run of its own if this attempt ends as done. */
@@ -258,22 +259,11 @@ public final class Attempt {
   /** How the attempt ended, given what the route left. */
   public synchronized AttemptReport end(Exchange exchange) {
     over = true;
-    AttemptOutcome outcome = outcome(exchange);
+    AttemptOutcome outcome = ends().of(exchange, haltedBy, suspension);
     if (outcome instanceof AttemptOutcome.Done && replayed && calls.isEmpty()) {
       tell("Its calls were made by earlier attempts.");
     }
-    if (outcome instanceof AttemptOutcome.Held held) {
-      List<NewRun> events =
-          new HeldEvents(dispatcher)
-              .of(
-                  claim.flow(),
-                  claim.step(),
-                  claim.origin(),
-                  held.cause(),
-                  () -> ExchangePayloads.storableVariables(exchange),
-                  claim.runId());
-      writes.add(sql -> dispatcher.store().starts().startAll(sql, events));
-    }
+
     waits.passOn();
     return report(outcome, descriptions, writes);
   }
@@ -281,17 +271,12 @@ public final class Attempt {
   /** The report for when the real one could not be made or stored. The step is tried again. */
   public synchronized AttemptReport failed(Throwable failure) {
     over = true;
-    String cause =
-        "the outcome of the step "
-            + claim.step()
-            + " could not be stored: "
-            + Causes.describe(failure);
-    return report(
-        dispatcher
-            .failures()
-            .on(new TryAgain(cause, null, null), claim, redaction, Optional.empty()),
-        Map.of(),
-        List.of());
+    AttemptOutcome outcome = ends().unstored(failure, !replayed && journal.isBlank());
+    return report(outcome, Map.of(), List.of());
+  }
+
+  private AttemptEnd ends() {
+    return new AttemptEnd(this, dispatcher, next, kept);
   }
 
   private AttemptReport report(
@@ -300,89 +285,5 @@ public final class Attempt {
     AttemptReport.Journal rest = journal.close(outcome, all);
     all.addAll(more);
     return new AttemptReport(outcome, startedAt, calls.json(), unclearAt, said, rest, all);
-  }
-
-  private @Nullable Hold whyNotHandOn() {
-    if (next.isEmpty()) {
-      return null;
-    } else if (next.hasTwoJoins()) {
-      return new Hold(
-          "a step has one join, and this one has come to two. Put the second into the step of the first.");
-    } else if (kept) {
-      return new Hold("run:keep ends the run, so the hand-offs before it would be lost");
-    } else if (!journal.lostCallToEdit()) {
-      return null;
-    }
-    writes.add(journal.acceptEdit());
-    return new Hold(
-        "the route was edited while the step "
-            + claim.step()
-            + " was half done, and no longer has a call that the step had made. Retry if no later step makes that call again.");
-  }
-
-  private AttemptOutcome outcome(Exchange exchange) {
-    FailurePolicy failures = dispatcher.failures();
-    Throwable failure = haltedBy == null ? FailurePolicy.failureOf(exchange) : haltedBy;
-    if (haltedBy instanceof AttemptLimits.CalledOff) {
-      return new AttemptOutcome.Wait(dispatcher.store().now(), null, null, false);
-    }
-    if (haltedBy == null
-        && exchange.getException(RejectedExecutionException.class) != null
-        && exchange.getContext().isStopping()) {
-      journal.lookAgain();
-      return new AttemptOutcome.Wait(dispatcher.store().now(), null, null, false);
-    }
-    if (suspension != null
-        && haltedBy == null
-        && (failure == null || FailurePolicy.weight(failure) == 0)) {
-      // The wait wins, so that the waiting branches finish first. The journal throws the failure
-      // again once no branch waits.
-      return failure == null
-          ? suspension
-          : new AttemptOutcome.Wait(
-              suspension.until(),
-              suspension.signal(),
-              failures.cause(failure, claim, redaction),
-              false);
-    }
-    if (failure == null
-        && dispatcher.store().flows().has(claim.flow(), FlowTraits.Trait.MUST_SUCCEED)
-        && Boolean.TRUE.equals(exchange.getExchangeExtension().getErrorHandlerHandled())) {
-      // A failure that a global error handler has swallowed must not count as a success.
-      failure = exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, Throwable.class);
-    }
-    if (failure == null) {
-      failure =
-          RoutePosition.of(exchange)
-              .branch()
-              .unsettled()
-              .map(ExecutionBranch.FailedCall::failure)
-              .orElse(null);
-    }
-    if (failure == null) {
-      failure = whyNotHandOn();
-    }
-    if (failure != null) {
-      return withSchedule(
-          failures.on(failure, claim, redaction, journal.blamed().endWith(failure)));
-    }
-    Payload body = next.steps.isEmpty() ? ExchangePayloads.lastBody(exchange) : Payload.json("{}");
-    Payload result = next.steps.isEmpty() ? ExchangePayloads.result(body, redaction) : body;
-    if (kept) {
-      return new AttemptOutcome.Kept(result);
-    }
-    next.signals.forEach(signal -> tell("Sent the signal " + signal.key()));
-    return next.done(claim, result, body);
-  }
-
-  private AttemptOutcome withSchedule(AttemptOutcome outcome) {
-    return outcome instanceof AttemptOutcome.Held held
-            && dispatcher.step(claim.flow()).map(StepOptions::schedule).isPresent()
-        ? new AttemptOutcome.Held(
-            held.cause().replaceFirst("\\.$", "")
-                + ". This run blocks the schedule of "
-                + claim.flow()
-                + " until it is retried or cancelled.")
-        : outcome;
   }
 }

@@ -12,6 +12,11 @@ import waybill.durable.queue.Claim;
  * stopping.
  */
 public final class AttemptLimits {
+  /**
+   * The attempts that hold a larger download or table take turns, so that a small heap is enough.
+   */
+  public static final int LARGE_FILE = 2 << 20;
+
   /** An attempt that is shorter than this finishes, whatever becomes of its run. */
   private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(2);
 
@@ -22,6 +27,7 @@ public final class AttemptLimits {
   private final Dispatcher dispatcher;
   private final ComputeBudget budget;
   private volatile long lookedAt = System.nanoTime();
+  private boolean hasLargeFileTurn;
 
   AttemptLimits(Attempt attempt, Dispatcher dispatcher) {
     this.attempt = attempt;
@@ -61,6 +67,23 @@ public final class AttemptLimits {
   /** Called after a call or a delay, whose time does not count. */
   void waited() {
     budget.resume();
+  }
+
+  /** Waits until no other attempt holds a large file. */
+  public synchronized void awaitLargeFileTurn() {
+    if (!hasLargeFileTurn) {
+      dispatcher.largeFiles().acquireUninterruptibly();
+      hasLargeFileTurn = true;
+      waited();
+    }
+  }
+
+  /** Called once the attempt's outcome is stored, or cannot be. */
+  public synchronized void release() {
+    if (hasLargeFileTurn) {
+      hasLargeFileTurn = false;
+      dispatcher.largeFiles().release();
+    }
   }
 
   private boolean isRunStopping() {

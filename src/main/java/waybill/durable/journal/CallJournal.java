@@ -67,6 +67,7 @@ public final class CallJournal {
   private int earlier;
   private int size;
   private boolean lookAgain;
+  private boolean asked;
 
   CallJournal(Attempt attempt, Claim claim, Store store, StepRoutes routes) {
     this.attempt = attempt;
@@ -307,9 +308,15 @@ public final class CallJournal {
   }
 
   /** The write after which the branch's looks so far keep their answers in every later attempt. */
-  public Consumer<Sql> keepLooks(Exchange exchange) {
+  public synchronized Consumer<Sql> keepLooks(Exchange exchange) {
+    asked = true;
     int[] ordinals = RoutePosition.of(exchange).branch().takeLooks();
     return sql -> rows.keepLooks(sql, ordinals);
+  }
+
+  /** Whether the attempt has stored nothing, changed nothing outside and asked nobody. */
+  synchronized boolean isBlank() {
+    return !asked && !writer.hasWritten() && !writer.hasEffects();
   }
 
   BlamedReplies blamed() {
@@ -351,6 +358,9 @@ public final class CallJournal {
   }
 
   byte[] body(JournalEntry entry) {
+    if (entry.bodySize() > AttemptLimits.LARGE_FILE) {
+      attempt.limits().awaitLargeFileTurn();
+    }
     return entry.bodySize() == 0 ? new byte[0] : store.db().read(sql -> rows.body(sql, entry));
   }
 

@@ -108,6 +108,25 @@ public final class ExchangePayloads {
     }
   }
 
+  /**
+   * The body as JSON, for a reader that takes any. Holds the step if it has more than 8 MB to
+   * parse.
+   */
+  public static JsonNode jsonOf(Exchange exchange) {
+    Object body = exchange.getMessage().getBody();
+    if (body instanceof JsonNode
+        || body instanceof Map
+        || body instanceof Collection
+        || (body instanceof String text && isLiteralText(exchange, text))) {
+      return Json.of(body);
+    }
+    Payload payload = bodyToKeep(exchange);
+    if (payload.body().length > Json.LARGEST) {
+      throw new Hold("the body is larger than 8 MB, the limit for JSON");
+    }
+    return payload.asJson();
+  }
+
   public static Payload ofValue(Exchange exchange, @Nullable Object value) {
     return of(exchange, value, "{}");
   }

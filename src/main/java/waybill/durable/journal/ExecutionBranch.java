@@ -105,6 +105,10 @@ public final class ExecutionBranch {
     return ordinals;
   }
 
+  synchronized void setLooked(boolean has) {
+    looked = has;
+  }
+
   synchronized boolean hasLooked() {
     return looked;
   }

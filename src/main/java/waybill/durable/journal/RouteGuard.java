@@ -78,7 +78,7 @@ public final class RouteGuard implements InterceptStrategy {
     Exception place(ProcessorDefinition<?> pattern, Exception failure, boolean isOwn);
   }
 
-  private static final Pattern INSIDE = Pattern.compile("(direct|durable|log|read|run)\\b");
+  private static final Pattern INSIDE = Pattern.compile("(direct|durable|log|read|run|store)\\b");
 
   /** A Simple expression that only passes a value on. */
   private static final Pattern ONE_VALUE =

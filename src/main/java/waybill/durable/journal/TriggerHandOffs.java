@@ -46,12 +46,18 @@ public final class TriggerHandOffs {
     return keyUnused && key.equals(origin.key());
   }
 
-  public synchronized void start(@Nullable String key, NewStep step) {
+  /** The origin of a run that starts under that key, or under the trigger's own if it is null. */
+  public RunOrigin originFor(@Nullable String key) {
+    return key == null ? origin : origin.withKey(key);
+  }
+
+  /** A run that starts as held takes its place in a line only once a person lets it in. */
+  public synchronized void start(RunOrigin keyed, NewStep step) {
     if (over) {
       throw new IllegalStateException(
           "The hand-off to durable:" + step.name() + " came after its trigger had committed");
     }
-    RunOrigin keyed = key == null ? origin : origin.withKey(key);
+
     if (starts.stream().anyMatch(s -> s.flow().equals(step.name()) && s.origin().equals(keyed))) {
       throw new IllegalStateException(
           "The route starts durable:"

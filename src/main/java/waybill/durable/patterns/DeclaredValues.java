@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import waybill.durable.DeclaredComponent;
@@ -27,6 +28,21 @@ final class DeclaredValues {
 
   /** The variables that some endpoint may set, given those that the routes send to. */
   Stream<String> variables(Set<String> targets) {
+    return setBy(targets).filter(DeclaredValues::isVariable).map(Sets::name);
+  }
+
+  Set<String> properties(Set<String> targets) {
+    return setBy(targets)
+        .filter(value -> !isVariable(value))
+        .map(Sets::name)
+        .collect(Collectors.toSet());
+  }
+
+  private static boolean isVariable(Sets value) {
+    return value.kind() == Sets.Kind.VARIABLE || value.kind() == Sets.Kind.RESERVED_VARIABLE;
+  }
+
+  private Stream<Sets> setBy(Set<String> targets) {
     return byScheme.keySet().stream()
         .flatMap(
             scheme ->
@@ -35,11 +51,7 @@ final class DeclaredValues {
                         value ->
                             value.by().length == 0
                                 || Stream.of(value.by())
-                                    .anyMatch(action -> targets.contains(scheme + ":" + action))))
-        .filter(
-            value ->
-                value.kind() == Sets.Kind.VARIABLE || value.kind() == Sets.Kind.RESERVED_VARIABLE)
-        .map(Sets::name);
+                                    .anyMatch(action -> targets.contains(scheme + ":" + action))));
   }
 
   boolean isReserved(String variable) {

@@ -19,7 +19,7 @@ public record EndpointUri(String text, String scheme, String path, Map<String, S
   private static final Pattern PARTS =
       Pattern.compile("(?s)(?:([\\w+.-]+):/*)?((?:\\{\\{.*?}}|[^?])*+)\\??(.*)");
 
-  static EndpointUri of(String text) {
+  public static EndpointUri of(String text) {
     Matcher parts = PARTS.matcher(text.strip());
     Settings.check(parts.matches(), text);
     Map<String, String> options = new LinkedHashMap<>();

@@ -148,7 +148,11 @@ public final class LoadedRoute {
   }
 
   public boolean isScheduled() {
-    return isStep() && !(input.option("every") + input.option("cron")).isEmpty();
+    return isStep() && !collects() && !(input.option("every") + input.option("cron")).isEmpty();
+  }
+
+  boolean collects() {
+    return isStep() && !input.option("collect").isEmpty();
   }
 
   /** How the webhook that starts it is signed, if one does. */

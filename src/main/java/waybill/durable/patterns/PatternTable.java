@@ -73,7 +73,7 @@ final class PatternTable {
       Stream.of(
               entry(
                   "aggregate resequence",
-                  "keeps work in memory, where a crash loses it. Gather the results of hand-offs with to: durable:NAME?join=true, or those of one step with an aggregationStrategy on its split or multicast."),
+                  "keeps work in memory, where a crash loses it. Use collect or orderBy on from: durable:NAME. Gather the results of hand-offs with to: durable:NAME?join=true, or those of one step with an aggregationStrategy on its split or multicast."),
               entry(
                   "wireTap threads onCompletion",
                   "runs work that its step does not wait for, so a crash loses it. Use to: durable:NAME, which does not wait either."),

@@ -114,6 +114,7 @@ final class PlacementRules {
     String name = step.input().path();
     return step.input().option("api").equals("true")
         || step.isScheduled()
+        || step.collects()
         || step.webhook().isPresent()
         || startRuns.contains(name)
         || !(addSteps.contains(name) || graph.isOnlyInUndos(step) || step.isEntrance());
@@ -265,7 +266,7 @@ final class PlacementRules {
       refusals.add(
           node,
           "run:keep ends the run, so the hand-off before it would be lost. Put run:keep into the last step.");
-    } else if (uri.name().matches("(run|approval):await") && scope.mayHaveHandedOff) {
+    } else if (uri.name().matches("(run|approval):(await|ask)") && scope.mayHaveHandedOff) {
       refusals.add(
           node,
           "the hand-off or signal before this %1$s would be held back until the wait is over. Put %1$s into a step of its own."
@@ -280,8 +281,16 @@ final class PlacementRules {
     scope.noteHandOff();
     boolean startsRun = scope.step == null || uri.path().equals(scope.flow);
     (startsRun ? startRuns : addSteps).add(uri.path());
+    Optional<LoadedRoute> target = graph.from(uri.name());
+    Optional<String> misfit =
+        target.flatMap(
+            step -> HandOffRules.refusal(graph, startsRun ? null : scope.step, uri, step));
+    if (misfit.isPresent()) {
+      refusals.add(node, misfit.get());
+      return;
+    }
     boolean join = uri.option("join").equalsIgnoreCase("true");
-    hasBranches |= !join && !startsRun;
+    hasBranches |= !join && !startsRun && target.filter(LoadedRoute::collects).isEmpty();
     if (join && startsRun) {
       refusals.add(
           node,
@@ -293,12 +302,7 @@ final class PlacementRules {
     } else if (join) {
       joins.add(node);
     }
-    if (startsRun && graph.from(uri.name()).filter(LoadedRoute::isScheduled).isPresent()) {
-      refusals.add(
-          node,
-          uri.name()
-              + " has a schedule, and never has two runs at once, so nothing else can start it.");
-    } else if (startsRun && !scope.keyed) {
+    if (startsRun && !scope.keyed) {
       refusals.add(
           node,
           "the runs that start at "

@@ -41,8 +41,10 @@ public final class RouteGraph {
     return new StepRoutes(
         Digest.of(
             reach(List.of(step), calls).stream().map(LoadedRoute::source).toArray(String[]::new)),
-        !before.isEmpty()
-            && before.stream().allMatch(route -> route.sendsTo(step) && route.buildsBodyFor(step)),
+        step.collects()
+            || (!before.isEmpty()
+                && before.stream()
+                    .allMatch(route -> route.sendsTo(step) && route.buildsBodyFor(step))),
         reach(List.of(step), calls).stream().anyMatch(LoadedRoute::catchesFailures));
   }
 
@@ -58,6 +60,7 @@ public final class RouteGraph {
   public boolean isFlow(LoadedRoute step) {
     String repository = step.input().path() + RunKeys.SUFFIX;
     return step.isEntrance()
+        || step.collects()
         || reach(List.of(step), (to, from) -> !from.isStep() && from.sendsTo(to)).stream()
             .anyMatch(route -> !route.isStep() && !route.input().scheme().equals("direct"))
         || routes.stream()
@@ -71,6 +74,10 @@ public final class RouteGraph {
                                     .resolve(text)
                                     .replaceFirst("^#(bean:)?", "")
                                     .equals(repository)));
+  }
+
+  boolean leadsTo(LoadedRoute start, LoadedRoute route) {
+    return reach(List.of(start), LoadedRoute::feeds).contains(route);
   }
 
   /** Whether the step is an undo, or one that an undo hands off to. */

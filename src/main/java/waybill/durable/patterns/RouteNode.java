@@ -44,7 +44,7 @@ record RouteNode(
           case "setVariable" -> option("name");
           case "convertVariableTo" -> option("toName");
           case "to" ->
-              option("uri").startsWith("read:")
+              option("uri").matches("(?s)(read|write|store|approval):.*")
                   ? EndpointUri.of(option("uri")).option("into")
                   : option("variableReceive");
           default -> option("variableReceive");

@@ -49,7 +49,7 @@ public final class RouteRules {
     graph.routes().stream()
         .filter(LoadedRoute::isStep)
         .forEach(step -> rules.checkStep(step, placement));
-    on.forEach(new TypoChecks(context, graph, values, rules.refusals)::check);
+    on.forEach(new TypoChecks(context, graph, rules::declared, values, rules.refusals)::check);
     rules.refusals.requireNone();
   }
 
@@ -166,10 +166,19 @@ public final class RouteRules {
           from,
           "undo does nothing on a step that is itself part of an undo. An undo is tried until it works.");
     }
-    if (!input.option("deadline").isEmpty() && !placement.mayStartRuns(step)) {
-      refusals.add(
-          from,
-          "deadline does nothing on a step that starts no run. Put it on the flow's first step.");
+    for (String option : List.of("deadline", "orderBy")) {
+      if (!input.option(option).isEmpty() && !placement.mayStartRuns(step)) {
+        refusals.add(
+            from,
+            option
+                + " does nothing on a step that starts no run. Put it on the flow's first step.");
+      }
+    }
+    if (graph
+        .from(input.option("undo"))
+        .filter(undo -> undo.collects() || !undo.input().option("orderBy").isEmpty())
+        .isPresent()) {
+      refusals.add(from, "an undo is a step of its run, so it cannot collect or have orderBy.");
     }
   }
 }

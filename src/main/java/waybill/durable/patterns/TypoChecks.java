@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import waybill.base.settings.LikelyWord;
+import waybill.durable.DeclaredEndpoint;
 
 /** Refuses the typing mistakes that Camel would let through, to show only when a run comes by. */
 final class TypoChecks {
@@ -25,6 +28,7 @@ final class TypoChecks {
 
   private final RouteGraph graph;
   private final DeclaredValues declared;
+  private final Function<EndpointUri, Optional<DeclaredEndpoint>> endpoints;
   private final RouteRefusals refusals;
   private final CheckedLanguage jq;
   private final Set<String> variables = new TreeSet<>();
@@ -33,7 +37,12 @@ final class TypoChecks {
   private boolean setsOthers;
 
   TypoChecks(
-      CamelContext context, RouteGraph graph, DeclaredValues declared, RouteRefusals refusals) {
+      CamelContext context,
+      RouteGraph graph,
+      Function<EndpointUri, Optional<DeclaredEndpoint>> endpoints,
+      DeclaredValues declared,
+      RouteRefusals refusals) {
+    this.endpoints = endpoints;
     this.declared = declared;
     this.graph = graph;
     this.refusals = refusals;
@@ -92,7 +101,28 @@ final class TypoChecks {
     node.children().forEach(child -> check(route, child, child.isPattern() ? child : pattern));
   }
 
+  private void checkReads(RouteNode node, DeclaredEndpoint endpoint) {
+    Set<String> properties =
+        declared.properties(
+            graph.routes().stream()
+                .flatMap(route -> route.targets().stream())
+                .map(EndpointUri::name)
+                .collect(toSet()));
+    endpoint
+        .reads()
+        .forEach(
+            (name, file) -> {
+              if (!variables.contains(name) && !properties.contains(name) && !setsOthers) {
+                refusals.add(
+                    node,
+                    "%s has {%s}, but nothing sets a variable of that name.%s A field of the body is {body.%2$s}."
+                        .formatted(file, name, LikelyWord.question(name, variables)));
+              }
+            });
+  }
+
   private void checkTarget(RouteNode node, EndpointUri uri) {
+    endpoints.apply(uri).ifPresent(endpoint -> checkReads(node, endpoint));
     if (uri.scheme().equals("durable") && graph.from(uri.name()).isEmpty() && !refusals.has(node)) {
       List<String> steps =
           graph.routes().stream()

@@ -11,16 +11,19 @@ public sealed interface AttemptOutcome {
    *
    * @param result the step's last body with secrets removed. The last step's result is the run's.
    * @param body the last body as the route left it, for a join or a schedule's next run
+   * @param ifLast the runs that start if this was the run's last step
    */
   record Done(
       List<NewStep> handOffs,
       List<NewRun> newRuns,
       List<NewSignal> signals,
+      List<CollectedItem> items,
+      List<NewRun> ifLast,
       Payload result,
       Payload body)
       implements AttemptOutcome {
     boolean reachesOtherRuns() {
-      return !newRuns.isEmpty() || !signals.isEmpty();
+      return !newRuns.isEmpty() || !signals.isEmpty() || !items.isEmpty();
     }
   }
 

@@ -10,11 +10,19 @@ import org.jspecify.annotations.Nullable;
  * @param bulk it comes from a large fan-out, so it queues in {@link Lane#BULK}
  * @param lineage a digest of the hand-offs that lead to it. It differs from that of every other
  *     step of the run with its name, and is the same if the run is made again after a restore.
+ * @param line for a run's first step, the line in which the run waits for its turn: see {@link
+ *     Turns}
  */
 public record NewStep(
-    String name, Payload payload, Start start, @Nullable Undo undo, boolean bulk, long lineage) {
+    String name,
+    Payload payload,
+    Start start,
+    @Nullable Undo undo,
+    boolean bulk,
+    long lineage,
+    @Nullable String line) {
   public NewStep(String name, Payload payload, Start start, @Nullable Undo undo) {
-    this(name, payload, start, undo, false, 0);
+    this(name, payload, start, undo, false, 0, null);
   }
 
   public NewStep(String name, Payload payload) {
@@ -26,11 +34,15 @@ public record NewStep(
   }
 
   public NewStep inBulk() {
-    return new NewStep(name, payload, start, undo, true, lineage);
+    return new NewStep(name, payload, start, undo, true, lineage, line);
   }
 
   public NewStep withLineage(long digest) {
-    return new NewStep(name, payload, start, undo, bulk, digest);
+    return new NewStep(name, payload, start, undo, bulk, digest, line);
+  }
+
+  NewStep starting(Start other) {
+    return new NewStep(name, payload, other, undo, bulk, lineage, line);
   }
 
   public boolean isJoin() {
@@ -49,6 +61,9 @@ public record NewStep(
 
     /** When the attempt's other hand-offs, and all that they hand off, are done. */
     record Join() implements Start {}
+
+    /** When the earlier runs of its line have ended. */
+    record InTurn(String line) implements Start {}
 
     /** When a person says so. */
     record Held(String cause) implements Start {}

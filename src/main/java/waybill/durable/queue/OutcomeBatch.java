@@ -135,6 +135,8 @@ record OutcomeBatch(
     List<StepStore.Added> handOffs = new ArrayList<>();
     List<NewRun> newRuns = new ArrayList<>();
     Map<Long, RunLifecycle.Finished> finished = new LinkedHashMap<>();
+    List<CollectedItem> items = new ArrayList<>();
+    Map<Long, List<NewRun>> events = new LinkedHashMap<>();
     JoinTracker joins = new JoinTracker(sql);
     for (Ending ending : endings) {
       if (ending.report().outcome() instanceof AttemptOutcome.Done done) {
@@ -150,6 +152,7 @@ record OutcomeBatch(
         boolean active = run.state() == RunState.ACTIVE;
         if (active || claim.undoing()) {
           newRuns.addAll(done.newRuns());
+          items.addAll(done.items());
           done.signals().forEach(signal -> sentSignals.send(sql, signal, null));
         } else if (done.reachesOtherRuns()) {
           runs.cutShort(sql, run);
@@ -162,12 +165,15 @@ record OutcomeBatch(
           finished.put(
               run.id(),
               new RunLifecycle.Finished(run, clock.instant(), done.result(), done.body()));
+          events.put(run.id(), done.ifLast());
         }
       }
     }
     steps.addAll(sql, handOffs);
     joins.release(wakeUps);
     runs.finish(sql, List.copyOf(finished.values()));
+    CollectedItem.addAll(sql, items);
+    events.values().forEach(newRuns::addAll);
     // These may begin to watch a run. They come last, so that they see which runs have ended.
     starts.startAll(sql, newRuns);
     for (Ending ending : endings) {

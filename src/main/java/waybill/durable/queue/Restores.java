@@ -142,8 +142,8 @@ public final class Restores {
   }
 
   /**
-   * Keys differ after an edit of the flow, and in a schedule's run, which may do the work of many
-   * earlier ones.
+   * Keys differ after an edit of the flow, and in a schedule's run or a batch, which may do the
+   * work of many earlier ones.
    */
   public Optional<Doubt> doubtOf(Claim claim) {
     if (!claim.origin().receivedAt().isBefore(last.at)
@@ -155,7 +155,9 @@ public final class Restores {
             sql.first(
                 "select keys_differ or exists (select 1 from schedule where flow = ?)"
                     + " or not exists (select 1 from step_name where name = ? and routes = backed_up) as differ from doubted_run where run_id = ?",
-                row -> new Doubt(row.flag("differ")),
+                row ->
+                    new Doubt(
+                        row.flag("differ") || claim.origin().key().startsWith(CollectedItem.BATCH)),
                 claim.flow(),
                 claim.flow(),
                 claim.runId()));

@@ -207,6 +207,7 @@ public final class RunLifecycle {
     listeners.ended(sql, run.flow(), run.id());
     if (run.watched()) {
       wakeUps.give(sql, WakeUpKind.END_OF_RUN.signal(run.id()), Integer.MAX_VALUE);
+      new Turns(wakeUps).runEnded(sql, run.id());
     }
   }
 

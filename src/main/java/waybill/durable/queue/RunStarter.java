@@ -135,7 +135,7 @@ public final class RunStarter {
     void write(Sql sql) {
       sql.writeAll(RUNS, runs);
       sql.writeAll(LINKS, links);
-      steps.addAll(sql, firstSteps);
+      steps.addAll(sql, Turns.lineUp(sql, firstSteps));
       problems.raise(sql, holds);
     }
   }

@@ -110,6 +110,7 @@ public final class StepNames {
         "coalesce(octet_length(body), 0) + octet_length(variables)",
         old,
         name);
+    rename("collected_item", "id", "flow", "json_size", old, name);
     rename("run", "id", "flow", "coalesce(octet_length(result), 0)", old, name);
     rename(
         "waiter",

@@ -120,6 +120,9 @@ public final class StepStore {
         && WakeUps.watch(sql, end.runId())) {
       waiters.add(new WakeUps.Waiter(added.id, WakeUpKind.END_OF_RUN.signal(end.runId())));
       return new Queued(added, now, Lane.WAITING.stored(), null, null);
+    } else if (step.start() instanceof NewStep.Start.InTurn turn) {
+      waiters.add(new WakeUps.Waiter(added.id, turn.line()));
+      return new Queued(added, now, Lane.WAITING.stored(), null, null);
     } else if (step.isJoin()) {
       waiters.add(new WakeUps.Waiter(added.id, WakeUpKind.BRANCHES.signal(added.id)));
       return new Queued(added, now, Lane.WAITING.stored(), null, null);
@@ -203,5 +206,10 @@ public final class StepStore {
         row.textOrNull("content_type"),
         requireNonNullElse(row.bytesOrNull("body"), new byte[0]),
         row.text("variables"));
+  }
+
+  /** False for the first step of a run. */
+  public static boolean wasHandedOff(Sql sql, long stepId) {
+    return sql.exists("select 1 from hand_off where step_id = ?", stepId);
   }
 }

@@ -10,6 +10,7 @@ public enum WakeUpKind {
   DECISION("decided:", "an approver's decision"),
   BRANCHES("joined:", "its branches"),
   END_OF_RUN("ended:", "the end of run %s"),
+  TURN("turn:", "the end of the earlier runs with its value"),
   RESUME("resumed:", "the flow %s to be resumed");
 
   private final String prefix;

@@ -115,9 +115,6 @@ public final class AlertRaiser {
   }
 
   private List<String> subscribers() {
-    return dispatcher.steps().stream()
-        .filter(step -> EVENT.equals(step.event()))
-        .map(StepOptions::name)
-        .toList();
+    return dispatcher.subscribers(EVENT).stream().map(StepOptions::name).toList();
   }
 }

@@ -5,9 +5,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import waybill.base.Json;
+import waybill.base.Plural;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.ProblemStore;
+import waybill.durable.queue.Turns;
 
 /** The body of an alert event: totals by cause, and as many problems by name as a mail can hold. */
 final class AlertSummary {
@@ -52,9 +55,17 @@ final class AlertSummary {
                 .put("cause", each.cause())
                 .put("held", held)
                 .put("count", each.count()));
-    for (ProblemStore.Problem problem : section.examples(sql, counts, linesACause, MOST_LINES)) {
+    List<ProblemStore.Problem> examples = section.examples(sql, counts, linesACause, MOST_LINES);
+    Map<Long, Long> behind =
+        Turns.waitingBehind(sql, examples.stream().map(ProblemStore.Problem::runId));
+    for (ProblemStore.Problem problem : examples) {
+      Long waiting = behind.get(problem.runId());
+      String cause =
+          waiting == null
+              ? problem.cause()
+              : problem.cause() + " (" + Plural.of(waiting, "run") + " waiting behind it)";
       ObjectNode line =
-          Json.object().put("id", problem.label()).put("cause", problem.cause()).put("held", held);
+          Json.object().put("id", problem.label()).put("cause", cause).put("held", held);
       lines.add(
           problem.runId() == 0
               ? line

@@ -45,10 +45,11 @@ public record FlowStarts(ApiServices api) {
       throw RequestKey.reused();
     }
     RequestCheck.Checked checked = api.check().apply(first, submission.payload(), origin);
-    NewStep step = api.dispatcher().asFirst(new NewStep(flow, checked.payload()));
+
     RunOrigin own =
         new RunOrigin(
             checked.key(), checked.key(), origin.digest(), origin.receivedAt(), caller, null, null);
+    NewStep step = api.dispatcher().asFirst(new NewStep(flow, checked.payload()), own);
     return new RunAcceptance(store, asked, new NewRun(own, step), callback).start();
   }
 }

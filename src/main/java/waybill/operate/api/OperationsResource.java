@@ -69,7 +69,7 @@ public final class OperationsResource {
       byte @Nullable [] body) {
     JsonNode request = LenientJson.parse(RequestBody.read(body, type).payload().body());
     String text = request.path("text").asText().strip();
-    boolean chosen = request.has("runs") || request.has("signals");
+    boolean chosen = request.has("runs") || request.has("signals") || request.has("entries");
     if (request
         .propertyStream()
         .anyMatch(
@@ -77,14 +77,14 @@ public final class OperationsResource {
                 !switch (field.getKey().toLowerCase(Locale.ROOT)) {
                   case "text" -> field.getValue().isValueNode();
                   case "preview" -> field.getValue().isBoolean();
-                  case "runs", "signals" ->
+                  case "runs", "signals", "entries" ->
                       field.getValue().isArray()
                           && field.getValue().valueStream().allMatch(JsonNode::isIntegralNumber);
                   default -> false;
                 })) {
       throw new HttpProblem(
           422,
-          "An erasure has a text, and may have preview (true or false) and runs and signals (lists of ids). Nothing was erased.");
+          "An erasure has a text, and may have preview (true or false) and runs, signals and entries (lists of ids). Nothing was erased.");
     }
     boolean preview = request.path("preview").asBoolean();
     if (!preview && !chosen && text.length() < SHORTEST_ERASURE) {
@@ -102,12 +102,20 @@ public final class OperationsResource {
       found
           .signals()
           .retainAll(request.path("signals").valueStream().map(JsonNode::asLong).collect(toSet()));
+      found
+          .entries()
+          .retainAll(request.path("entries").valueStream().map(JsonNode::asLong).collect(toSet()));
     }
     List<Long> erased =
         preview
             ? List.of()
-            : actions.erase(found.finished(), found.signals(), user.getUserPrincipal().getName());
+            : actions.erase(
+                found.finished(),
+                found.signals(),
+                found.entries(),
+                user.getUserPrincipal().getName());
     ObjectNode answer = Json.object().put("erased", erased.size());
+    answer.set("entries", Json.of(found.entries()));
     answer.set("unfinished", Json.of(found.unfinished()));
     answer.set("runs", Json.of(new TreeSet<>(preview ? found.finished() : erased)));
     return answer.put("kept", Erasure.KEPT).set("signals", Json.of(found.signals()));

@@ -6,10 +6,13 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
 import waybill.durable.db.Sql;
 import waybill.durable.history.History;
+import waybill.durable.queue.CollectedItem;
+import waybill.durable.queue.Turns;
 import waybill.durable.queue.UnknownCall;
 
 /** Runs as the API shows them. */
@@ -60,9 +63,16 @@ public final class RunJson {
     }
   }
 
-  /** Adds the id of the run that started this one, and the number of runs that this one started. */
+  /**
+   * Adds the run's links to other runs: what it has started or was started by, who waits behind it,
+   * and its batches.
+   */
   public static ObjectNode addLinks(Sql sql, ObjectNode run, long id) {
-    return run.put("startedBy", History.startedBy(sql, id).orElse(null))
+    run.set("batches", Json.of(CollectedItem.batchesOf(sql, id)));
+    run.set("collectedFrom", Json.of(CollectedItem.sourcesOf(sql, id)));
+    return run.put("waitingItems", CollectedItem.waitingOf(sql, id))
+        .put("waitingBehind", Turns.waitingBehind(sql, Stream.of(id)).getOrDefault(id, 0L))
+        .put("startedBy", History.startedBy(sql, id).orElse(null))
         .put("startedRuns", History.startedRuns(sql, id));
   }
 

@@ -1,14 +1,16 @@
 package waybill.operate.approval;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.apache.camel.Exchange;
 import org.apache.camel.InvalidPayloadException;
 import org.apache.camel.Processor;
@@ -17,24 +19,21 @@ import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
-import waybill.base.Causes;
-import waybill.base.Digest;
 import waybill.base.Json;
-import waybill.connect.account.AddressParser;
+import waybill.connect.outbox.OutboxComponent;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.Hold;
 import waybill.durable.Sets;
 import waybill.durable.db.Sql;
 import waybill.durable.journal.Attempt;
-import waybill.durable.journal.CallJournal;
-import waybill.durable.journal.JournaledWaits;
-import waybill.durable.journal.WaitState;
-import waybill.durable.queue.Claim;
 import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.Store;
 
-/** {@code approval:open}, {@code await}, {@code withdraw}, {@code code} and {@code link}. */
+/**
+ * {@code approval:ask}, and its parts: {@code open}, {@code await}, {@code withdraw}, {@code code}
+ * and {@code link}.
+ */
 @RegisterForReflection
 @UriEndpoint(
     scheme = "approval",
@@ -43,12 +42,12 @@ import waybill.durable.queue.Store;
     producerOnly = true)
 @Sets(
     name = "approvalId",
-    by = {"open"},
+    by = {"open", "ask"},
     description = "The question's id, so that each branch of a run awaits its own question.")
 @Sets(
     name = "link",
     kind = Sets.Kind.SECRET_PROPERTY,
-    by = {"open", "link"},
+    by = {"open", "ask", "link"},
     description = "The approver's personal link.")
 @Sets(
     name = "approver",
@@ -65,62 +64,117 @@ import waybill.durable.queue.Store;
     by = {"code"},
     description = "The person to whom the code goes.")
 public final class ApprovalEndpoint extends ActionEndpoint {
-  /** The variable with the question's id, so that each branch of a run awaits its own question. */
-  private static final String VARIABLE = "approvalId";
 
   private final Store store;
-  private final String base;
+  private final StepQuestions questions;
+  private final OutboxComponent outbox;
 
   @UriPath(
-      enums = "open,await,withdraw,code,link",
+      enums = "ask,open,await,withdraw,code,link",
       description =
-          "The action: open asks a person, await waits for the decision, and withdraw"
-              + " retires the question. The action link gives the question's link again, as for a"
-              + " reminder, and code supplies the built-in mail with a sign-in code.")
+          "The action: ask mails a question to a person and waits for the decision. Its parts are open, which makes the question, and await. The action withdraw retires a question, link gives its link again, and code supplies the built-in mail with a sign-in code.")
   private String action = "";
 
   @UriParam(
       description =
           "The mail address of the one person who may decide. It may hold Simple" + " expressions.")
-  @Metadata(required = true, applicableFor = "open")
+  @Metadata(
+      required = true,
+      applicableFor = {"ask", "open"})
   private String approver = "";
 
   @UriParam(description = "The heading of the approver's page. It may hold Simple expressions.")
-  @Metadata(required = true, applicableFor = "open")
+  @Metadata(
+      required = true,
+      applicableFor = {"ask", "open"})
   private String title = "";
 
   @UriParam(
       name = "for",
       description =
           "How long to wait for a decision. Without this option, the step waits for ever.")
-  @Metadata(applicableFor = "await")
+  @Metadata(applicableFor = {"ask", "await"})
   private @Nullable Duration patience;
 
-  @UriParam(description = "If true, the link can no longer decide once the time to wait is over.")
-  @Metadata(applicableFor = "await")
-  private boolean retire;
+  @UriParam(
+      enums = "true,false",
+      description =
+          "If true, the link can no longer decide once the time to wait is over. The default is true for ask, and false for await.")
+  @Metadata(applicableFor = {"ask", "await"})
+  private @Nullable String retire;
 
-  ApprovalEndpoint(Store store, String base) {
-    this.store = store;
-    this.base = base;
+  @UriParam(description = "Mails the link once more to a person who has been silent for this long.")
+  @Metadata(applicableFor = "ask")
+  private @Nullable Duration remind;
+
+  @UriParam(
+      description =
+          "The mail address of the person who is asked instead, once the time in after has passed. It may hold Simple expressions.")
+  @Metadata(applicableFor = "ask")
+  private @Nullable String escalateTo;
+
+  @UriParam(description = "How long the first approver has before the question goes to escalateTo.")
+  @Metadata(applicableFor = "ask")
+  private @Nullable Duration after;
+
+  @UriParam(
+      defaultValue = "mails/approval.txt",
+      description =
+          "The file beside the routes that has the mail's text. Beside the body and the variables, it sees title, link, approver and reminder.")
+  @Metadata(applicableFor = "ask")
+  private String template = "mails/approval.txt";
+
+  @UriParam(description = "The variable that gets the answer, so that the body stays as it is.")
+  @Metadata(applicableFor = "ask")
+  private @Nullable String into;
+
+  ApprovalEndpoint(StepQuestions questions, OutboxComponent outbox) {
+    this.store = questions.store();
+    this.questions = questions;
+    this.outbox = outbox;
   }
 
   /** Makes the component {@code approval:}, and has a run's questions purged with the run. */
-  public static DeclaredComponent plugInto(Store store, String base) {
+  public static DeclaredComponent plugInto(Store store, String base, OutboxComponent outbox) {
     store.listeners().onPurge(ApprovalRequests::purge);
     store.flows().declare(SignInCodes.FLOW, FlowTraits.Trait.HOUSEKEEPING);
     store.flows().declare(HandOvers.FLOW, FlowTraits.Trait.HOUSEKEEPING);
-    return DeclaredComponent.of(() -> new ApprovalEndpoint(store, base));
+    return DeclaredComponent.of(() -> new ApprovalEndpoint(new StepQuestions(store, base), outbox));
   }
 
   @Override
   protected void validate() {
-    require(!retire || patience != null, "retire does nothing without for");
+    require(!"true".equals(retire) || patience != null, "retire does nothing without for");
+    require((escalateTo == null) == (after == null), "escalateTo and after go together");
+    require(
+        isBefore(after, patience),
+        "after must be shorter than for, which counts from the first question");
+    require(
+        isBefore(remind, after == null ? patience : after),
+        "remind must be shorter than after and for");
+    requireVariableName(into);
+    require(
+        !action.equals("ask") || outbox.template(template).names().contains("link"),
+        template + " lacks {link}, without which nobody can decide");
+  }
+
+  private static boolean isBefore(@Nullable Duration one, @Nullable Duration other) {
+    return one == null || other == null || one.compareTo(other) < 0;
   }
 
   @Override
-  protected Processor action() {
+  public Map<String, String> reads() {
+    return !action.equals("ask")
+        ? Map.of()
+        : outbox.template(template).names().stream()
+            .filter(name -> !Asking.VALUES.contains(name))
+            .collect(Collectors.toMap(name -> name, any -> template));
+  }
+
+  @Override
+  protected Processor action() throws Exception {
     return switch (action) {
+      case "ask" -> ask(simple(approver), simple(title));
       case "open" -> open(simple(approver), simple(title));
       case "await" -> this::await;
       case "withdraw" -> this::withdraw;
@@ -129,96 +183,68 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     };
   }
 
-  /**
-   * Opens a question, or finds the one that an earlier attempt opened here. Its link goes into an
-   * exchange property, because a variable would be stored with the next step.
-   */
-  private Processor open(Function<Exchange, String> approver, Function<Exchange, String> title) {
+  private Processor ask(Function<Exchange, String> approver, Function<Exchange, String> title)
+      throws Exception {
+    Asking asking = new Asking(questions, outbox.sender(), outbox.template(template), remind);
+    Function<Exchange, String> second = simple(requireNonNullElse(escalateTo, ""));
+    boolean retires = !"false".equals(retire);
     return exchange -> {
-      Claim claim = Attempt.of(exchange).claim();
-      requireDecidable(claim);
-      String who = approver.apply(exchange).strip();
-      if (!AddressParser.isMail(who)) {
-        throw new Hold("the approver '" + who + "' is not a mail address");
-      }
-      String heading = Causes.line(title.apply(exchange));
-      String details = Json.text(exchange.getMessage().getMandatoryBody(JsonNode.class));
-      CallJournal journal = Attempt.of(exchange).journal();
-      Consumer<Sql> keepLooks = journal.keepLooks(exchange);
-      long id =
-          journal.idOnce(
+      // A redelivery would count as a further question, so only the whole step is tried again.
+      exchange.getExchangeExtension().setRedeliveryExhausted(true);
+      String instead = after == null ? "" : StepQuestions.requireAddress(second.apply(exchange));
+      Optional<ObjectNode> answer =
+          asking.ask(
               exchange,
-              "approval:open",
-              Digest.of(who, heading, details),
-              sql -> {
-                keepLooks.accept(sql);
-                return asks().open(sql, claim, who, heading, details);
-              });
-      ApprovalRequest ask = byId(id).orElseThrow();
-      exchange.setVariable(VARIABLE, id);
-      setLink(exchange, store.db().read(sql -> new HandOvers(store).firstToken(sql, ask)));
+              approver.apply(exchange),
+              title.apply(exchange),
+              after == null ? patience : after,
+              after != null || retires);
+      if (after != null && answer.filter(first -> !first.hasNonNull("decision")).isPresent()) {
+        answer =
+            asking.ask(
+                exchange,
+                instead,
+                title.apply(exchange),
+                patience == null ? null : patience.minus(after),
+                retires);
+      }
+      exchange.getExchangeExtension().setRedeliveryExhausted(false);
+      answer.ifPresent(last -> deliver(exchange, into, last));
     };
   }
 
+  private Processor open(Function<Exchange, String> approver, Function<Exchange, String> title) {
+    return exchange ->
+        questions.open(
+            exchange,
+            approver.apply(exchange),
+            title.apply(exchange),
+            exchange.getMessage().getMandatoryBody(JsonNode.class));
+  }
+
   private void await(Exchange exchange) {
-    Attempt attempt = Attempt.of(exchange);
-    ApprovalRequest ask = requiredQuestion(exchange);
-    if (ask.isOpen()) {
-      requireDecidable(attempt.claim());
-    }
-    JournaledWaits.Terms terms =
-        patience == null
-            ? JournaledWaits.Terms.NONE
-            : new DecisionTerms(asks(), ask, patience, retire);
-    WaitState state = attempt.waits().await(exchange, ask.signalKey(), patience, terms);
-    if (state instanceof WaitState.Signalled) {
-      exchange.getMessage().setBody(answer(byId(ask.id()).orElseThrow()));
-    } else if (state instanceof WaitState.TimedOut silence) {
-      // A wait that ended under schema 13 has no remark.
-      String asked = silence.remark().isEmpty() ? ask.approver() : silence.remark();
-      exchange.getMessage().setBody(undecided().put("asked", asked));
-    }
-  }
-
-  /** A hand-over starts the time of an open wait anew. A timeout notes who had the question. */
-  private record DecisionTerms(
-      ApprovalRequests asks, ApprovalRequest ask, Duration patience, boolean retire)
-      implements JournaledWaits.Terms {
-    @Override
-    public Instant deadline(Sql sql, Instant stored) {
-      Instant anew = asks.lock(sql, ask.id()).askedAt().plus(patience);
-      return anew.isAfter(stored) ? anew : stored;
-    }
-
-    @Override
-    public String timeIsUp(Sql sql) {
-      if (retire) {
-        asks.retire(sql, ask);
-      }
-      return asks.lock(sql, ask.id()).approver();
-    }
-  }
-
-  /** A run that is being undone takes no decision, so the step would wait for ever. */
-  private static void requireDecidable(Claim claim) {
-    if (claim.undoing()) {
-      throw new Hold(
-          "nobody can decide a question while its run is being undone. In an undo, use approval:withdraw.");
-    }
+    questions
+        .await(exchange, requiredQuestion(exchange), patience, "true".equals(retire))
+        .ifPresent(exchange.getMessage()::setBody);
   }
 
   private ApprovalRequest requiredQuestion(Exchange exchange) {
     long run = Attempt.of(exchange).claim().runId();
     return openedByBranch(exchange)
-        .or(() -> store.db().read(sql -> asks().latest(sql, run)).flatMap(any -> newest(exchange)))
+        .or(
+            () ->
+                store
+                    .db()
+                    .read(sql -> questions.asks().latest(sql, run))
+                    .flatMap(any -> newest(exchange)))
         .orElseThrow(
             () -> new Hold("approval:" + action + " needs an approval:open earlier in its run"));
   }
 
   /** The question that this branch opened last. */
   private Optional<ApprovalRequest> openedByBranch(Exchange exchange) {
-    return Optional.ofNullable(exchange.getVariable(VARIABLE))
-        .flatMap(id -> byId(Json.of(id).asLong()))
+    return Optional.ofNullable(exchange.getVariable(StepQuestions.VARIABLE))
+        .flatMap(id -> questions.byId(Json.of(id).asLong()))
         .filter(ask -> ask.runId() == Attempt.of(exchange).claim().runId());
   }
 
@@ -229,12 +255,14 @@ public final class ApprovalEndpoint extends ActionEndpoint {
   private Optional<ApprovalRequest> newest(Exchange exchange) {
     Attempt attempt = Attempt.of(exchange);
     ToLongFunction<Sql> choose =
-        sql -> asks().latest(sql, attempt.claim().runId()).map(ApprovalRequest::id).orElse(0L);
-    return byId(attempt.journal().idOnce(exchange, "approval:" + action, "newest", choose));
-  }
-
-  private Optional<ApprovalRequest> byId(long id) {
-    return store.db().read(sql -> asks().byId(sql, id));
+        sql ->
+            questions
+                .asks()
+                .latest(sql, attempt.claim().runId())
+                .map(ApprovalRequest::id)
+                .orElse(0L);
+    return questions.byId(
+        attempt.journal().idOnce(exchange, "approval:" + action, "newest", choose));
   }
 
   /** Retires the question unless it has been decided, and answers with its state after that. */
@@ -242,29 +270,14 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     Optional<ApprovalRequest> question = openedByBranch(exchange).or(() -> newest(exchange));
     question
         .filter(ApprovalRequest::isOpen)
-        .ifPresent(ask -> store.db().change(sql -> asks().retire(sql, ask)));
+        .ifPresent(ask -> store.db().change(sql -> questions.asks().retire(sql, ask)));
     exchange
         .getMessage()
         .setBody(
             question
-                .flatMap(ask -> byId(ask.id()))
-                .map(ApprovalEndpoint::answer)
-                .orElse(undecided()));
-  }
-
-  private static ObjectNode undecided() {
-    return Json.object().putNull("decision");
-  }
-
-  private static ObjectNode answer(ApprovalRequest closed) {
-    return closed.decidedAt() == null
-        ? undecided().put("asked", closed.approver())
-        : Json.object()
-            .put("decision", closed.state())
-            .put("who", closed.approver())
-            .put("at", closed.decidedAt().toString())
-            .put("proof", closed.proof())
-            .put("comment", closed.comment());
+                .flatMap(ask -> questions.byId(ask.id()))
+                .map(StepQuestions::answer)
+                .orElse(StepQuestions.undecided()));
   }
 
   /**
@@ -279,7 +292,8 @@ public final class ApprovalEndpoint extends ActionEndpoint {
     }
     code.ifPresent(Attempt.of(exchange).redaction()::hide);
     exchange.setProperty("code", code.orElse(null));
-    exchange.setVariable("approver", byId(id).map(ApprovalRequest::approver).orElse(null));
+    exchange.setVariable(
+        "approver", questions.byId(id).map(ApprovalRequest::approver).orElse(null));
   }
 
   /** Gives the question's present link and approver, whatever has become of the question. */
@@ -288,7 +302,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
       linkAfterHandOver(exchange);
     } else {
       ApprovalRequest ask = requiredQuestion(exchange);
-      setLink(exchange, ask.token());
+      questions.setLink(exchange, ask.token());
       exchange.setProperty("approver", ask.approver());
     }
   }
@@ -299,10 +313,11 @@ public final class ApprovalEndpoint extends ActionEndpoint {
    */
   private void linkAfterHandOver(Exchange exchange) throws InvalidPayloadException {
     JsonNode event = event(exchange, HandOvers.FLOW);
-    byId(event.path("ask").asLong())
+    questions
+        .byId(event.path("ask").asLong())
         .filter(ask -> ask.isOpen() && ask.approver().equals(event.path("to").asText()))
         .ifPresentOrElse(
-            ask -> setLink(exchange, ask.token()),
+            ask -> questions.setLink(exchange, ask.token()),
             () -> sendNothing(exchange, "the question is closed, or is with someone else"));
   }
 
@@ -322,14 +337,5 @@ public final class ApprovalEndpoint extends ActionEndpoint {
   private static void sendNothing(Exchange exchange, String reason) {
     Attempt.of(exchange).tell("No mail is sent, because " + reason + ".");
     exchange.setRouteStop(true);
-  }
-
-  private void setLink(Exchange exchange, String token) {
-    Attempt.of(exchange).redaction().hide(token);
-    exchange.setProperty("link", base + "/approve/" + token);
-  }
-
-  private ApprovalRequests asks() {
-    return new ApprovalRequests(store);
   }
 }

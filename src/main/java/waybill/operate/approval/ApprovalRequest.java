@@ -39,7 +39,9 @@ public record ApprovalRequest(
         .properties()
         .forEach(
             row ->
-                rows.addObject().put("label", row.getKey()).put("value", row.getValue().asText()));
+                rows.addObject()
+                    .put("label", row.getKey())
+                    .put("value", Json.shown(row.getValue())));
     return rows;
   }
 

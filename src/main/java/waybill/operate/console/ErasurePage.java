@@ -12,11 +12,13 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
+import waybill.base.Causes;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.base.Plural;
 import waybill.durable.history.Erasure;
 import waybill.durable.history.History;
+import waybill.durable.queue.StoreEntry;
 import waybill.operate.alert.AlertRaiser;
 import waybill.operate.api.ApiServices;
 import waybill.operate.api.OperatorActions;
@@ -53,7 +55,10 @@ public final class ErasurePage {
     ObjectNode view = view(text).put("address", PATH);
     try {
       Erasure.Found found = api.erasure().find(text);
-      if (found.finished().isEmpty() && found.unfinished().isEmpty() && found.signals().isEmpty()) {
+      if (found.finished().isEmpty()
+          && found.unfinished().isEmpty()
+          && found.signals().isEmpty()
+          && found.entries().isEmpty()) {
         throw new HttpProblem(
             422,
             "No run has all of these words, so there is nothing to erase. Each word must match as a whole.");
@@ -84,6 +89,22 @@ public final class ErasurePage {
           }
         });
     view.set("runs", runs);
+    ArrayNode entries = view.putArray("entries");
+    found.entries().stream()
+        .limit(ReviewPage.MOST_LISTED)
+        .forEach(
+            id ->
+                api.store()
+                    .db()
+                    .read(sql -> StoreEntry.byId(sql, id))
+                    .ifPresent(
+                        entry ->
+                            entries
+                                .addObject()
+                                .put("id", id)
+                                .put("key", entry.key())
+                                .put("value", Causes.line(entry.json()))));
+    view.put("furtherEntries", found.entries().size() - entries.size());
     view.set(
         "unfinished", rows(found.unfinished().stream().limit(ReviewPage.MOST_LISTED).toList()));
     return view.put("found", true)
@@ -103,10 +124,13 @@ public final class ErasurePage {
   @Path("confirm")
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
   public Response erase(
-      @FormParam("run") List<String> runs, @FormParam("signals") List<String> signals) {
+      @FormParam("run") List<String> runs,
+      @FormParam("signals") List<String> signals,
+      @FormParam("entry") List<String> entries) {
     String who = visit.actor();
-    List<Long> erased = actions.erase(IdRanges.parse(runs), IdRanges.parse(signals), who);
-    if (erased.isEmpty() && signals.isEmpty()) {
+    List<Long> erased =
+        actions.erase(IdRanges.parse(runs), IdRanges.parse(signals), IdRanges.parse(entries), who);
+    if (erased.isEmpty() && signals.isEmpty() && entries.isEmpty()) {
       return visit.refused(
           PATH,
           runs.isEmpty()
@@ -117,6 +141,7 @@ public final class ErasurePage {
         PATH,
         "Erased: "
             + Plural.of(erased.size(), "run")
+            + (entries.isEmpty() ? "" : ", the ticked entries of the store")
             + (signals.isEmpty() ? "." : ", and the signals that no unfinished run needs."));
   }
 }

@@ -151,7 +151,7 @@ class CommandsIT {
     assertThat(settings).hasSameBinaryContentAs(Path.of("application.properties"));
     assertThat(Files.getPosixFilePermissions(settings))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
-    try (Stream<Path> shipped = Files.list(Path.of("routes"))) {
+    try (Stream<Path> shipped = Files.walk(Path.of("routes")).filter(Files::isRegularFile)) {
       assertThat(shipped)
           .allSatisfy(
               file ->

@@ -176,9 +176,9 @@ class JobPollingTest {
 
   @Test
   void theLimitOfAReplyCountsItsUnpackedSize() {
-    long run = submit(new Answer(200, Map.of("Content-Encoding", "gzip"), " ".repeat(3 << 20)));
+    long run = submit(new Answer(200, Map.of("Content-Encoding", "gzip"), " ".repeat(26 << 20)));
     world.awaitState(run, "held");
 
-    assertThat(world.run(run).cause()).contains("larger than 2 MB");
+    assertThat(world.run(run).cause()).contains("larger than 25 MB");
   }
 }

@@ -7,6 +7,7 @@ final class Outcomes {
   private Outcomes() {}
 
   static AttemptOutcome done(List<NewStep> handOffs, List<NewRun> newRuns, Payload result) {
-    return new AttemptOutcome.Done(handOffs, newRuns, List.of(), result, result);
+    return new AttemptOutcome.Done(
+        handOffs, newRuns, List.of(), List.of(), List.of(), result, result);
   }
 }

@@ -115,7 +115,7 @@ class NothingSilentTest {
   @Test
   void aFolderWithOnlyTheUsersFlowHasTheBuiltInAlertsCodesAndCallbacks() throws IOException {
     try (Stream<Path> shipped = Files.list(world.folder.resolve("routes"))) {
-      for (Path file : shipped.toList()) {
+      for (Path file : shipped.filter(Files::isRegularFile).toList()) {
         Files.delete(file);
       }
     }
