@@ -310,11 +310,6 @@
       <artifactId>fastexcel-reader</artifactId>
       <version>0.20.2</version>
     </dependency>
-    <dependency>
-      <groupId>org.dhatim</groupId>
-      <artifactId>fastexcel</artifactId>
-      <version>0.20.2</version>
-    </dependency>
     <!-- From 1.28 on, its zip reader refers to optional libraries, which a native build would have to link. -->
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -13,10 +13,12 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.NamedNode;
+import org.apache.camel.Processor;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.ToDefinition;
+import org.apache.camel.support.AsyncProcessorConverterHelper;
 import waybill.base.settings.Settings;
 import waybill.connect.account.ConnectionProbe;
 import waybill.durable.db.NamedDatabase;
@@ -96,12 +98,14 @@ final class RouteDatabases implements AutoCloseable {
           (context, definition, target, next) ->
               !streamed.contains(definition)
                   ? target
-                  : exchange ->
-                      RouteConnections.streaming(
-                          () -> {
-                            target.process(exchange);
-                            return exchange;
-                          }));
+                  : AsyncProcessorConverterHelper.convert(
+                      (Processor)
+                          exchange ->
+                              RouteConnections.streaming(
+                                  () -> {
+                                    target.process(exchange);
+                                    return exchange;
+                                  })));
     }
   }
 

@@ -1,5 +1,6 @@
 package waybill.app;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -9,6 +10,9 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.camel.component.sql.DefaultRowMapperFactory;
 import org.jspecify.annotations.Nullable;
@@ -43,12 +47,19 @@ final class SqlRows extends DefaultRowMapperFactory {
       @Override
       public Map<String, Object> mapRow(ResultSet row, int number) throws SQLException {
         Map<String, Object> columns = super.mapRow(row, number);
+        if (streaming && number == 0 && columns.size() < row.getMetaData().getColumnCount()) {
+          throw new Hold("two columns of the select have one name. Give each its own, with as.");
+        }
         values += columns.size();
         for (Object value : columns.values()) {
           characters +=
               value instanceof String text
                   ? text.length()
-                  : value instanceof byte[] bytes ? bytes.length : 0;
+                  : value instanceof byte[] bytes
+                      ? bytes.length
+                      : value instanceof JsonNode || value instanceof List
+                          ? value.toString().length()
+                          : 0;
         }
         require(
             streaming
@@ -70,8 +81,24 @@ final class SqlRows extends DefaultRowMapperFactory {
               hasZone(row, column)
                   ? row.getObject(column, OffsetDateTime.class)
                   : row.getObject(column, LocalDateTime.class);
+          case Types.ARRAY -> itemsOf(row.getArray(column));
+          case Types.OTHER -> ofOwnType(row, column);
           default -> inPlainDigits(super.getColumnValue(row, column));
         };
+      }
+
+      private @Nullable List<@Nullable Object> itemsOf(java.sql.@Nullable Array array)
+          throws SQLException {
+        if (array == null) {
+          return null;
+        }
+        List<@Nullable Object> items = new ArrayList<>();
+        try (ResultSet rows = array.getResultSet()) {
+          while (rows.next()) {
+            items.add(getColumnValue(rows, 2));
+          }
+        }
+        return items;
       }
     };
   }
@@ -83,6 +110,15 @@ final class SqlRows extends DefaultRowMapperFactory {
       require(number < RouteConnections.MOST_ROWS);
       return beans.mapRow(row, number);
     };
+  }
+
+  /** JSON is JSON. Any other type that JDBC does not know, apart from a UUID, is its text. */
+  private static @Nullable Object ofOwnType(ResultSet row, int column) throws SQLException {
+    String type = row.getMetaData().getColumnTypeName(column).toLowerCase(Locale.ROOT);
+    String text = row.getString(column);
+    return text == null || type.equals("uuid")
+        ? row.getObject(column)
+        : type.startsWith("json") ? Json.value(Json.parse(text)) : text;
   }
 
   /** PostgreSQL's driver gives the same JDBC type for a column with a zone and one without. */

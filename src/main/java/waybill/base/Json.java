@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +20,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NumericNode;
@@ -86,6 +90,7 @@ public final class Json {
   public static ObjectMapper newMapper() {
     JsonFactory factory =
         JsonFactory.builder()
+            .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
             .streamReadConstraints(
                 StreamReadConstraints.builder().maxStringLength(LONGEST_TEXT).build())
             .addDecorator((own, generator) -> new PlainDigits(generator))
@@ -116,6 +121,43 @@ public final class Json {
       throw new UncheckedIOException(e);
     } catch (NumberFormatException e) {
       throw new UncheckedIOException(new IOException(e)); // an exponent that fits no int
+    }
+  }
+
+  /** Reads JSON that Waybill wrote in UTF-8. */
+  public static JsonNode parse(byte[] json) {
+    if (json.length <= LARGEST) {
+      return parse(new String(json, UTF_8));
+    }
+    try (JsonParser parser = new LongTexts(json)) {
+      return MAPPER.readTree(parser);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Takes a text without escapes, such as a file's content, straight from the bytes. Jackson's
+   * buffers would need four times its size.
+   */
+  private static final class LongTexts extends JsonParserDelegate {
+    private final byte[] json;
+
+    LongTexts(byte[] json) throws IOException {
+      super(MAPPER.createParser(json));
+      this.json = json;
+    }
+
+    @Override
+    public String getText() throws IOException {
+      int start = (int) currentTokenLocation().getByteOffset() + 1;
+      int end = start;
+      while (end < json.length && json[end] != '"' && json[end] != '\\') {
+        end++;
+      }
+      return json[start - 1] == '"' && end < json.length && json[end] == '"'
+          ? new String(json, start, end - start, UTF_8)
+          : super.getText();
     }
   }
 
@@ -174,7 +216,23 @@ public final class Json {
   }
 
   public static byte[] bytes(JsonNode node) {
-    return text(node).getBytes(UTF_8);
+    try {
+      return MAPPER.writeValueAsBytes(node);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** About how many bytes the texts and files in the value have as JSON. */
+  public static long weight(JsonNode value) {
+    long bytes =
+        value instanceof BinaryNode file
+            ? file.binaryValue().length * 4L / 3
+            : value.isTextual() ? value.asText().length() : 0;
+    for (JsonNode part : value) {
+      bytes += weight(part);
+    }
+    return bytes;
   }
 
   /** The same JSON with an escape for each character beyond ASCII, so that it fits any charset. */

@@ -44,9 +44,16 @@ public record NamedFile(String name, String type, byte[] content) {
     return Optional.of(new NamedFile(name, type + (text ? "; charset=UTF-8" : ""), content));
   }
 
-  /** Like {@link #of}, for a value that may be any other object: a file then has a type too. */
+  /**
+   * Like {@link #of}, for a value that may be any other object: a file then has a type, or nothing
+   * but a name and a content.
+   */
   public static Optional<NamedFile> ifTyped(JsonNode value) {
-    return value.path("type").asText("").contains("/") ? of(value) : Optional.empty();
+    boolean bare =
+        value.has("content")
+            && !value.hasNonNull("type")
+            && value.size() == (value.has("type") ? 3 : 2);
+    return bare || value.path("type").asText("").contains("/") ? of(value) : Optional.empty();
   }
 
   public ObjectNode toJson() {

@@ -115,6 +115,14 @@ public abstract class DeclaredEndpoint extends DefaultEndpoint {
     }
   }
 
+  /** Refuses a key in the spelling of a URL or of jq, which Simple would take for a constant. */
+  protected static void requireSimple(String option, @Nullable String text) {
+    require(
+        text == null
+            || !SIMPLE_PART.matcher(text).replaceAll("x").matches("(?s)\\s*\\.\\w.*|.*\\{\\w+}.*"),
+        option + " would be the same for every run. Write ${variable.NAME} or ${jq(.NAME)}");
+  }
+
   protected static void requireVariableName(@Nullable String into) {
     require(
         into == null || into.matches("\\w+"),

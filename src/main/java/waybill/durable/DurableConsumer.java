@@ -24,6 +24,7 @@ import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.dispatch.RunDeadlines;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.journal.Attempt;
+import waybill.durable.journal.AttemptLimits;
 import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.AttemptReport;
 import waybill.durable.queue.Claim;
@@ -128,6 +129,9 @@ final class DurableConsumer extends DefaultConsumer {
         LOG.infof(
             "The step %s was under way when Waybill stopped, so it is tried alone", claim.step());
         store.db().change(sql -> store.leases().beginSuspect(sql, claim));
+      }
+      if (claim.bodySize() > AttemptLimits.LARGE_FILE) {
+        attempt.limits().awaitLargeFileTurn();
       }
       Payload payload = claim.payload();
       if (payload == null) {

@@ -211,6 +211,7 @@ final class DurableEndpoint extends DeclaredEndpoint {
     require(zone == null || cron != null, "zone does nothing without cron");
     require(every == null || every.toSeconds() > 0, "every must be a second or more");
     validateBatches();
+    requireSimple("orderBy", orderBy);
     require(
         orderBy == null || (schedule() == null && !"alert".equals(event)),
         "orderBy does nothing on a scheduled flow or on alerts");

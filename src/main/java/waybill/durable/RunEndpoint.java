@@ -106,6 +106,7 @@ public final class RunEndpoint extends ActionEndpoint {
 
   @Override
   protected void validate() {
+    requireSimple("key", key);
     require(time != null || !action.equals("wait"), "the option for is missing");
     require(
         !action.equals("describe") || !(title + outcome).isEmpty(),

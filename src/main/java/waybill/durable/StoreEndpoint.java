@@ -41,6 +41,7 @@ public final class StoreEndpoint extends ActionEndpoint {
   @Override
   protected void validate() {
     requireVariableName(into);
+    requireSimple("key", key);
   }
 
   @Override
@@ -55,7 +56,7 @@ public final class StoreEndpoint extends ActionEndpoint {
                 json ->
                     deliver(exchange, into, json.isEmpty() ? null : Json.value(Json.parse(json))));
       } else {
-        entries.change(name.apply(exchange), action.equals("put") ? json(exchange) : "");
+        entries.change(exchange, name.apply(exchange), action.equals("put") ? json(exchange) : "");
       }
     };
   }

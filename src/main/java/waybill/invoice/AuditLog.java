@@ -18,7 +18,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Json;
-import waybill.data.table.TableWriter;
+import waybill.data.table.CsvWriter;
 import waybill.durable.db.Row;
 import waybill.durable.db.Sql;
 
@@ -142,6 +142,6 @@ final class AuditLog {
   }
 
   static void writeCsv(Stream<ObjectNode> entries, OutputStream out) throws IOException {
-    TableWriter.csv(COLUMNS, entries.iterator(), out, false);
+    CsvWriter.write(COLUMNS, entries.iterator(), out, false);
   }
 }

@@ -1,6 +1,8 @@
 package waybill.durable;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static waybill.testing.Patience.eventually;
 
 import java.time.Duration;
 import java.util.List;
@@ -12,6 +14,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import waybill.durable.history.Erasure;
 import waybill.durable.queue.StoreEntry;
 import waybill.testing.InProcess;
@@ -66,6 +69,32 @@ class StoreTest {
 
     assertThat(entry("count")).contains("40");
     assertThat(world.alerts()).isEmpty();
+  }
+
+  @Test
+  void parallelBranchesThatOvertakeEachOtherHoldTheStep() {
+    own.crm.answer(
+        call -> {
+          eventually(() -> assertThat(own.calls()).hasSize(2));
+          return Answer.status(200);
+        });
+    long run =
+        own.start(
+            "- split:\n    jq: '[1, 2]'\n    parallelProcessing: true\n    steps:\n"
+                + COUNT
+                    .replace("- to: store:put", "- to: destination:crm?method=GET\n- to: store:put")
+                    .indent(6));
+
+    assertThat(world.run(run).cause()).contains("parallel branches of this step");
+    assertThat(entry("count")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a-{id}", ".id"})
+  void aKeyThatOnlyLooksLikeAnExpressionIsRefused(String key) {
+    own.write("- to: store:get?key=" + key);
+
+    assertThatThrownBy(world::start).hasMessageContaining("key would be the same for every run");
   }
 
   @Test

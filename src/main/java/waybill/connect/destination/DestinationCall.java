@@ -199,12 +199,19 @@ record DestinationCall(
     } else if (status < 300 && !reply.isTooLarge()) {
       entry.offer(reply.toAnswer());
     }
+    if (status / 100 == 3) { // it may lead to the page that signs in
+      doubtSession();
+    }
     if (options.holds(status)) {
       throw new Hold(client.describe(attempt, reply, delivery));
     } else if (options.fail().cover(status) || finalFault) {
       throw new GiveUp(client.describe(attempt, reply, delivery));
     }
     throw client.failure(attempt, reply, delivery);
+  }
+
+  private void doubtSession() {
+    Optional.ofNullable(destination.login()).ifPresent(Login::doubt);
   }
 
   private void requireSuccess(Attempt attempt, JournaledCall entry, Reply reply) {
@@ -217,7 +224,7 @@ record DestinationCall(
           attempt, reply, "successWhen cannot read the reply. " + client.quote(attempt, reply));
     }
     entry.hadNoEffect();
-    Optional.ofNullable(destination.login()).ifPresent(Login::doubt);
+    doubtSession();
     throw client.failure(attempt, reply, client.quote(attempt, reply));
   }
 }

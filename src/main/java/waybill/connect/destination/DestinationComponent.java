@@ -127,10 +127,7 @@ public final class DestinationComponent extends DeclaredComponent {
                   () ->
                       client
                           .getValue()
-                          .probe(
-                              destination.url(),
-                              destination.credentials(),
-                              calledWithoutPath.contains(client.getKey())));
+                          .probe(destination, calledWithoutPath.contains(client.getKey())));
             })
         .toList();
   }

@@ -156,7 +156,7 @@ public final class Login {
     return over;
   }
 
-  /** Notes a refusal that came with a good status. */
+  /** Notes a refusal that came as a redirect, or with a good status. */
   void doubt() {
     Optional.ofNullable(session.get()).ifPresent(open -> refused(open.headers, false));
   }

@@ -37,17 +37,18 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
     Map<String, String> headers = headers(exchange.getMessage());
     String type = headers.remove(Exchange.CONTENT_TYPE);
     byte[] body = new byte[0];
-    Optional<JsonNode> source = Optional.empty();
+    JsonNode source = null;
     if (options.method().startsWith("P")
         || (options.method().equals("DELETE")
             && BodyOrigin.isRequest(exchange, options.url()::uses))) {
       Payload payload;
       try {
-        source = type == null || BodyText.namesJson(type) ? Optional.empty() : objectIn(exchange);
-        payload =
-            source
-                .flatMap(json -> madeOf(json, requireNonNull(type)))
-                .orElseGet(() -> encoded(ExchangePayloads.bodyOf(exchange), type));
+        JsonNode json =
+            type == null || BodyText.namesJson(type) ? NullNode.getInstance() : jsonIn(exchange);
+        Optional<Payload> made =
+            json.isContainerNode() ? madeOf(json, requireNonNull(type)) : Optional.empty();
+        source = made.isPresent() ? json : null;
+        payload = made.orElseGet(() -> encoded(ExchangePayloads.bodyOf(exchange), type));
       } catch (IllegalArgumentException unwritable) {
         throw new Hold(String.valueOf(unwritable.getMessage()));
       }
@@ -57,7 +58,7 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
       }
     }
     return new Request(
-        options.method(), options.url().below(base, exchange), headers, body, source.orElse(null));
+        options.method(), options.url().below(base, exchange), headers, body, source);
   }
 
   private Map<String, String> headers(Message message) {
@@ -88,16 +89,14 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
     return text;
   }
 
-  /** The body, if it is a JSON object. */
-  private static Optional<JsonNode> objectIn(Exchange exchange) {
+  /** The body as JSON, or a null if it is too large to be any. */
+  private static JsonNode jsonIn(Exchange exchange) {
     Object body = exchange.getMessage().getBody();
     boolean mayBeJson =
         body instanceof byte[] bytes
             ? bytes.length <= Json.LARGEST
             : !(body instanceof String text) || text.length() <= Json.LARGEST;
-    return mayBeJson
-        ? Optional.of(ExchangePayloads.jsonOf(exchange)).filter(JsonNode::isObject)
-        : Optional.empty();
+    return mayBeJson ? ExchangePayloads.jsonOf(exchange) : NullNode.getInstance();
   }
 
   /**
@@ -134,10 +133,7 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
     if (type == null) {
       return bytes(ownType(payload), payload.body());
     } else if (isJson && NOT_FROM_JSON.matcher(type).matches()) {
-      throw new Hold(
-          "the body is JSON, but its Content-Type is "
-              + type
-              + ". Only an object can be sent as multipart/form-data or as XML.");
+      throw new Hold("the body is JSON, but its Content-Type is " + type);
     }
     return bytes(
         type,

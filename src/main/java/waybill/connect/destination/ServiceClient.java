@@ -106,8 +106,13 @@ final class ServiceClient {
   }
 
   /** Whether the service answers and takes the credentials, by a request that changes nothing. */
-  String probe(URI url, Credentials credentials, boolean isCalledItself) throws IOException {
-    int status = transport.head(url, credentials.headers(outbound.tokens()));
+  String probe(Destination destination, boolean isCalledItself) throws IOException {
+    int status =
+        transport.head(destination.url(), destination.credentials().headers(outbound.tokens()));
+    if (destination.login() != null && status >= 300 && status < 500) {
+      throw new ConnectionProbe.Unsure(
+          "it answers " + status + " without a session, and a check does not run its login route");
+    }
     if (status == 401 || status == 403) {
       throw new IOException("it answers " + status + ", so it refuses the credentials");
     }

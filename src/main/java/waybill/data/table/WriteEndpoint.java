@@ -25,6 +25,7 @@ import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
+import waybill.base.Digest;
 import waybill.base.Json;
 import waybill.base.NamedFile;
 import waybill.durable.ActionEndpoint;
@@ -33,6 +34,7 @@ import waybill.durable.TryAgain;
 import waybill.durable.journal.Attempt;
 import waybill.durable.journal.AttemptLimits;
 import waybill.durable.journal.ExchangePayloads;
+import waybill.durable.journal.RoutePosition;
 
 /**
  * {@code write:FORMAT} makes a file of a list of objects, or of the rows of the query right before
@@ -115,10 +117,15 @@ public final class WriteEndpoint extends ActionEndpoint {
       List<JsonNode> first = query.hasNext() ? List.of(Json.of(query.next())) : List.of();
       List<String> headings =
           first.stream().flatMap(JsonNode::propertyStream).map(Map.Entry::getKey).toList();
-      return write(
-          headings,
-          Stream.concat(first.stream(), rest).iterator(),
-          attempt.limits()::awaitLargeFileTurn);
+      byte[] file =
+          write(
+              headings,
+              Stream.concat(first.stream(), rest).iterator(),
+              attempt.limits()::awaitLargeFileTurn);
+      // As after any query, the journal must know that the step may have read something else
+      // before.
+      RoutePosition.of(exchange).branch().look(Digest.of(file));
+      return file;
     }
   }
 
@@ -139,9 +146,9 @@ public final class WriteEndpoint extends ActionEndpoint {
             }
           };
       if (format.equals("csv")) {
-        TableWriter.csv(headings, rows, bounded, true);
+        CsvWriter.write(headings, rows, bounded, true);
       } else {
-        TableWriter.xlsx(headings, rows, bounded);
+        WorkbookWriter.write(headings, rows, bounded);
       }
       return bytes.toByteArray();
     }

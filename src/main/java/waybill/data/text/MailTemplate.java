@@ -24,6 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
+import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Entities;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
@@ -127,9 +128,20 @@ public final class MailTemplate {
     } catch (RuntimeException e) {
       throw e instanceof Hold hold
           ? hold
-          : new Hold(file + " cannot be filled in: " + Causes.describe(e));
+          : new Hold(
+              file
+                  + " cannot be filled in, perhaps because it compares a value that is missing or is no number: "
+                  + Causes.describe(e));
     }
-    return isHtml() ? new Words(HtmlText.shown(words), words) : new Words(words, "");
+    return isHtml()
+        ? new Words(HtmlText.of(words, false, MailTemplate::showLinks), words)
+        : new Words(words, "");
+  }
+
+  private static void showLinks(Document page) {
+    page.select("a[href]").stream()
+        .filter(link -> !link.attr("href").endsWith(link.text()) || link.text().isEmpty())
+        .forEach(link -> link.appendText(" (" + link.attr("href") + ")"));
   }
 
   private boolean isHtml() {

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.spi.Metadata;
@@ -175,7 +175,9 @@ public final class ReadEndpoint extends ActionEndpoint {
               XmlReader.read(
                   type.equals(MimeParser.TYPE) ? MailParts.reading(() -> attachedXml(body)) : body,
                   type,
-                  Set.copyOf(lists));
+                  lists.stream()
+                      .map(name -> name.replaceFirst(".*:", ""))
+                      .collect(Collectors.toSet()));
       default -> (body, type) -> MailParts.reading(() -> attachments(body));
     };
   }

@@ -111,8 +111,9 @@ public final class XmlReader {
       }
     }
     String text = fill(element, in, name, depth);
+    // An empty element may be laid out on two lines.
     return element.isEmpty()
-        ? TextNode.valueOf(text)
+        ? TextNode.valueOf(text.isBlank() && text.contains("\n") ? "" : text)
         : text.isBlank() ? element : element.put("#text", text);
   }
 

@@ -1,5 +1,6 @@
 package waybill.durable.db;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * its outage stops no other flow.
  */
 public final class NamedDatabase implements AutoCloseable {
+  private static final int VALIDATION_SECONDS = 5;
+
   private final Postgres server;
   private @Nullable ConnectionPool pool;
 
@@ -17,7 +20,17 @@ public final class NamedDatabase implements AutoCloseable {
   }
 
   public DataSource source() {
-    return RouteConnections.from(() -> pool().forRoute());
+    return RouteConnections.from(this::connection);
+  }
+
+  /** A change on a connection that was dead already would count as one that may have arrived. */
+  private Connection connection() throws SQLException {
+    Connection connection = pool().forRoute();
+    if (!connection.isValid(VALIDATION_SECONDS)) {
+      connection.close();
+      throw new SQLException("The server has closed the connection", "08001");
+    }
+    return connection;
   }
 
   private synchronized ConnectionPool pool() throws SQLException {

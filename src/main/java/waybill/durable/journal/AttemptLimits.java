@@ -13,7 +13,8 @@ import waybill.durable.queue.Claim;
  */
 public final class AttemptLimits {
   /**
-   * The attempts that hold a larger download or table take turns, so that a small heap is enough.
+   * The attempts that hold a larger input, download or table take turns, so that a small heap is
+   * enough.
    */
   public static final int LARGE_FILE = 2 << 20;
 

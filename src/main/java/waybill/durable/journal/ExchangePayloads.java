@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.BodyText;
 import waybill.base.Digest;
 import waybill.base.Json;
+import waybill.base.settings.Settings;
 import waybill.durable.Hold;
 import waybill.durable.dispatch.SecretRedactor;
 import waybill.durable.queue.JoinResults;
@@ -47,6 +48,7 @@ public final class ExchangePayloads {
   private static final String NO_TYPE = "*/*";
 
   private static final int LARGEST_RESULT = 2 << 20;
+  private static final int LARGEST_VARIABLE = 16 << 20;
 
   private ExchangePayloads() {}
 
@@ -152,7 +154,7 @@ public final class ExchangePayloads {
           throw new Hold(
               "the variable "
                   + name
-                  + " cannot be stored. Make it text, bytes or JSON, or remove it before the hand-off.");
+                  + " cannot be stored. Make it text, bytes or JSON of at most 16 MB, or remove it before the hand-off.");
         });
   }
 
@@ -179,15 +181,19 @@ public final class ExchangePayloads {
             if (SET_ANEW.contains(name) || name.contains(":")) {
               return;
             } else if (value instanceof byte[] || value instanceof StreamCache) {
-              variables.put(BYTES + name, bytes(value));
+              variables.set(BYTES + name, bounded(Json.object().binaryNode(bytes(value))));
             } else {
-              variables.set(name, Json.of(value));
+              variables.set(name, bounded(Json.of(value)));
             }
           } catch (IllegalArgumentException e) {
             unstorable.accept(name);
           }
         });
     return variables.isEmpty() ? "{}" : Json.text(variables);
+  }
+
+  private static JsonNode bounded(JsonNode value) {
+    return Settings.check(Json.weight(value) <= LARGEST_VARIABLE, value);
   }
 
   /** The variables that come from the run's row. */
@@ -215,7 +221,7 @@ public final class ExchangePayloads {
         || body instanceof Collection
         || body instanceof Number
         || body instanceof Boolean) {
-      byte[] json = Json.text(Json.of(body)).getBytes(UTF_8);
+      byte[] json = Json.bytes(Json.of(body));
       return new Payload(Payload.Form.JSON, "application/json", json, variables);
     }
     if (body instanceof byte[] || body instanceof StreamCache) {
@@ -285,6 +291,10 @@ public final class ExchangePayloads {
    * {@link Payload#OVERSIZED}, because failing here would repeat work that is done.
    */
   static Payload lastBody(Exchange exchange) {
+    if (exchange.getMessage().getBody() instanceof JsonNode json
+        && Json.weight(json) > LARGEST_RESULT) {
+      return Payload.OVERSIZED;
+    }
     try {
       Payload body = bodyToKeep(exchange);
       return body.body().length > LARGEST_RESULT ? Payload.OVERSIZED : body;
@@ -345,7 +355,7 @@ public final class ExchangePayloads {
       case NONE -> null;
       case BYTES -> body;
       case TEXT -> new String(body, UTF_8);
-      case JSON -> Json.parse(new String(body, UTF_8));
+      case JSON -> Json.parse(body);
       case OVERSIZED ->
           throw new Hold(
               "the results for this join are too large: each may have 2 MB, and all together "

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -44,6 +45,14 @@ public final class StepEntries {
   private final Map<String, String> changes = new TreeMap<>();
   private long bytes;
 
+  /** For each changed key, how often it was changed and by which branch last. */
+  private final Map<String, Changed> changed = new HashMap<>();
+
+  /** By branch and key, how often the key had been changed when the branch read it. */
+  private final Map<List<String>, Integer> known = new HashMap<>();
+
+  private record Changed(int times, String branch) {}
+
   StepEntries(Attempt attempt, Store store) {
     this.attempt = attempt;
     this.store = store;
@@ -51,12 +60,13 @@ public final class StepEntries {
 
   /** Gives nothing if the attempt is now halted. */
   public Optional<String> get(Exchange exchange, String key) throws Exception {
+    ExecutionBranch branch = RoutePosition.of(exchange).branch();
     synchronized (this) {
+      known.put(List.of(branch.indexes(), key), lastChange(key).times);
       if (changes.containsKey(key)) {
         return Optional.of(changes.get(key));
       }
     }
-    ExecutionBranch branch = RoutePosition.of(exchange).branch();
     boolean hadLooked = branch.hasLooked();
     AtomicBoolean fresh = new AtomicBoolean();
     Call call =
@@ -88,7 +98,24 @@ public final class StepEntries {
     return json;
   }
 
-  public synchronized void change(String key, String json) {
+  private Changed lastChange(String key) {
+    return changed.getOrDefault(key, new Changed(0, ""));
+  }
+
+  public synchronized void change(Exchange exchange, String key, String json) {
+    String branch = RoutePosition.of(exchange).branch().indexes();
+    Changed last = lastChange(key);
+    Integer read = known.remove(List.of(branch, key));
+    if (read != null && read != last.times && !(last.branch + "/").startsWith(branch + "/")) {
+      attempt.halt(
+          exchange,
+          new Hold(
+              "parallel branches of this step read and change one entry of the store, so a change would be lost: "
+                  + key
+                  + ". Leave out parallelProcessing."));
+      return;
+    }
+    changed.put(key, new Changed(last.times + 1, branch));
     String before = changes.put(key, json);
     bytes += json.length() + (before == null ? BYTES_AN_ENTRY : -before.length());
     if (bytes > MOST_BYTES) {

@@ -144,7 +144,9 @@ public final class ApprovalEndpoint extends ActionEndpoint {
 
   @Override
   protected void validate() {
-    require(!"true".equals(retire) || patience != null, "retire does nothing without for");
+    require(
+        !String.valueOf(action.equals("await")).equals(retire) || patience != null,
+        "retire does nothing without for");
     require((escalateTo == null) == (after == null), "escalateTo and after go together");
     require(
         isBefore(after, patience),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static waybill.testing.OwnRoutes.route;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.mail.MessagingException;
 import jakarta.mail.internet.MimeMultipart;
 import jakarta.mail.util.ByteArrayDataSource;
@@ -90,6 +91,15 @@ class FilesTest {
     assertThat(own.bodies())
         .containsExactly(
             "<a/>", "{\"name\":\"a.xml\",\"type\":\"text/xml\",\"content\":\"PGEvPg==\"}");
+  }
+
+  @Test
+  void aLargeBodyIsReadAsItWasWritten() {
+    JsonNode body =
+        Json.parse("{\"a\":[\"" + "é".repeat(5 << 20) + "\",\"\",\"q\\\"\\n\",1.50],\"b\":\"😀\"}");
+
+    assertThat(Json.parse(Json.bytes(body)).equals(body)).isTrue();
+    assertThat(new String(Json.bytes(body), UTF_8).equals(Json.text(body))).isTrue();
   }
 
   @Test

@@ -147,7 +147,8 @@ class RequestTest {
           """
       [1]        | application/x-www-form-urlencoded                    | destination:crm       | made of a JSON object
       {a: "€"}   | application/x-www-form-urlencoded;charset=ISO-8859-1 | destination:crm       | ISO-8859-1
-      {a: 1}     | text/xml                                             | destination:crm       | the body is JSON
+      {a: 1}     | multipart/mixed                                      | destination:crm       | the body is JSON
+      [1]        | text/xml                                             | destination:crm       | XML is made of
       {a: 1}     | application/json                                     | CRM?httpMethod=DELETE | deleteWithBody=true
       """)
   void aBodyThatCannotBeSentAsTheRouteSaysIsHeld(String jq, String type, String uri, String cause) {

@@ -47,11 +47,14 @@ class TemplateTest {
 
   @Test
   void htmlEscapesThemAndHasATextToo() throws MessagingException, IOException {
-    Multipart parts = (Multipart) send("a.html", "<p>Dear {who}</p>").message().getContent();
+    Multipart parts =
+        (Multipart) send("a.html", "<p>Dear {who}</p><a href='x:y'>Go</a>").message().getContent();
 
     assertThat(parts.getBodyPart(0).getContent().toString().strip())
-        .isEqualTo("Dear {body.size} <b>");
-    assertThat(parts.getBodyPart(1).getContent()).isEqualTo("<p>Dear {body.size} &lt;b&gt;</p>");
+        .startsWith("Dear {body.size} <b>")
+        .endsWith("Go (x:y)");
+    assertThat(parts.getBodyPart(1).getContent())
+        .isEqualTo("<p>Dear {body.size} &lt;b&gt;</p><a href='x:y'>Go</a>");
   }
 
   @Test
