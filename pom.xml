@@ -294,7 +294,7 @@
       <artifactId>prometheus-metrics-exposition-textformats</artifactId>
       <version>1.4.3</version>
     </dependency>
-    <!-- No BOM manages jsoup, Commons CSV or fastexcel. -->
+    <!-- No BOM manages jsoup, Commons CSV or the XML parser Aalto. -->
     <dependency>
       <groupId>org.jsoup</groupId>
       <artifactId>jsoup</artifactId>
@@ -306,9 +306,9 @@
       <version>1.14.1</version>
     </dependency>
     <dependency>
-      <groupId>org.dhatim</groupId>
-      <artifactId>fastexcel-reader</artifactId>
-      <version>0.20.2</version>
+      <groupId>com.fasterxml</groupId>
+      <artifactId>aalto-xml</artifactId>
+      <version>1.3.3</version>
     </dependency>
     <!-- From 1.28 on, its zip reader refers to optional libraries, which a native build would have to link. -->
     <dependency>

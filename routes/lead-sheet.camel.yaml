@@ -24,8 +24,9 @@
             parameters:
               byRow: true
               fields: >-
-                First=First name|Given name, Last=Last name|Surname|Family name,
-                Phone=Phone|Phone number|Telephone, Company=Company|Company name|Organization|Organisation
+                First=First name|Given name|Forename>Name, Last=Last name|Surname|Family name,
+                Phone=Phone|Phone number|Telephone|Tel>Mobile|Mobile phone|Mobile number|Cell phone,
+                Company=Company|Company name|Business name|Organization|Organisation
         - to: run:describe?outcome=${jq(length)} rows
         # A row's transaction id is the mail's, with the row's number.
         - split:

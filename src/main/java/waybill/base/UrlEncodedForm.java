@@ -1,10 +1,16 @@
 package waybill.base;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.net.URLDecoder;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a request's body of the type {@code application/x-www-form-urlencoded}. */
@@ -12,10 +18,12 @@ public final class UrlEncodedForm {
 
   public static final String TYPE = "application/x-www-form-urlencoded";
 
+  private static final Pattern CHARSET_FIELD = Pattern.compile("(?:^|&)_charset_=([\\w-]+)");
+
   private UrlEncodedForm() {}
 
   public static boolean isType(@Nullable String contentType) {
-    return String.valueOf(contentType).startsWith(TYPE);
+    return String.valueOf(contentType).toLowerCase(Locale.ROOT).startsWith(TYPE);
   }
 
   /**
@@ -24,21 +32,54 @@ public final class UrlEncodedForm {
    * a form that cannot be read.
    */
   public static Optional<ObjectNode> in(byte[] body, @Nullable String contentType) {
-    String text = isType(contentType) ? new String(body, UTF_8) : null;
-    if (text == null || text.matches("(?s)\\s*+[{\\[].*")) {
+    // This charset has a character for each byte.
+    String bytes =
+        isType(contentType)
+            ? new String(body, ISO_8859_1).replaceFirst("^\u00EF\u00BB\u00BF", "")
+            : null;
+    if (bytes == null || bytes.matches("(?s)\\s*+[{\\[].*")) {
       return Optional.empty();
     }
+    Matcher stated = CHARSET_FIELD.matcher(bytes);
+    String type =
+        BodyText.charsetName(contentType).isEmpty() && stated.find()
+            ? TYPE + "; charset=" + stated.group(1)
+            : contentType;
     ObjectNode fields = Json.object();
-    for (String pair : text.strip().split("&", -1)) {
+    for (String pair : bytes.replaceAll("^[ \\r\\n]++|[ \\r\\n]++$", "").split("&", -1)) {
       String[] parts = pair.split("=", 2);
-      String name = URLDecoder.decode(parts[0], UTF_8);
-      if (fields.has(name)) {
-        throw new IllegalArgumentException("the form has the field " + name + " more than once");
-      }
-      if (!name.isEmpty()) {
-        fields.put(name, parts.length < 2 ? "" : URLDecoder.decode(parts[1], UTF_8));
-      }
+      String name = text(URLDecoder.decode(parts[0], ISO_8859_1).getBytes(ISO_8859_1), type);
+      add(
+          fields,
+          name,
+          TextNode.valueOf(
+              parts.length < 2
+                  ? ""
+                  : text(URLDecoder.decode(parts[1], ISO_8859_1).getBytes(ISO_8859_1), type)));
     }
     return Optional.of(fields);
+  }
+
+  /** A field's text. To browsers, ISO-8859-1 means Windows-1252. */
+  public static String text(byte[] value, @Nullable String type) {
+    try {
+      return BodyText.decode(
+          value, type == null ? null : type.replaceFirst("(?i)iso-8859-1(?!\\d)", "windows-1252"));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          e.getMessage() + ". A form must be in UTF-8, or name its charset in its Content-Type");
+    }
+  }
+
+  /** Adds a field of a posted form. One that repeats, or whose name ends in [], is a list. */
+  public static void add(ObjectNode fields, String name, JsonNode value) {
+    JsonNode before = fields.path(name);
+    if (before instanceof ArrayNode list) {
+      list.add(value);
+    } else if (!before.isMissingNode()) {
+      fields.putArray(name).add(before).add(value);
+    } else if (!name.isEmpty()) {
+      fields.set(name, name.endsWith("[]") ? Json.array().add(value) : value);
+    }
   }
 }

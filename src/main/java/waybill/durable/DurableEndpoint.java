@@ -135,7 +135,7 @@ final class DurableEndpoint extends DeclaredEndpoint {
 
   @UriParam(
       label = "consumer",
-      enums = "stripe,github,standard,hmac",
+      enums = "stripe,github,standard,slack,meta,hmac,token",
       description =
           "Lets a webhook start a run at this step, and names the way its requests are"
               + " signed.")

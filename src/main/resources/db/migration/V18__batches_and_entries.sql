@@ -32,3 +32,6 @@ create table if not exists store_entry (
   run_id     bigint, -- the run that put it, or null for a person
   constraint store_entry_once unique (entry_key)
 );
+
+-- How many replies in a row to this address each answered a mail that came after the reply before.
+alter table sent_reply add column if not exists in_a_row integer;

@@ -130,7 +130,7 @@ class RandomRoutesTest {
                 Map.of("x-signature", Signatures.hex("secret", flow.name)),
                 flow.name.getBytes(UTF_8)))
         .join()
-        .id();
+        .run();
   }
 
   private void write(long seed, boolean edited) {

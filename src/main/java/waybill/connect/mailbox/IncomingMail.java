@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.base.Digest;
 import waybill.connect.account.AddressParser;
@@ -28,7 +29,8 @@ import waybill.data.text.MimeParser;
  * @param digest a digest of the decoded content, which ignores the headers and encodings that
  *     servers change
  * @param replyTo the address in Reply-To, or else the sender
- * @param failsDmarc by the Authentication-Results of the last server that checked it
+ * @param failedCheck the check of its sender that it has not passed, by the Authentication-Results
+ *     of the last server that checked it
  * @param automatic a bounce, a receipt, an automatic reply, or Waybill's own mail
  */
 record IncomingMail(
@@ -36,12 +38,13 @@ record IncomingMail(
     String digest,
     String sender,
     String replyTo,
-    boolean failsDmarc,
+    @Nullable String failedCheck,
     boolean automatic,
     MailThread thread) {
   private static final Pattern BRACKETED = Pattern.compile("<([^<>]*)>");
   private static final Pattern ASIDE = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|\\([^()]*+\\)");
-  private static final Pattern DMARC = Pattern.compile("(?i)(?:^|;)\\s*+dmarc\\s*+=\\s*+(\\w++)");
+  private static final Pattern DMARC =
+      Pattern.compile("(?i)(?:^|;)\\s*+(dmarc|compauth)\\s*+=\\s*+(\\w++)");
   private static final Pattern AUTOMATIC_SUBJECT =
       Pattern.compile(
           "(?iu)(?:\\[[^]]*+] *+)*+(automatic reply|auto(matic)?[- ]?(reply|response)|auto|out of (the )?office[^:]{0,20}"
@@ -58,11 +61,11 @@ record IncomingMail(
           digest(mail, raw),
           sender,
           replyTo.isEmpty() ? sender : replyTo,
-          failsDmarc(mail),
+          failedCheck(mail),
           isAutomatic(mail, sender),
           MailThread.of(mail, AddressParser.isMail(sender) ? sender : ""));
     } catch (MessagingException | RuntimeException e) {
-      return new IncomingMail("", Digest.of(raw), "", "", false, false, MailThread.NONE);
+      return new IncomingMail("", Digest.of(raw), "", "", null, false, MailThread.NONE);
     }
   }
 
@@ -84,23 +87,26 @@ record IncomingMail(
   }
 
   /**
-   * Reads the topmost DMARC result. Each server adds its header above the earlier ones, so a header
-   * that the sender wrote comes last.
+   * Reads the topmost result of DMARC, or of Microsoft's composite check. Each server adds its
+   * header above the earlier ones, so a header that the sender wrote comes last.
    */
-  private static boolean failsDmarc(MimeMessage mail) throws MessagingException {
+  private static @Nullable String failedCheck(MimeMessage mail) throws MessagingException {
     for (String header :
         requireNonNullElse(mail.getHeader("Authentication-Results"), new String[0])) {
       List<String> results =
           DMARC
               .matcher(ASIDE.matcher(header).replaceAll(""))
               .results()
-              .map(result -> result.group(1))
+              .map(result -> (result.group(1) + "=" + result.group(2)).toLowerCase(Locale.ROOT))
               .toList();
       if (!results.isEmpty()) {
-        return results.stream().anyMatch("fail"::equalsIgnoreCase);
+        return results.stream()
+            .filter(result -> result.matches("dmarc=(fail|temperror)|compauth=fail"))
+            .findFirst()
+            .orElse(null);
       }
     }
-    return false;
+    return null;
   }
 
   /**

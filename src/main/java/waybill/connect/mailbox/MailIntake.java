@@ -112,7 +112,7 @@ final class MailIntake {
   }
 
   private boolean isTrusted(IncomingMail mail) {
-    return watch.mailbox().allows(mail.sender()) && !mail.failsDmarc();
+    return watch.mailbox().allows(mail.sender()) && mail.failedCheck() == null;
   }
 
   private @Nullable String whyHeld(MailEnvelope envelope, IncomingMail mail, boolean oversize) {
@@ -124,8 +124,13 @@ final class MailIntake {
       return "the sender %s is not in waybill.%s.allowed-senders"
           .formatted(mail.sender(), mailbox.name());
     }
-    if (mail.failsDmarc() && !mailbox.allowedSenders().isEmpty()) {
-      return "the mail fails DMARC, so its sender " + mail.sender() + " may be forged";
+    if (mail.failedCheck() != null && !mailbox.allowedSenders().isEmpty()) {
+      return ("dmarc=fail".equals(mail.failedCheck())
+              ? "the mail fails DMARC"
+              : "your provider has marked the mail " + mail.failedCheck())
+          + ", so its sender "
+          + mail.sender()
+          + " may be forged";
     }
     return watch.matches(envelope.subject())
         ? null

@@ -248,7 +248,13 @@ public final class OutboxComponent extends DeclaredComponent {
             .db()
             .write(
                 sql ->
-                    ReplyLimit.admits(sql, claim.stepId(), letter, thread.followUp(), store.now()))
+                    ReplyLimit.admits(
+                        sql,
+                        claim.stepId(),
+                        letter,
+                        thread.followUp(),
+                        claim.origin().receivedAt(),
+                        store.now()))
         ? Optional.empty()
         : Optional.of("that address has had so many today that this may be a loop");
   }

@@ -28,7 +28,15 @@ record FlowWebhook(SignatureScheme signing, List<Hmac> keys) {
         signing,
         Stream.of("secret", "old-secret")
             .flatMap(
-                name -> group.parsed(name, "whsec_ and bytes in base64", signing::key).stream())
+                name ->
+                    group
+                        .parsed(
+                            name,
+                            kind.equals("token")
+                                ? "at least 16 letters, digits, - or _"
+                                : "whsec_ and bytes in base64",
+                            signing::key)
+                        .stream())
             .toList());
   }
 
@@ -52,7 +60,11 @@ record FlowWebhook(SignatureScheme signing, List<Hmac> keys) {
       }
     }
     if (!signed) {
-      throw new HttpProblem(401, "The signature does not fit the body and the secret.");
+      throw new HttpProblem(
+          401,
+          signing instanceof SignatureScheme.Token
+              ? "The secret in the URL is wrong."
+              : "The signature does not fit the body and the secret.");
     }
     String time = claimed.timestamp();
     if (time != null

@@ -1,18 +1,28 @@
 package waybill.connect.webhook;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import waybill.base.Causes;
 import waybill.base.Digest;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
+import waybill.base.RandomTokens;
 import waybill.base.settings.Secrets;
 import waybill.base.settings.Settings;
+import waybill.durable.db.Sql;
 import waybill.durable.dispatch.Dispatcher;
+import waybill.durable.dispatch.RunEvents;
 import waybill.durable.queue.KnownRun;
 import waybill.durable.queue.NewRun;
 import waybill.durable.queue.NewStep;
@@ -24,6 +34,9 @@ import waybill.durable.queue.Store;
 public final class WebhookIntake {
   private static final Logger LOG = Logger.getLogger(WebhookIntake.class);
   private static final int LONGEST_KEY = 255;
+
+  /** WooCommerce tries a new URL with this body, and no signature. */
+  private static final Pattern SHOP_PING = Pattern.compile("webhook_id=\\d+");
 
   /** Anyone can cause a refusal, so each kind is logged at most this often. */
   private static final Duration LOG_PAUSE = Duration.ofMinutes(1);
@@ -51,22 +64,89 @@ public final class WebhookIntake {
     hooks.put(flow, FlowWebhook.from(signing, settings.group(flow)));
   }
 
-  /** Gives the event's run once that run is on disk, or throws {@link HttpProblem}. */
-  public CompletableFuture<KnownRun> accept(String flow, WebhookRequest delivery) {
+  /**
+   * What the sender is told.
+   *
+   * @param run the event's run, which is on disk, or 0 if the request only proves the URL
+   * @param text the body, if the sender expects a text
+   */
+  public record Receipt(long run, @Nullable String text) {}
+
+  /**
+   * Takes a POST, or throws {@link HttpProblem}. Nothing of its body is parsed before its sender is
+   * verified.
+   */
+  public CompletableFuture<Receipt> accept(String flow, WebhookRequest delivery) {
+    FlowWebhook hook = hookOf(flow, delivery);
+    if (hook.signing() instanceof SignatureScheme.Plain
+        && delivery.body().length < LONGEST_KEY
+        && SHOP_PING.matcher(new String(delivery.body(), UTF_8)).matches()) {
+      return CompletableFuture.completedFuture(new Receipt(0, ""));
+    }
+    hook.verify(delivery, store.now());
+    Optional<String> challenge = hook.signing().challenge(delivery);
+    if (challenge.isPresent()) {
+      return CompletableFuture.completedFuture(new Receipt(0, challenge.get()));
+    }
+    // Slack would show a body to the person who gave a command.
+    return start(flow, hook, delivery)
+        .thenApply(
+            run ->
+                new Receipt(run.id(), hook.signing() instanceof SignatureScheme.Slack ? "" : null));
+  }
+
+  /** Answers the GET by which Meta proves a URL, or throws {@link HttpProblem}. */
+  public String prove(String flow, WebhookRequest request) {
+    if (!(hookOf(flow, request).signing() instanceof SignatureScheme.Meta meta)) {
+      throw new HttpProblem(405, "This webhook takes only a POST.");
+    } else if (!"subscribe".equals(request.query().get("hub.mode"))
+        || !RandomTokens.same(
+            meta.verifyToken(), request.query().getOrDefault("hub.verify_token", ""))) {
+      throw new HttpProblem(403, "The verify token is wrong.");
+    }
+    return request.query().getOrDefault("hub.challenge", "");
+  }
+
+  private FlowWebhook hookOf(String flow, WebhookRequest delivery) {
     FlowWebhook hook = hooks.get(flow);
-    if (hook == null) {
+    if (hook == null
+        || (!delivery.token().isEmpty() && !(hook.signing() instanceof SignatureScheme.Token))) {
       throw new HttpProblem(
           404, "No flow of that name has a webhook, or it is off until its settings exist.");
     }
-    hook.verify(delivery, store.now());
-    Payload payload = delivery.payload();
-    String id = hook.signing().eventId(delivery, payload);
-    String key = id.length() > LONGEST_KEY ? Digest.of(id) : id;
-    String variables =
-        Json.text(Json.object().set("headers", hook.plainHeaders(delivery, secrets)));
-    RunOrigin origin = RunOrigin.of(key, store.now());
-    NewStep first = dispatcher.asFirst(new NewStep(flow, payload.withVariables(variables)), origin);
-    return store.queue().start(new NewRun(origin, first));
+    return hook;
+  }
+
+  /** A form that cannot be read is kept as it came, and held. */
+  private CompletableFuture<KnownRun> start(
+      String flow, FlowWebhook hook, WebhookRequest delivery) {
+    Payload payload;
+    String id;
+    NewStep.Start start = NewStep.Start.AT_ONCE;
+    try {
+      payload = delivery.payload();
+      id = hook.signing().eventId(delivery, payload);
+    } catch (IllegalArgumentException unreadable) {
+      payload = delivery.asItCame("text/plain");
+      id = Digest.of(delivery.body());
+      start =
+          new NewStep.Start.Held(
+              Causes.line("the posted form cannot be read: " + unreadable.getMessage()));
+    }
+    String whole = Sql.storable(id).equals(id) ? id : Json.inAscii(id).replace("\0", "\\u0000");
+    RunOrigin origin =
+        RunOrigin.of(whole.length() > LONGEST_KEY ? Digest.of(whole) : whole, store.now());
+    NewStep first =
+        new NewStep(
+            flow,
+            payload.withVariables(
+                Json.text(Json.object().set("headers", hook.plainHeaders(delivery, secrets)))),
+            start);
+    if (start instanceof NewStep.Start.Held) {
+      List<NewRun> runs = new RunEvents(dispatcher).with(List.of(new NewRun(origin, first)));
+      return store.db().submit(sql -> store.starts().startAll(sql, runs).get(0));
+    }
+    return store.queue().start(new NewRun(origin, dispatcher.asFirst(first, origin)));
   }
 
   /** Counts and logs a request to that flow's webhook which was refused, for whatever reason. */

@@ -1,5 +1,7 @@
 package waybill.connect.webhook;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Locale;
@@ -8,15 +10,22 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.base.UrlEncodedForm;
+import waybill.data.text.MultipartForm;
 import waybill.durable.queue.Payload;
 
 /**
  * A webhook's request, as it came.
  *
  * @param headers by their names in lower case
+ * @param query the parameters of its URL
+ * @param token what follows the flow's name in its URL, or empty
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-public record WebhookRequest(Map<String, String> headers, byte[] body) {
+public record WebhookRequest(
+    Map<String, String> headers, byte[] body, Map<String, String> query, String token) {
+  public WebhookRequest(Map<String, String> headers, byte[] body) {
+    this(headers, body, Map.of(), "");
+  }
 
   /** The header's value, or empty. */
   String header(String name) {
@@ -33,24 +42,23 @@ public record WebhookRequest(Map<String, String> headers, byte[] body) {
 
   /**
    * The body as the run's input. A form becomes JSON, and anything else stays as it is, so that
-   * what the sender signed is never lost.
+   * what the sender signed is never lost. Throws {@link IllegalArgumentException} for a form that
+   * cannot be read.
    */
   Payload payload() {
     String type = headers.get("content-type");
-    if (!UrlEncodedForm.isType(type)) {
+    if (MultipartForm.isType(type)) {
+      return json(MultipartForm.in(body, requireNonNull(type)));
+    } else if (!UrlEncodedForm.isType(type)) {
       return asItCame(type);
     }
     // Never keep the form's content type, or a destination would send a later body as a form too.
-    try {
-      return UrlEncodedForm.in(body, type)
-          .map(WebhookRequest::json)
-          .orElseGet(() -> asItCame("application/json"));
-    } catch (IllegalArgumentException unreadable) {
-      return asItCame("text/plain");
-    }
+    return UrlEncodedForm.in(body, type)
+        .map(WebhookRequest::json)
+        .orElseGet(() -> asItCame("application/json"));
   }
 
-  private Payload asItCame(@Nullable String type) {
+  Payload asItCame(@Nullable String type) {
     return new Payload(Payload.Form.BYTES, type, body, "{}");
   }
 

@@ -8,9 +8,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param number its value as shown, if the file says that it is a plain number
  * @param problem why the cell has no value, worded to follow its column's name in a sentence
+ * @param merged it is a further row or column of a merged cell
  */
-public record Cell(String text, @Nullable BigDecimal number, @Nullable String problem) {
+public record Cell(
+    String text, @Nullable BigDecimal number, @Nullable String problem, boolean merged) {
   static final Cell EMPTY = new Cell("", null, null);
+
+  /** A cell that is merged with the one on its left. */
+  static final Cell COVERED = new Cell("", null, null, true);
+
+  Cell(String text, @Nullable BigDecimal number, @Nullable String problem) {
+    this(text, number, problem, false);
+  }
+
+  Cell repeated() {
+    return new Cell(text, number, problem, true);
+  }
 
   /** A cell with this text, less the spaces and invisible marks at its ends. */
   static Cell of(String text) {

@@ -1,11 +1,14 @@
 package waybill.data.table;
 
 import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Shows a workbook's count of days as the date or time that its format code makes of it. */
 final class CellDate {
@@ -19,6 +22,24 @@ final class CellDate {
 
   static boolean isPart(String token) {
     return token.matches("(?i)[ymdhs]++|\\[(h++|m++|s++)]");
+  }
+
+  /** The count of days for a date or time that is stored as ISO 8601 text. */
+  static Optional<BigDecimal> days(String iso, boolean from1904) {
+    LocalDate zero = from1904 ? LocalDate.of(1904, 1, 1) : LocalDate.of(1899, 12, 30);
+    try {
+      LocalDateTime time =
+          LocalDateTime.parse(
+              iso.matches("T?\\d\\d:.*")
+                  ? zero + "T" + iso.replace("T", "")
+                  : iso.contains("T") ? iso.replaceFirst("Z$", "") : iso + "T00:00");
+      double days =
+          (double) Duration.between(zero.atStartOfDay(), time).toSeconds() / SECONDS_A_DAY;
+      return Optional.of(
+          BigDecimal.valueOf(!from1904 && days >= 2 && days < FIRST_TRUE_DAY ? days - 1 : days));
+    } catch (DateTimeException other) {
+      return Optional.empty();
+    }
   }
 
   static Cell show(List<String> tokens, BigDecimal days, boolean from1904) {

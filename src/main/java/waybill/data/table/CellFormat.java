@@ -7,6 +7,7 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -28,6 +29,33 @@ final class CellFormat {
           "(?is)\"[^\"]*+\"|[\\\\_*].|\\[[^]]*+]|general|am/pm|e[-+]|y++|m++|d++|h++|s++|.");
   private static final Pattern CONDITION =
       Pattern.compile("\\[(<=|>=|<>|<|>|=)(-?\\d++(?:\\.\\d++)?)]");
+
+  /**
+   * The formats that a workbook names by an id alone, as ECMA-376 lists them. Fractions and
+   * exponents are left out, since they show as General.
+   */
+  private static final Map<Integer, String> BUILT_IN =
+      Map.ofEntries(
+          Map.entry(1, "0"),
+          Map.entry(2, "0.00"),
+          Map.entry(3, "#,##0"),
+          Map.entry(4, "#,##0.00"),
+          Map.entry(9, "0%"),
+          Map.entry(10, "0.00%"),
+          Map.entry(15, "d-mmm-yy"),
+          Map.entry(16, "d-mmm"),
+          Map.entry(17, "mmm-yy"),
+          Map.entry(18, "h:mm AM/PM"),
+          Map.entry(19, "h:mm:ss AM/PM"),
+          Map.entry(20, "h:mm"),
+          Map.entry(21, "h:mm:ss"),
+          Map.entry(37, "#,##0 ;(#,##0)"),
+          Map.entry(38, "#,##0 ;(#,##0)"),
+          Map.entry(39, "#,##0.00;(#,##0.00)"),
+          Map.entry(40, "#,##0.00;(#,##0.00)"),
+          Map.entry(45, "mm:ss"),
+          Map.entry(46, "[h]:mm:ss"),
+          Map.entry(47, "mm:ss"));
 
   /**
    * The code's sections, as tokens. Unless they have conditions, they are for positive numbers,
@@ -55,13 +83,18 @@ final class CellFormat {
    * The format code of a cell. Some built-in date formats have only an id and follow the reader's
    * country, and these get an ISO code.
    */
-  static String code(@Nullable Integer id, @Nullable String stated) {
-    int number = requireNonNullElse(id, 0);
+  static String code(int number, @Nullable String stated) {
     if (number == 14
         || (stated == null && ((number >= 27 && number <= 36) || (number >= 50 && number <= 58)))) {
       return "yyyy-mm-dd";
     }
-    return number == 22 ? "yyyy-mm-dd hh:mm" : requireNonNullElse(stated, "General");
+    return number == 22
+        ? "yyyy-mm-dd hh:mm"
+        : requireNonNullElse(stated, BUILT_IN.getOrDefault(number, "General"));
+  }
+
+  boolean isDate() {
+    return sections.get(0).stream().anyMatch(CellDate::isPart);
   }
 
   Cell show(BigDecimal stored, boolean from1904) {
@@ -74,7 +107,13 @@ final class CellFormat {
     int chosen = sectionFor(value);
     List<String> tokens = sections.get(chosen);
     if (tokens.stream().anyMatch(CellDate::isPart)) {
-      return CellDate.show(tokens, value, from1904);
+      // Years of another calendar, such as the Japanese eras, are written the ISO way.
+      return CellDate.show(
+          tokens.stream().anyMatch(token -> token.matches("(?i)[geb]"))
+              ? List.of("yyyy", "-", "mm", "-", "dd")
+              : tokens,
+          value,
+          from1904);
     }
     if (tokens.stream().noneMatch(CellFormat::isDigit)
         || tokens.stream().anyMatch(token -> token.matches("(?i)e[-+]"))

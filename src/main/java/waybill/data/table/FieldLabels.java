@@ -7,11 +7,13 @@ import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -21,22 +23,29 @@ public final class FieldLabels {
       Pattern.compile("(?i)\\((?:required|optional)\\)|[^\\p{L}\\p{N}\\p{M}]");
 
   private final Map<String, String> fieldOfLabel = new LinkedHashMap<>();
+  private final Set<String> substitutes = new HashSet<>();
   private final List<String> fields = new ArrayList<>();
   private final Map<String, String> shown = new HashMap<>();
 
   /**
    * Parses the entries. Each is a field's name, which further labels may follow, as in {@code
-   * First=First name|Given name}.
+   * First=First name|Given name}. The labels after a {@code >} are substitutes, which count only
+   * where the others give no value.
    */
   public FieldLabels(List<String> entries) {
     if (entries.isEmpty()) {
       throw new IllegalArgumentException("the option fields is missing");
     }
     for (String entry : entries) {
-      List<String> labels = Stream.of(entry.split("[=|]", -1)).map(String::strip).toList();
+      if (entry.contains(">")) {
+        Stream.of(entry.split(">", 2)[1].split("[|>]", -1))
+            .map(FieldLabels::essence)
+            .forEach(substitutes::add);
+      }
+      List<String> labels = Stream.of(entry.split("[=|>]", -1)).map(String::strip).toList();
       String field = labels.get(0);
       fields.add(field);
-      shown.put(field, labels.get(Math.min(1, labels.size() - 1)));
+      shown.put(field, labels.size() > 1 && !isSubstitute(labels.get(1)) ? labels.get(1) : field);
       for (String label : labels) {
         if (essence(label).isEmpty()
             || !fieldOfLabel.computeIfAbsent(essence(label), any -> field).equals(field)) {
@@ -63,6 +72,10 @@ public final class FieldLabels {
     return Optional.ofNullable(fieldOfLabel.get(essence(label)));
   }
 
+  public boolean isSubstitute(String label) {
+    return substitutes.contains(essence(label));
+  }
+
   /**
    * Whether the label begins or ends with one of the field's labels, as "Phone (work)" does with
    * "Phone".
@@ -73,7 +86,10 @@ public final class FieldLabels {
         .anyMatch(
             own ->
                 own.getValue().equals(field)
-                    && (given.startsWith(own.getKey()) || given.endsWith(own.getKey())));
+                    && !substitutes.contains(own.getKey())
+                    && (given.startsWith(own.getKey())
+                        || given.endsWith(own.getKey())
+                        || (substitutes.contains(given) && own.getKey().endsWith(given))));
   }
 
   /** The field's first label, for a message. */

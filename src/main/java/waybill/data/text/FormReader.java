@@ -38,6 +38,11 @@ final class FormReader {
           SENDER
               + "|to|cc|date|sent|subject|replyto|an|datum|gesendet|betreff|à|objet|envoyé|para|fecha|enviado|asunto|aan|verzonden|onderwerp");
 
+  /** Contact Form 7's default mail, whose first line has the visitor's name and address. */
+  private static final Pattern CONTACT_FORM_7 =
+      Pattern.compile(
+          "\\A\\s*+From: *+([^\\n<]*?) *<?([^\\s<>]+@[^\\s<>]++)>? *+\\R(?=(?s:.*)\\RMessage Body:)");
+
   private final FieldLabels labels;
   private final Set<ObjectNode> forms = new LinkedHashSet<>();
   private boolean quotesOne;
@@ -137,14 +142,23 @@ final class FormReader {
       throw new Hold(
           "the text is larger than 256 KB or " + MOST_LINES + " lines, which no form is");
     }
-    String text = JsonInText.visible(raw).lines().map(this::guarded).collect(joining("\n"));
+    Matcher sender = CONTACT_FORM_7.matcher(raw);
+    boolean known =
+        labels.fieldOf("From").isEmpty()
+            && labels.fieldOf("Name").isPresent()
+            && sender.lookingAt();
+    String text =
+        JsonInText.visible(known ? sender.replaceFirst("Name: $1\nEmail: $2\n") : raw)
+            .lines()
+            .map(this::guarded)
+            .collect(joining("\n"));
     List<FormLine> own = lines(kind.ownText(text));
     List<FormLine> whole = lines(QuotedReplies.unquoted(text));
     List<ObjectNode> found =
         (kind.forwards(text) ? byAuthor(own) : List.of(own))
             .stream()
                 .map(lines -> new FormText(lines, labels))
-                .filter(FormText::isForm)
+                .filter(form -> known || form.isForm())
                 .map(FormText::values)
                 .toList();
     if (found.isEmpty()) {

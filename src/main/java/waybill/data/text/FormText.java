@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import waybill.base.Causes;
 import waybill.data.table.FieldLabels;
 import waybill.durable.Hold;
 
@@ -30,6 +31,19 @@ final class FormText {
   private static final Pattern MESSAGE =
       Pattern.compile(
           ".*(message|comment|note|question|[ei]nquiry|description|details|feedback|nachricht|bemerkung).*");
+
+  private static final Pattern ADDRESS =
+      Pattern.compile(".*((?<!mail)address|street|anschrift|(?<!mail)adresse).*");
+
+  /** A mail address, a ticked box or a sentence, none of which continues a short value. */
+  private static final Pattern OWN_LINE =
+      Pattern.compile(
+          "(?iu)\\S+@\\S+|on|yes|ja|true|checked|accepted|(\\S++ ){3,200}+\\S*[.!?]|(I|Ich) (\\S++ ){2}.*");
+
+  private static final Pattern PHONE = Pattern.compile("[-+()./\\d ]{5,}");
+
+  /** A line of this length may have been wrapped by a mail program. */
+  private static final int WRAPPED = 60;
 
   /** A label with its value. {@code end} is the index of the line after the value. */
   private record Entry(int start, int end, FormLine line, String value) {}
@@ -110,7 +124,7 @@ final class FormText {
     FormValues values = new FormValues(labels);
     entries.stream()
         .filter(entry -> entry.start() < signature)
-        .forEach(entry -> values.add(entry.line().label(), entry.value()));
+        .forEach(entry -> values.add(entry.line().label(), withoutStrayLines(entry)));
     for (Entry entry : entries) {
       for (FormLine inside :
           lines.subList(
@@ -141,6 +155,39 @@ final class FormText {
                       + " may belong to the form or not, because it is laid out in another way");
             });
     return values.all();
+  }
+
+  /**
+   * Some forms write a field that has no label on the line below another, and people go on typing
+   * there.
+   */
+  private String withoutStrayLines(Entry entry) {
+    FormLine label = entry.line();
+    if (label.field() == null
+        || style == FormLine.Style.CELL
+        || (above && label.beside().isEmpty())
+        || isMessage(label)
+        || ADDRESS.matcher(FieldLabels.essence(label.label())).matches()) {
+      return entry.value();
+    }
+    StringBuilder value = new StringBuilder(label.beside());
+    int before = label.text().length();
+    for (FormLine line : lines.subList(entry.start() + 1, entry.end())) {
+      boolean apart =
+          OWN_LINE.matcher(line.text()).matches()
+              || (PHONE.matcher(value).matches() && line.text().matches("\\p{L}{4}.*"));
+      if (before >= WRAPPED || line.field() != null || (value.isEmpty() && !apart)) {
+        value.append(value.isEmpty() ? "" : "\n").append(line.text());
+        before = line.text().length();
+      } else if (!apart) {
+        throw new Hold(
+            "the line '"
+                + Causes.line(line.text())
+                + "' has no label, and may or may not belong to "
+                + label.label());
+      }
+    }
+    return value.toString();
   }
 
   private List<Entry> entries() {

@@ -1,5 +1,7 @@
 package waybill.data.text;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import jakarta.mail.MessagingException;
@@ -102,7 +104,16 @@ public final class MimeParser {
   }
 
   static String fileName(Part part) throws MessagingException {
-    return EncodedWords.decode(requireNonNullElse(part.getFileName(), ""));
+    return EncodedWords.decode(fromRawBytes(requireNonNullElse(part.getFileName(), "")));
+  }
+
+  /**
+   * Jakarta Mail reads the header of a part as Latin-1. Most programs that put raw bytes there mean
+   * UTF-8.
+   */
+  static String fromRawBytes(String header) {
+    String utf8 = new String(header.getBytes(ISO_8859_1), UTF_8);
+    return header.chars().allMatch(c -> c <= 0xFF) && utf8.indexOf('\uFFFD') < 0 ? utf8 : header;
   }
 
   /**

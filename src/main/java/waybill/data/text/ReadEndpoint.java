@@ -1,17 +1,12 @@
 package waybill.data.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quarkus.runtime.annotations.RegisterForReflection;
-import jakarta.mail.MessagingException;
-import jakarta.mail.Part;
-import jakarta.mail.internet.MimeBodyPart;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,10 +18,8 @@ import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.jspecify.annotations.Nullable;
-import waybill.base.BodyText;
 import waybill.base.Json;
 import waybill.base.NamedFile;
-import waybill.base.Plural;
 import waybill.data.table.FieldLabels;
 import waybill.data.table.Table;
 import waybill.data.table.TableReader;
@@ -115,29 +108,9 @@ public final class ReadEndpoint extends ActionEndpoint {
           exchange,
           into,
           isDownload
-              ? List.of(download(exchange))
+              ? List.of(Attachments.ofReply(exchange))
               : reader.read(body.body(), requireNonNullElse(body.contentType(), "")));
     };
-  }
-
-  /** The last reply as a file, under the name that its Content-Disposition gives. */
-  private static Map<String, Object> download(Exchange exchange) throws MessagingException {
-    Map<?, ?> headers =
-        requireNonNullElse(exchange.getProperty("replyHeaders", Map.class), Map.of());
-    MimeBodyPart part = new MimeBodyPart();
-    for (String header : List.of("Content-Type", "Content-Disposition")) {
-      if (headers.get(header) instanceof String value) {
-        part.setHeader(header, value);
-      }
-    }
-    String name = MimeParser.fileName(part);
-    return Map.of(
-        "name",
-        name.isEmpty() ? "download" : name,
-        "type",
-        headers.containsKey("Content-Type") ? MimeParser.typeOf(part) : NamedFile.ANY_TYPE,
-        "content",
-        ExchangePayloads.ofValue(exchange, exchange.getMessage().getBody()).body());
   }
 
   /**
@@ -173,12 +146,14 @@ public final class ReadEndpoint extends ActionEndpoint {
       case "xml" ->
           (body, type) ->
               XmlReader.read(
-                  type.equals(MimeParser.TYPE) ? MailParts.reading(() -> attachedXml(body)) : body,
+                  type.equals(MimeParser.TYPE)
+                      ? MailParts.reading(() -> Attachments.xmlIn(body))
+                      : body,
                   type,
                   lists.stream()
                       .map(name -> name.replaceFirst(".*:", ""))
                       .collect(Collectors.toSet()));
-      default -> (body, type) -> MailParts.reading(() -> attachments(body));
+      default -> (body, type) -> MailParts.reading(() -> Attachments.in(body));
     };
   }
 
@@ -278,39 +253,5 @@ public final class ReadEndpoint extends ActionEndpoint {
       }
     }
     return items;
-  }
-
-  private static byte[] attachedXml(byte[] mail) throws MessagingException, IOException {
-    List<byte[]> found =
-        attachments(mail).stream()
-            .filter(
-                file ->
-                    String.valueOf(file.get("name")).matches("(?is).*\\.xml")
-                        || BodyText.namesXml(String.valueOf(file.get("type"))))
-            .map(file -> (byte[]) requireNonNull(file.get("content")))
-            .toList();
-    if (found.size() != 1) {
-      throw new Hold(
-          "the mail has " + Plural.of(found.size(), "XML file") + ", and must have exactly one");
-    }
-    return found.get(0);
-  }
-
-  private static List<Map<String, Object>> attachments(byte[] mail)
-      throws MessagingException, IOException {
-    List<Map<String, Object>> files = new ArrayList<>();
-    for (Part part : MimeParser.leaves(MimeParser.parse(mail))) {
-      if (MimeParser.isAttached(part)) {
-        files.add(
-            Map.of(
-                "name",
-                MimeParser.fileName(part),
-                "type",
-                MimeParser.typeOf(part),
-                "content",
-                MimeParser.content(part).readAllBytes()));
-      }
-    }
-    return files;
   }
 }

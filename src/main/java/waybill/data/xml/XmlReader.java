@@ -68,7 +68,8 @@ public final class XmlReader {
     return at;
   }
 
-  static XMLInputFactory factory() {
+  /** Parsers that read no DTD. */
+  public static XMLInputFactory factory() {
     XMLInputFactory factory = new InputFactoryImpl();
     factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
     factory.setProperty(XMLInputFactory2.P_LAZY_PARSING, false);

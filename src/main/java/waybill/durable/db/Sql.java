@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,8 @@ public final class Sql implements AutoCloseable {
   /** A time by the database's clock, such as the end of a lease. It binds a number of seconds. */
   public static final String SECONDS_FROM_NOW =
       "current_timestamp + cast(? as integer) * interval '1' second";
+
+  private static final Pattern UNSTORABLE = Pattern.compile("[\\x00\\p{Cs}]");
 
   private final StatementRunner statements;
   private final Map<Object, Runnable> afterCommit = new LinkedHashMap<>();
@@ -89,9 +92,14 @@ public final class Sql implements AutoCloseable {
         });
   }
 
-  /** The text as it is stored. PostgreSQL has no NUL in text. */
+  /** The text as it is stored. PostgreSQL has neither a NUL nor half a surrogate pair in text. */
   public static String storable(String text) {
-    return text.replace('\0', '\uFFFD');
+    for (int at = 0; at < text.length(); at++) {
+      if (text.charAt(at) == 0 || Character.isSurrogate(text.charAt(at))) {
+        return UNSTORABLE.matcher(text).replaceAll("\uFFFD");
+      }
+    }
+    return text;
   }
 
   /** The ids as a value for {@code = any(?)}. */

@@ -36,7 +36,9 @@ final class ProblemReplies {
   Response refusal(HttpProblem problem, UriInfo uri, HttpHeaders headers) {
     String path = uri.getPath();
     if (path.startsWith(HOOKS)) {
-      api.get().hooks().refused(path.substring(HOOKS.length()), problem);
+      api.get()
+          .hooks()
+          .refused(path.substring(HOOKS.length()).replaceFirst("(?s)/.*", ""), problem);
     }
     String back = PageRenderer.cameFrom(headers.getHeaderString("Referer"));
     boolean ofApprover = path.startsWith("/approve/") || back.startsWith("/approve/");

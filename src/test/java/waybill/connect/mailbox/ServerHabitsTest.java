@@ -122,6 +122,8 @@ class ServerHabitsTest {
           """
       mx; dmarc=fail header.from=example.org | mx; dmarc=pass | held the mail fails DMARC
       mx; spf=pass smtp.mailfrom="; dmarc=pass" | mx; DMARC = fail | held the mail fails DMARC
+      spf=fail; dmarc=none action=none; compauth=fail reason=001 | mx; dmarc=pass | held your provider has marked the mail compauth=fail
+      spf=temperror; dmarc=temperror; compauth=pass | mx; dmarc=pass | held your provider has marked the mail dmarc=temperror
       mx; arc=pass (i=1; dmarc=fail); dmarc=pass | earlier; dmarc=fail | done
       """)
   void withAllowedSendersTheProvidersDmarcResultCounts(String upper, String lower, String outcome) {

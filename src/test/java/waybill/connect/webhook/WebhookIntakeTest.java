@@ -164,6 +164,27 @@ class WebhookIntakeTest {
     assertThat(started().path("key").asText()).isEqualTo("msg_p5jXN8AQM9LWM0D4loKWxJek");
   }
 
+  @Test
+  void svixHasOtherNamesForTheStandardsHeaders() {
+    world.clock.advance(
+        Duration.between(world.clock.instant(), Instant.ofEpochSecond(1_614_265_330)));
+    start("standard", "secret", "whsec_" + "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw");
+
+    assertThat(
+            post(
+                "in",
+                "{\"test\": 2432232314}",
+                Map.of(
+                    "svix-id",
+                    "msg_p5jXN8AQM9LWM0D4loKWxJek",
+                    "svix-timestamp",
+                    "1614265330",
+                    "svix-signature",
+                    "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=")))
+        .isEqualTo(200);
+    assertThat(started().path("key").asText()).startsWith("msg_");
+  }
+
   /** The values are those of RFC 4231, test case 2. */
   @ParameterizedTest
   @CsvSource({
@@ -182,9 +203,10 @@ class WebhookIntakeTest {
   }
 
   @Test
-  void aFormBecomesJsonAndOneThatCannotIsKeptAsItCame() {
+  void aFormBecomesJsonAndOneThatCannotIsHeld() {
     start("hmac", "secret", "s", "id-header", "X-Id");
-    for (String form : List.of("name=Zo%C3%AB+M", "payload=%7B%22a%22%3A1%7D", "a=1&a=2")) {
+    for (String form :
+        List.of("name=Zo%C3%AB+M", "payload=%7B%22a%22%3A1%7D", "a=1&a=2", "a=%zz")) {
       post(
           "in",
           form,
@@ -199,7 +221,8 @@ class WebhookIntakeTest {
 
     assertThat(own.crm.calls())
         .extracting(call -> call.json().path("body").toString())
-        .containsExactly("{\"name\":\"Zoë M\"}", "{\"a\":1}", "\"a=1&a=2\"");
+        .containsExactly("{\"name\":\"Zoë M\"}", "{\"a\":1}", "{\"a\":[\"1\",\"2\"]}");
+    assertThat(world.runs("in").get(0).cause()).startsWith("the posted form cannot be read");
   }
 
   @Test

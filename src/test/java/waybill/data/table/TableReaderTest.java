@@ -74,6 +74,8 @@ class TableReaderTest {
       dd\\.mm\\.yyyy                        => 46418               => 31.01.2027
       [$-409]d-mmm-yy\\ h:mm\\ AM/PM;@      => 46418.5625          => 31-Jan-27 1:30 PM
       [h]:mm:ss                             => 1.5                 => 36:00:00
+      ggge\\年m\\月 => 46418 => 2027-01-31
+      `0;\\-0\\ ` => -5 => -5
       """)
   void aNumberIsWhatThePersonSaw(String format, String stored, String shown) {
     assertThat(
@@ -142,6 +144,78 @@ class TableReaderTest {
         .containsExactly("2 Lee|1|Ink", "3 Roth|2|Bau");
     assertThat(read("\uFEFFName\tPhone\tCompany\r\nZoë\t1\tInk".getBytes(UTF_16LE)))
         .containsExactly("2 Zoë|1|Ink");
+  }
+
+  private static byte[] merged(String rows, String... ranges) {
+    return workbook(
+        "0",
+        rows
+            + "</sheetData><mergeCells>"
+            + Stream.of(ranges).map(range -> "<mergeCell ref='" + range + "'/>").collect(joining())
+            + "</mergeCells><sheetData>");
+  }
+
+  @Test
+  void aMergedCellCountsForEachOfItsRowsAndMakesNoLeadTwice() {
+    String rows =
+        HEADINGS
+            + row(2, "Eva", "1", "Bau")
+            + row(3, "Max", "2", "left over")
+            + row(4, "Lee", "3", "Ink")
+            + row(5)
+            + row(6, "Sato 4", "", "Nord");
+
+    assertThat(read(merged(rows, "C2:C3", "A4:A5", "B4:B5", "C4:C5", "A6:B6")))
+        .containsExactly(
+            "2 Eva|1|Bau",
+            "3 Max|2|Bau",
+            "4 Lee|3|Ink",
+            "6 the Phone is merged with the cell on its left. Give each column a value of its own");
+  }
+
+  @Test
+  void whatLibrariesWriteIsReadOrNamed() {
+    String rows =
+        HEADINGS
+            + row(
+                3,
+                "Ada",
+                "<c s='' t='n'><v>5</v></c>",
+                "<c t='d' s='2'><v>2026-03-02T00:00:00Z</v></c>")
+            + row(
+                    0,
+                    "Max",
+                    "6",
+                    "<c t='inlineStr'><is><r><t>Ba</t></r><r><t>u</t></r><rPh><t>x</t></rPh></is></c>")
+                .replace(" r='0'", "")
+            + row(5, "Eva", "7", "<c><f>A5</f><v></v></c>")
+            + row(6, "Lee", "8", "<c t='str'><f>A9</f><v></v></c>")
+            + row(7, "Total", "3", "");
+
+    assertThat(read(workbook("0", rows)))
+        .map(line -> line.replaceFirst("\\. .*", ""))
+        .containsExactly(
+            "3 Ada|5|2026-03-02",
+            "4 Max|6|Bau",
+            "5 the Company is a formula that was never calculated",
+            "6 Lee|8|",
+            "7 it seems to be a total");
+    assertThatThrownBy(
+            () -> read(workbook("0", HEADINGS + row(2, "A", "1", "x") + row(2, "B", "2", "y"))))
+        .hasMessageContaining("its row 2 comes after row 2");
+  }
+
+  @Test
+  void aSecondChoiceCountsWhereTheFirstIsEmpty() {
+    Table table =
+        TableReader.read(
+            List.of(TableFiles.of("Mobile,Name,Phone\n1,Lee,2\n3,Roth,".getBytes(UTF_8))),
+            new FieldLabels(List.of("Name", "Phone>Mobile")),
+            9);
+
+    assertThat(table.entries())
+        .extracting(entry -> table.cell(entry.row(), "Phone").text())
+        .containsExactly("2", "3");
   }
 
   static Stream<Arguments> refusals() {

@@ -141,11 +141,13 @@ class FormReaderTest {
                 "<table><tr><td>First name<td>Zoë<tr><td>Phone<td><tr><td>Company<td>A<br>B<tr><td>Last name<td>&nbsp;</table>Bye"),
             "Zoë|||A\nB|"),
         Arguments.of(
-            "several lines",
+            "a wrapped line",
             text(
-                "First name: Zoë\nCompany: Roth\nBau\nLast name: Roth\nKind regards\n"
+                "First name: Zoë\nCompany: Roth "
+                    + "und Söhne ".repeat(5)
+                    + "Holz\nBau\nLast name: Roth\nKind regards\n"
                     + SIGNATURE.replace("Phone", "Mobile")),
-            "Zoë|Roth||Roth\nBau|"),
+            "Zoë|Roth||Roth " + "und Söhne ".repeat(5) + "Holz\nBau|"),
         Arguments.of(
             "a value like a closing",
             text("Last name:\n\nBest\n\nFirst name:\n\nZoë"),
