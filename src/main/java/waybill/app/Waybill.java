@@ -29,6 +29,7 @@ import waybill.connect.account.NetworkSettings;
 import waybill.connect.callback.CallbackComponent;
 import waybill.connect.destination.DestinationComponent;
 import waybill.connect.destination.OutboundServices;
+import waybill.connect.graph.GraphClients;
 import waybill.connect.mailbox.MailboxComponent;
 import waybill.connect.mailbox.MailboxMonitor;
 import waybill.connect.outbox.OutboxComponent;
@@ -108,6 +109,7 @@ public final class Waybill implements AutoCloseable {
   private final Features features = Features.load();
   private final RouteDatabases databases = new RouteDatabases();
   private final boolean otherDatabases;
+  private final GraphClients graphs;
   private List<RouteOutline> outlines = List.of();
   private Map<String, String> caseSettings = Map.of();
   private @Nullable RouteEdits edits;
@@ -129,6 +131,7 @@ public final class Waybill implements AutoCloseable {
     Backoff backoff = Backoff.from(settings.group("retry"));
     network = new NetworkSettings(settings.group("network"), secrets);
     AccessTokens tokens = new AccessTokens(network, secrets, store, around.lasting());
+    graphs = new GraphClients(network, tokens);
     dispatcher =
         new Dispatcher(
             store,
@@ -148,7 +151,7 @@ public final class Waybill implements AutoCloseable {
         new MailboxComponent(
             settings,
             new MailboxComponent.Parts(
-                store, dispatcher, network, tokens, secrets, around.lasting()),
+                store, dispatcher, network, tokens, graphs, secrets, around.lasting()),
             mailboxes);
     destinations = new DestinationComponent(settings, outbound);
     outbox =
@@ -156,6 +159,7 @@ public final class Waybill implements AutoCloseable {
             settings.group("smtp"),
             store,
             outbound,
+            graphs,
             around.mails(),
             file -> place.routes().template(context, file));
     CallbackComponent webhook = new CallbackComponent(settings.group("callback"), store, outbound);
@@ -306,7 +310,8 @@ public final class Waybill implements AutoCloseable {
     context.stop();
     try (Database db = store.db();
         Features open = features;
-        RouteDatabases named = databases) {
+        RouteDatabases named = databases;
+        GraphClients clients = graphs) {
       dispatcher.close();
     }
   }

@@ -33,7 +33,7 @@ class ArchitectureTest {
           base.settings base
           durable.db durable.queue durable.history durable.dispatch durable.journal durable durable.patterns durable.pacing
           data.jq data.xml data.table data.text
-          connect.account connect.destination connect.outbox connect.webhook connect.callback connect.mailbox
+          connect.account connect.destination connect.graph connect.outbox connect.webhook connect.callback connect.mailbox
           operate.alert operate.auth operate.api operate.web operate.approval operate.console
           invoice
           app app.cases app.cli app.binary"""

@@ -104,7 +104,7 @@ class EndpointMetadataTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"routes.md", "recipes.md", "tutorial.md"})
+  @ValueSource(strings = {"routes.md", "recipes.md", "microsoft.md", "tutorial.md"})
   void theManualsRoutesFitIt(String page) {
     assertThat(Manual.files(page).entrySet())
         .filteredOn(file -> file.getKey().endsWith(".camel.yaml"))

@@ -1,22 +1,25 @@
 package waybill.connect.account;
 
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.base.settings.Settings;
 
 /**
- * An account on an IMAP or SMTP server.
+ * An account on an IMAP or SMTP server, or a mailbox that Microsoft Graph serves.
  *
  * @param settings what the names of its settings begin with, such as {@code waybill.imap.}
  * @param protocol {@code imap} or {@code smtp}
  * @param security {@code tls}, {@code starttls} or {@code none}
  * @param username null if the server asks for none
+ * @param graph the URL of Graph, if that is used in place of the protocol
  */
 public record MailAccount(
     String settings,
@@ -27,16 +30,24 @@ public record MailAccount(
     @Nullable String username,
     String password,
     @Nullable OAuth oauth,
-    Duration timeout) {
+    Duration timeout,
+    @Nullable URI graph) {
+  private static final String GRAPH = "https://graph.microsoft.com";
   private static final String MICROSOFT_SCOPE = "https://outlook.office365.com/.default";
 
   public static MailAccount imap(Settings group) {
+    if (group.choice("protocol", "imap", "graph").equals("graph")) {
+      return byGraph(group, "imap");
+    }
     String security = group.choice("security", "tls", "starttls", "none");
     return read(
         group, "imap", security, security.equals("tls") ? 993 : 143, group.required("username"));
   }
 
   public static MailAccount smtp(Settings group) {
+    if (group.choice("protocol", "smtp", "graph").equals("graph")) {
+      return byGraph(group, "smtp");
+    }
     String security = group.choice("security", "starttls", "tls", "none");
     boolean signsIn = group.optional("password").or(() -> group.optional("client-id")).isPresent();
     String username =
@@ -64,7 +75,26 @@ public record MailAccount(
         username,
         username == null || oauth != null ? "" : group.required("password"),
         oauth,
-        group.duration("timeout", Duration.ofSeconds(30)));
+        group.duration("timeout", Duration.ofSeconds(30)),
+        null);
+  }
+
+  private static MailAccount byGraph(Settings group, String protocol) {
+    URI url =
+        group.optional("url").isPresent() ? AddressParser.url(group, "url") : URI.create(GRAPH);
+    String origin = url.getScheme() + "://" + url.getRawAuthority();
+    Stream.of("token-url", "client-id", "client-secret").forEach(group::required);
+    return new MailAccount(
+        group.name(""),
+        protocol,
+        url.getHost(),
+        url.getPort(),
+        "tls",
+        group.required("username"),
+        "",
+        OAuth.from(group, origin + "/.default").orElse(null),
+        group.duration("timeout", Duration.ofSeconds(30)),
+        URI.create(origin));
   }
 
   /** The password, or an access token in its place. */
@@ -124,7 +154,13 @@ public record MailAccount(
    */
   public String explain(Throwable failure) {
     String cause = Causes.describe(failure);
-    if (cause.contains("Unsupported or unrecognized SSL message")) {
+    if (graph != null) {
+      return cause.contains("AADSTS7000222")
+          ? "the client secret has expired. Make a new one in Microsoft Entra ID, and set "
+              + settings
+              + "client-secret"
+          : cause;
+    } else if (cause.contains("Unsupported or unrecognized SSL message")) {
       return "this port does not begin with TLS. Set %1$ssecurity=starttls, or give %1$sport the server's port for TLS"
           .formatted(settings);
     } else if (cause.contains("STARTTLS")) {
@@ -142,6 +178,8 @@ public record MailAccount(
 
   @Override
   public String toString() {
-    return protocol.toUpperCase(Locale.ROOT) + " server " + host + ":" + port;
+    return graph != null
+        ? "Microsoft Graph for " + username
+        : protocol.toUpperCase(Locale.ROOT) + " server " + host + ":" + port;
   }
 }

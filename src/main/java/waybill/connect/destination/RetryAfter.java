@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.apache.hc.client5.http.utils.DateUtils;
 
 /** The Retry-After header: seconds, with or without a fraction, or an HTTP date. */
-final class RetryAfter {
+public final class RetryAfter {
   /** The longest wait, so that a mistaken header cannot stop a destination for years. */
   private static final Duration LONGEST = Duration.ofDays(1);
 
@@ -20,7 +20,7 @@ final class RetryAfter {
   /**
    * How long the reply asks to wait. A date is measured from the reply's own Date, if it has one.
    */
-  static Optional<Duration> of(Reply reply, Instant now) {
+  public static Optional<Duration> of(Reply reply, Instant now) {
     return reply
         .header("Retry-After")
         .flatMap(

@@ -1,5 +1,6 @@
 package waybill.connect.mailbox;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Instant;
@@ -16,6 +17,7 @@ import waybill.durable.db.Sql;
  * @param server the host and UIDVALIDITY that the UIDs belong to
  * @param since the {@code since} setting that this pass was made with
  * @param backlogBelow lower UIDs were in the folder before this pass began
+ * @param passAt when this pass began
  * @param firstPass whether the backlog from the route's first start is still being read
  * @param unreadable UIDs that the server would not give, to ask for again
  */
@@ -26,6 +28,7 @@ record FolderCursor(
     String since,
     long lastUid,
     long backlogBelow,
+    Instant passAt,
     boolean firstPass,
     List<Long> unreadable) {
 
@@ -51,8 +54,9 @@ record FolderCursor(
   }
 
   /** Begins a new pass over the whole folder. */
-  FolderCursor restart(String newServer, String newSince, long uidNext) {
-    return new FolderCursor(name, startedAt, newServer, newSince, 0, uidNext, firstPass, List.of());
+  FolderCursor restart(String newServer, String newSince, long uidNext, Instant now) {
+    return new FolderCursor(
+        name, startedAt, newServer, newSince, 0, uidNext, now, firstPass, List.of());
   }
 
   FolderCursor advance(long uid, List<Long> stillUnreadable) {
@@ -66,6 +70,7 @@ record FolderCursor(
         since,
         last,
         backlogBelow,
+        passAt,
         firstPass && backlogLeft,
         stillUnreadable);
   }
@@ -76,17 +81,18 @@ record FolderCursor(
    */
   FolderCursor afterFirstPass() {
     return new FolderCursor(
-        name, startedAt, server, since, lastUid, backlogBelow, false, unreadable);
+        name, startedAt, server, since, lastUid, backlogBelow, passAt, false, unreadable);
   }
 
   void save(Sql sql) {
     sql.update(
-        "update mailbox_cursor set server = ?, since = ?, last_uid = ?, backlog_below = ?,"
+        "update mailbox_cursor set server = ?, since = ?, last_uid = ?, backlog_below = ?, pass_at = ?,"
             + " first_pass = ?, unreadable = ? where name = ?",
         server,
         since,
         lastUid,
         backlogBelow,
+        passAt,
         firstPass,
         unreadable.stream().map(String::valueOf).collect(joining(",")),
         name);
@@ -115,6 +121,7 @@ record FolderCursor(
         row.text("since"),
         row.number("last_uid"),
         row.number("backlog_below"),
+        requireNonNullElse(row.timeOrNull("pass_at"), Instant.EPOCH),
         row.flag("first_pass"),
         Stream.of(row.text("unreadable").split(","))
             .filter(uid -> !uid.isEmpty())

@@ -27,7 +27,7 @@ final class FolderReader {
   private static final Logger LOG = Logger.getLogger(FolderReader.class);
   private static final int FIRST_PAGE = 20;
   private static final int PAGE = 150;
-  private static final int PAGE_BYTES = 2 << 20;
+  static final int PAGE_BYTES = 2 << 20;
   private static final int OVERSIZE_SAMPLE = 256 << 10;
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
 
@@ -57,8 +57,8 @@ final class FolderReader {
   }
 
   /** Begins a new pass if the host, the folder's UIDVALIDITY or {@code since} has changed. */
-  void connected(ImapConnection imap) {
-    String server = watch.mailbox().account().host() + " " + imap.uidValidity();
+  void connected(FolderConnection folder) throws ProtocolException {
+    String server = watch.mailbox().account().host() + " " + folder.uidValidity();
     String since = watch.since();
     FolderCursor stored =
         store.db().write(sql -> FolderCursor.open(sql, watch.cursorName(), store.now()));
@@ -67,7 +67,7 @@ final class FolderReader {
       LOG.infof(
           "Reading %s from its start; mail that was taken before is not taken again",
           watch.label());
-      FolderCursor restarted = stored.restart(server, since, imap.uidNext());
+      FolderCursor restarted = stored.restart(server, since, folder.uidNext(), store.now());
       store
           .db()
           .change(
@@ -82,12 +82,12 @@ final class FolderReader {
   }
 
   /** Takes the new mail page by page, for as long as {@code goOn} returns true before each page. */
-  void poll(ImapConnection imap, BooleanSupplier goOn) throws ProtocolException {
-    long[] uids = imap.uidsAfter(cursor.lastUid());
+  void poll(FolderConnection folder, BooleanSupplier goOn) throws ProtocolException {
+    long[] uids = folder.uidsAfter(cursor.lastUid());
     for (int at = 0; at < uids.length && goOn.getAsBoolean(); ) {
       int size = uids[at] <= carefulThrough ? 1 : Math.min(PAGE, FIRST_PAGE + at);
       List<Long> page = Arrays.stream(uids, at, Math.min(uids.length, at + size)).boxed().toList();
-      at += take(imap, page);
+      at += take(folder, page);
     }
     if (uids.length == 0 && cursor.firstPass() && cursor.unreadable().isEmpty()) {
       FolderCursor over = cursor.afterFirstPass();
@@ -96,18 +96,20 @@ final class FolderReader {
     }
     if (!cursor.unreadable().isEmpty() && System.nanoTime() - retriedAt > RETRY_NANOS) {
       retriedAt = System.nanoTime();
-      retry(imap);
+      retry(folder);
     }
   }
 
-  private void retry(ImapConnection imap) throws ProtocolException {
-    Set<Long> left = new TreeSet<>(imap.existing(cursor.unreadable()));
+  private void retry(FolderConnection folder) throws ProtocolException {
+    Set<Long> left = new TreeSet<>(folder.existing(cursor.unreadable()));
     List<Long> vanished = cursor.unreadable().stream().filter(uid -> !left.contains(uid)).toList();
     if (!vanished.isEmpty()) {
-      commit(imap, intake(), 0, vanished, Map.of());
+      commit(folder, intake(), 0, vanished, Map.of());
     }
     for (long uid : left) {
-      take(imap, List.of(uid));
+      if (take(folder, List.of(uid)) == 0) {
+        take(folder, List.of(uid)); // it is larger than its envelope said
+      }
     }
   }
 
@@ -115,9 +117,11 @@ final class FolderReader {
    * Takes as many mails from the start of the page as fit in memory, and returns how many UIDs it
    * has dealt with.
    */
-  private int take(ImapConnection imap, List<Long> page) throws ProtocolException {
+  private int take(FolderConnection folder, List<Long> page) throws ProtocolException {
     try {
-      return takeWhole(imap, page);
+      return takeWhole(folder, page);
+    } catch (FolderConnection.Resized larger) {
+      return 0;
     } catch (CommandFailedException | ConnectionException e) {
       if (ServerThrottling.askedBy(e).isPresent()) {
         throw e;
@@ -127,7 +131,7 @@ final class FolderReader {
         carefulThrough = last;
       } else {
         commit(
-            imap,
+            folder,
             intake(),
             last,
             page,
@@ -140,8 +144,8 @@ final class FolderReader {
     }
   }
 
-  private int takeWhole(ImapConnection imap, List<Long> page) throws ProtocolException {
-    List<MailEnvelope> envelopes = imap.envelopes(page, store.now());
+  private int takeWhole(FolderConnection folder, List<Long> page) throws ProtocolException {
+    List<MailEnvelope> envelopes = folder.envelopes(page, store.now());
     Set<Long> missing = new TreeSet<>(page);
     List<MailEnvelope> matching = new ArrayList<>();
     long through = page.get(page.size() - 1);
@@ -161,19 +165,19 @@ final class FolderReader {
     long last = through;
     List<Long> passed = page.stream().filter(uid -> uid <= last).toList();
     if (matching.size() == 1 && matching.get(0).size() > PAGE_BYTES) {
-      dispatcher.withLargeBody(() -> store(imap, matching, missing, passed));
+      dispatcher.withLargeBody(() -> store(folder, matching, missing, passed));
     } else {
-      store(imap, matching, missing, passed);
+      store(folder, matching, missing, passed);
     }
     return passed.size();
   }
 
   private void store(
-      ImapConnection imap, List<MailEnvelope> matching, Set<Long> missing, List<Long> passed)
+      FolderConnection folder, List<MailEnvelope> matching, Set<Long> missing, List<Long> passed)
       throws ProtocolException {
     MailIntake intake = intake();
     Map<Long, byte[]> bodies =
-        imap.bodies(
+        folder.bodies(
             matching.stream()
                 .filter(mail -> mail.size() <= PAGE_BYTES)
                 .map(MailEnvelope::uid)
@@ -184,7 +188,7 @@ final class FolderReader {
       byte[] raw =
           mail.size() <= PAGE_BYTES
               ? bodies.get(mail.uid())
-              : imap.start(
+              : folder.start(
                   mail.uid(),
                   mail.size(),
                   oversize ? OVERSIZE_SAMPLE : MailIntake.LARGEST_MAIL + 1);
@@ -196,10 +200,10 @@ final class FolderReader {
     }
     intake.offer(offers);
     Map<Long, String> failed = new HashMap<>();
-    for (long uid : imap.existing(passed.stream().filter(missing::contains).toList())) {
-      failed.put(uid, "the server lists it but does not give it");
+    for (long uid : folder.existing(passed.stream().filter(missing::contains).toList())) {
+      failed.put(uid, folder.whyNotGiven(uid));
     }
-    commit(imap, intake, passed.get(passed.size() - 1), passed, failed);
+    commit(folder, intake, passed.get(passed.size() - 1), passed, failed);
   }
 
   private void moveTo(FolderCursor next) {
@@ -216,7 +220,7 @@ final class FolderReader {
   }
 
   private void commit(
-      ImapConnection imap,
+      FolderConnection folder,
       MailIntake intake,
       long through,
       List<Long> passed,
@@ -233,7 +237,7 @@ final class FolderReader {
     failures.putAll(failed);
     for (Map.Entry<String, List<Long>> move : moves.entrySet()) {
       try {
-        imap.move(move.getValue(), move.getKey());
+        folder.move(move.getValue(), move.getKey());
       } catch (CommandFailedException e) {
         LOG.warnf(
             "Taken mail stays in %s, because moving it failed: %s", watch.label(), e.getMessage());

@@ -36,7 +36,7 @@ import waybill.connect.account.NetworkSettings;
  * One connection to one folder, on Jakarta Mail's protocol layer. Its folder API would keep an
  * object for every message that it has seen, and cannot fetch in bulk without that.
  */
-final class ImapConnection implements AutoCloseable {
+final class ImapConnection implements FolderConnection {
   private static final int SLICE = 1 << 20;
 
   /** The most UIDs in one command, which keeps it under the 8 KB that every server accepts. */
@@ -110,16 +110,18 @@ final class ImapConnection implements AutoCloseable {
     uidNext = folder.uidnext > 0 ? folder.uidnext : LongStream.of(uidsAfter(0)).max().orElse(0) + 1;
   }
 
-  long uidValidity() {
+  @Override
+  public long uidValidity() {
     return uidValidity;
   }
 
-  /** The folder's UIDNEXT, as it was when the folder was opened. */
-  long uidNext() {
+  @Override
+  public long uidNext() {
     return uidNext;
   }
 
-  long[] uidsAfter(long last) throws ProtocolException {
+  @Override
+  public long[] uidsAfter(long last) throws ProtocolException {
     news = false;
     protocol.noop(); // some servers show new mail only after a NOOP
     news = false;
@@ -127,8 +129,8 @@ final class ImapConnection implements AutoCloseable {
     return search((last + 1) + ":*").filter(uid -> uid > last).sorted().toArray();
   }
 
-  /** Returns the given UIDs that are still in the folder. */
-  List<Long> existing(List<Long> uids) throws ProtocolException {
+  @Override
+  public List<Long> existing(List<Long> uids) throws ProtocolException {
     Set<Long> found = new TreeSet<>();
     for (List<Long> some : Batches.of(uids, MOST_UIDS)) {
       search(set(some)).forEach(found::add);
@@ -162,7 +164,8 @@ final class ImapConnection implements AutoCloseable {
    * subject is fetched again with its whole header, to be sure. That second fetch leaves out
    * INTERNALDATE, because Jakarta Mail drops a response whose date it cannot read.
    */
-  List<MailEnvelope> envelopes(List<Long> uids, Instant now) throws ProtocolException {
+  @Override
+  public List<MailEnvelope> envelopes(List<Long> uids, Instant now) throws ProtocolException {
     Map<Long, FetchedMessage> fetched =
         fetch(uids, "FLAGS INTERNALDATE RFC822.SIZE BODY.PEEK[HEADER.FIELDS (SUBJECT DATE)]");
     Map<Long, MailEnvelope> envelopes = new TreeMap<>();
@@ -181,8 +184,8 @@ final class ImapConnection implements AutoCloseable {
     return List.copyOf(envelopes.values());
   }
 
-  /** The whole of each message that the server gives. */
-  Map<Long, byte[]> bodies(List<Long> uids) throws ProtocolException {
+  @Override
+  public Map<Long, byte[]> bodies(List<Long> uids) throws ProtocolException {
     Map<Long, byte[]> bodies = new HashMap<>();
     fetch(uids, "BODY.PEEK[]")
         .forEach((uid, item) -> item.body().ifPresent(body -> bodies.put(uid, body)));
@@ -190,10 +193,8 @@ final class ImapConnection implements AutoCloseable {
     return bodies;
   }
 
-  /**
-   * Fetches up to {@code most} bytes of a message in slices. Its stated size is only an estimate.
-   */
-  byte[] start(long uid, long estimate, int most) throws ProtocolException {
+  @Override
+  public byte[] start(long uid, long estimate, int most) throws ProtocolException {
     byte[] body = new byte[(int) Math.min(most, estimate)];
     int length = 0;
     while (length < most) {
@@ -230,7 +231,8 @@ final class ImapConnection implements AutoCloseable {
    * Moves the messages, and needs the MOVE command for that. Copying and expunging would also
    * remove mail that a person has flagged as deleted.
    */
-  void move(List<Long> uids, String folder) throws ProtocolException {
+  @Override
+  public void move(List<Long> uids, String folder) throws ProtocolException {
     if (!protocol.hasCapability("MOVE")) {
       throw new CommandFailedException("the server has no MOVE command");
     }
@@ -241,12 +243,9 @@ final class ImapConnection implements AutoCloseable {
         "UID MOVE " + set(uids), new Argument().writeString(BASE64MailboxEncoder.encode(folder)));
   }
 
-  /**
-   * Waits until the server announces mail, but no longer than {@code longest}. Returns false if the
-   * caller must pause instead, because the server has no IDLE. Each wait is shorter than the
-   * timeout, so that a server which has gone silent is noticed.
-   */
-  boolean idle(Duration longest, ScheduledExecutorService timer) throws ProtocolException {
+  /** Each wait is shorter than the timeout, so that a server which has gone silent is noticed. */
+  @Override
+  public boolean idle(Duration longest, ScheduledExecutorService timer) throws ProtocolException {
     if (!protocol.hasCapability("IDLE")) {
       return news;
     }
@@ -273,7 +272,8 @@ final class ImapConnection implements AutoCloseable {
     return true;
   }
 
-  synchronized void endIdle() {
+  @Override
+  public synchronized void endIdle() {
     if (idling) {
       idling = false;
       protocol.idleAbort();

@@ -79,7 +79,10 @@ final class MailIntake {
       leftOut.add(mail.fingerprint());
       return;
     }
-    String key = keys.keyOf(mail);
+    String key =
+        envelope.uid() < cursor.backlogBelow()
+            ? keys.keyOnAnotherPass(mail, envelope.receivedAt(), cursor.passAt())
+            : keys.keyOf(mail);
     RunOrigin origin =
         new RunOrigin(
             key,
@@ -152,11 +155,13 @@ final class MailIntake {
   /** Whether a person had dealt with the mail before the first start. */
   private boolean isHistory(MailEnvelope envelope, IncomingMail mail) {
     Instant since = watch.mailbox().since();
-    if (envelope.uid() >= cursor.backlogBelow()
+    // Graph may list an old mail late, or once more.
+    boolean anyTime = watch.mailbox().account().graph() != null;
+    if ((envelope.uid() >= cursor.backlogBelow() && !anyTime)
         || (since != null && !envelope.receivedAt().isBefore(since))) {
       return false;
     }
-    return (cursor.firstPass()
+    return ((cursor.firstPass() || anyTime)
             && envelope.seen()
             && envelope.receivedAt().isBefore(cursor.startedAt()))
         || (anyLeftOut && store.db().read(sql -> cursor.leftOut(sql, mail.fingerprint())));

@@ -1,10 +1,13 @@
 package waybill.connect.mailbox;
 
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import waybill.base.Causes;
 import waybill.durable.queue.KnownRun;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
@@ -21,9 +24,14 @@ final class MailKeys {
 
   private final Map<String, List<String>> digestsOfRuns;
   private final Map<String, String> owners = new HashMap<>();
+  private final Store store;
+  private final List<IncomingMail> mails;
+  private @Nullable List<KnownRun> labelled;
 
   /** Looks up the keys of one transaction's mails together. An instance serves only those mails. */
   MailKeys(Store store, List<IncomingMail> mails) {
+    this.store = store;
+    this.mails = mails;
     List<String> ids =
         mails.stream().map(IncomingMail::messageId).filter(USABLE.asMatchPredicate()).toList();
     digestsOfRuns =
@@ -46,6 +54,44 @@ final class MailKeys {
       return id;
     }
     return "mail:" + mail.fingerprint();
+  }
+
+  /**
+   * The key of a mail that may have been taken before this pass, through a server that gave other
+   * bytes for it, as IMAP and Graph do. Such a mail is known by its Message-ID and the second in
+   * which it came.
+   */
+  String keyOnAnotherPass(IncomingMail mail, Instant receivedAt, Instant passAt) {
+    String key = keyOf(mail);
+    if (key.equals(mail.messageId())
+        || mail.messageId().isEmpty()
+        || passAt.equals(Instant.EPOCH)) {
+      return key;
+    }
+    if (labelled == null) {
+      labelled =
+          store
+              .db()
+              .read(
+                  sql ->
+                      store
+                          .starts()
+                          .withLabels(
+                              sql,
+                              mails.stream().map(each -> Causes.line(each.messageId())).toList()));
+    }
+    List<String> earlier =
+        labelled.stream()
+            .filter(
+                run ->
+                    run.origin().label().equals(Causes.line(mail.messageId()))
+                        && run.createdAt().isBefore(passAt)
+                        && run.origin().receivedAt().getEpochSecond()
+                            == receivedAt.getEpochSecond())
+            .map(run -> run.origin().key())
+            .sorted()
+            .toList();
+    return earlier.isEmpty() || earlier.contains(key) ? key : earlier.get(0);
   }
 
   /** The digest of the mail that owns the key. If no run has the key yet, this mail owns it. */

@@ -16,6 +16,7 @@ import waybill.base.settings.Settings;
 import waybill.connect.account.AccessTokens;
 import waybill.connect.account.ConnectionProbe;
 import waybill.connect.account.NetworkSettings;
+import waybill.connect.graph.GraphClients;
 import waybill.durable.DeclaredComponent;
 import waybill.durable.DeclaredEndpoint;
 import waybill.durable.Sets;
@@ -33,6 +34,7 @@ public final class MailboxComponent extends DeclaredComponent {
       Dispatcher dispatcher,
       NetworkSettings network,
       AccessTokens tokens,
+      GraphClients graphs,
       Secrets secrets,
       boolean connects) {}
 
@@ -61,12 +63,10 @@ public final class MailboxComponent extends DeclaredComponent {
                     watch.mailbox().account() + ", " + watch.folder(),
                     "waybill." + watch.mailbox().name() + ".*",
                     () -> {
-                      try (ImapConnection imap =
-                          new ImapConnection(watch.mailbox().account(), parts.network())) {
-                        imap.open(
-                            watch, SharedFolder.of(watch, watches).movesMail(), parts.tokens());
-                        return "signed in and opened";
-                      }
+                      FolderConnection.open(
+                              watch, SharedFolder.of(watch, watches).movesMail(), parts)
+                          .close();
+                      return "signed in and opened";
                     },
                     watch.mailbox().account()::explain))
         .toList();
@@ -92,7 +92,7 @@ public final class MailboxComponent extends DeclaredComponent {
         description = "The name of the mailbox. The settings waybill.NAME.* describe its account.")
     private String name = "";
 
-    @UriParam(defaultValue = "INBOX", description = "The IMAP folder to read.")
+    @UriParam(defaultValue = "INBOX", description = "The folder to read.")
     private String folder = "INBOX";
 
     @UriParam(

@@ -37,7 +37,7 @@ final class MailboxConsumer extends DefaultConsumer {
   private final MailboxMonitor mailboxes;
   private final MailboxLease lease;
   private volatile CountDownLatch stopped = new CountDownLatch(0);
-  private volatile @Nullable ImapConnection connection;
+  private volatile @Nullable FolderConnection connection;
   private volatile @Nullable FolderReader reader;
   private volatile Instant lastGoodPoll = Instant.EPOCH;
   private volatile @Nullable String trouble;
@@ -134,7 +134,7 @@ final class MailboxConsumer extends DefaultConsumer {
   protected void doStop() throws Exception {
     stopped.countDown();
     mailboxes.remove(this);
-    Optional.ofNullable(connection).ifPresent(ImapConnection::endIdle);
+    Optional.ofNullable(connection).ifPresent(FolderConnection::endIdle);
     if (thread != null) {
       thread.join(2000);
     }
@@ -179,15 +179,14 @@ final class MailboxConsumer extends DefaultConsumer {
         trouble = null;
         return false;
       }
-      try (ImapConnection imap = new ImapConnection(watch.mailbox().account(), parts.network())) {
-        connection = imap;
-        imap.open(watch, folder().movesMail(), parts.tokens());
-        folder.connected(imap);
+      try (FolderConnection open = FolderConnection.open(watch, folder().movesMail(), parts)) {
+        connection = open;
+        folder.connected(open);
         while (stop.getCount() > 0 && lease.isHeld()) {
           long start = System.nanoTime();
-          folder.poll(imap, () -> noteProgress(start) && stop.getCount() > 0);
+          folder.poll(open, () -> noteProgress(start) && stop.getCount() > 0);
           notePoll();
-          if (stop.getCount() > 0 && !imap.idle(pollInterval(), timer)) {
+          if (stop.getCount() > 0 && !open.idle(pollInterval(), timer)) {
             pause(stop, pollInterval());
           }
         }

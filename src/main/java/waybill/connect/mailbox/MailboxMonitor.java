@@ -132,7 +132,7 @@ public final class MailboxMonitor {
       causes.put(
           status.label(),
           "no mail is being taken, because no poll succeeds. "
-              + requireNonNullElse(status.trouble(), "The IMAP server does not answer."));
+              + requireNonNullElse(status.trouble(), "The mail server does not answer."));
     } else if ((status.lastGoodPoll() == null || status.trouble() != null)
         && before.containsKey(status.label())) {
       causes.put(status.label(), before.get(status.label())); // a restart is no recovery

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.camel.util.ObjectHelper;
 import org.eclipse.angus.mail.iap.ProtocolException;
+import waybill.connect.graph.GraphRefusal;
 
 /** Recognises a server's request to back off, which is not the fault of any message. */
 final class ServerThrottling {
@@ -19,6 +21,10 @@ final class ServerThrottling {
 
   /** How long to back off, if the failure is such a request. */
   static Optional<Duration> askedBy(Throwable failure) {
+    GraphRefusal graph = ObjectHelper.getException(GraphRefusal.class, failure);
+    if (graph != null) {
+      return graph.pause();
+    }
     if (!(failure instanceof ProtocolException refusal) || refusal.getResponse() == null) {
       return Optional.empty();
     }

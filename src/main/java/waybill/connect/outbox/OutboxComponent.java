@@ -31,6 +31,7 @@ import waybill.connect.account.AddressParser;
 import waybill.connect.account.ConnectionProbe;
 import waybill.connect.account.MailAccount;
 import waybill.connect.destination.OutboundServices;
+import waybill.connect.graph.GraphClients;
 import waybill.data.text.MailTemplate;
 import waybill.data.text.MailThread;
 import waybill.durable.ActionEndpoint;
@@ -55,6 +56,7 @@ public final class OutboxComponent extends DeclaredComponent {
   private final Gate gate;
   private final Store store;
   private final OutboundServices outbound;
+  private final GraphClients graphs;
   private final UnaryOperator<MailTransport> transports;
   private final Function<String, MailTemplate> templates;
   private final Map<String, MailTemplate> loaded = new ConcurrentHashMap<>();
@@ -64,9 +66,11 @@ public final class OutboxComponent extends DeclaredComponent {
       Settings smtp,
       Store store,
       OutboundServices outbound,
+      GraphClients graphs,
       UnaryOperator<MailTransport> transports,
       Function<String, MailTemplate> templates) {
     this.templates = templates;
+    this.graphs = graphs;
     this.transports = transports;
     this.store = store;
     this.account = MailAccount.smtp(smtp);
@@ -97,6 +101,14 @@ public final class OutboxComponent extends DeclaredComponent {
     return loaded.computeIfAbsent(file, templates);
   }
 
+  /** A stand-in for the mail server takes the place of either protocol. */
+  private MailSender provider() throws Exception {
+    MailTransport real = (attempt, letter, message) -> Optional.empty();
+    return account.graph() != null && transports.apply(real).equals(real)
+        ? new GraphSender(account, graphs.of(account), gate, store, outbound.secrets())
+        : new SmtpSender(getCamelContext(), account, gate, store, outbound, transports);
+  }
+
   /** Sends mails that another endpoint makes. */
   public interface Sender {
     /**
@@ -110,7 +122,7 @@ public final class OutboxComponent extends DeclaredComponent {
   }
 
   public Sender sender() throws Exception {
-    SmtpSender smtp = new SmtpSender(getCamelContext(), account, gate, store, outbound, transports);
+    MailSender provider = provider();
     return (exchange, name, to, letter) ->
         Attempt.of(exchange)
             .journal()
@@ -127,7 +139,7 @@ public final class OutboxComponent extends DeclaredComponent {
                       ? Optional.of(Call.Answer.empty())
                       : deliver(
                           exchange,
-                          smtp,
+                          provider,
                           wanted.get().compose(from, outbound.clock().instant()),
                           wanted.get(),
                           entry);
@@ -207,8 +219,7 @@ public final class OutboxComponent extends DeclaredComponent {
               ? exchange ->
                   "Re: " + origin(exchange, RunOrigin::subject).replaceFirst("(?i)^re: *", "")
               : simple(subject);
-      SmtpSender smtp =
-          new SmtpSender(getCamelContext(), account, gate, store, outbound, transports);
+      MailSender provider = provider();
       return exchange -> {
         MailTemplate.Words words =
             template.isEmpty()
@@ -229,7 +240,7 @@ public final class OutboxComponent extends DeclaredComponent {
         if (refusal.isPresent()) {
           Attempt.of(exchange).tell("The mail gets no reply, because " + refusal.get() + ".");
         } else {
-          once(exchange, smtp, letter);
+          once(exchange, provider, letter);
         }
       };
     }
@@ -259,7 +270,7 @@ public final class OutboxComponent extends DeclaredComponent {
         : Optional.of("that address has had so many today that this may be a loop");
   }
 
-  private void once(Exchange exchange, SmtpSender smtp, OutgoingMail letter) throws Exception {
+  private void once(Exchange exchange, MailSender provider, OutgoingMail letter) throws Exception {
     Attempt attempt = Attempt.of(exchange);
     String to = letter.to();
     MimeMessage message = letter.compose(from, outbound.clock().instant());
@@ -282,7 +293,7 @@ public final class OutboxComponent extends DeclaredComponent {
     if (memo.flatMap(old -> old.get(old.next(kind))).isPresent()
         || attempt
             .journal()
-            .once(exchange, call, entry -> deliver(exchange, smtp, message, letter, entry))
+            .once(exchange, call, entry -> deliver(exchange, provider, message, letter, entry))
             .isPresent()) {
       memo.ifPresent(old -> old.succeeded(kind));
     }
@@ -294,7 +305,7 @@ public final class OutboxComponent extends DeclaredComponent {
    */
   private Optional<Call.Answer> deliver(
       Exchange exchange,
-      SmtpSender smtp,
+      MailSender provider,
       MimeMessage message,
       OutgoingMail letter,
       JournaledCall entry)
@@ -310,7 +321,7 @@ public final class OutboxComponent extends DeclaredComponent {
         .put("subject", attempt.redaction().inText(message.getSubject()))
         .put("messageId", message.getMessageID());
     return gate.through(
-        exchange, attempt, () -> smtp.send(letter, message, attempt, entry, record));
+        exchange, attempt, () -> provider.send(letter, message, attempt, entry, record));
   }
 
   /** Connects and signs in, and sends nothing. */
@@ -319,6 +330,9 @@ public final class OutboxComponent extends DeclaredComponent {
         account.toString(),
         "waybill.smtp.*",
         () -> {
+          if (account.graph() != null) {
+            return GraphSender.probe(graphs.of(account));
+          }
           try (Transport transport =
               Session.getInstance(account.properties(outbound.network())).getTransport("smtp")) {
             transport.connect(

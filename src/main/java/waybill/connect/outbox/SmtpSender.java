@@ -11,7 +11,6 @@ import jakarta.mail.internet.InternetAddress;
 import jakarta.mail.internet.MimeMessage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -30,7 +29,6 @@ import waybill.base.Causes;
 import waybill.base.Json;
 import waybill.connect.account.MailAccount;
 import waybill.connect.destination.OutboundServices;
-import waybill.durable.Hold;
 import waybill.durable.TryAgain;
 import waybill.durable.journal.Attempt;
 import waybill.durable.journal.Call;
@@ -41,9 +39,7 @@ import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.Store;
 
 /** Hands mails to the SMTP server through camel-mail, even if it takes only some recipients. */
-final class SmtpSender {
-  /** The pause before a refused alert is tried again. It is not held, as nobody would be told. */
-  private static final Duration AFTER_REFUSED_ALERT = Duration.ofHours(1);
+final class SmtpSender implements MailSender {
 
   private final MailAccount account;
   private final Gate gate;
@@ -82,7 +78,8 @@ final class SmtpSender {
    * Sends the mail. Recipients whom the server refuses for now are kept in the journal, and the
    * next attempt sends only to them.
    */
-  Call.Answer send(
+  @Override
+  public Call.Answer send(
       OutgoingMail letter,
       MimeMessage message,
       Attempt attempt,
@@ -123,9 +120,7 @@ final class SmtpSender {
     }
     if (refusal.wholeMail()) {
       gate.observe(attempt.claim(), CallHealth.ALIVE, "");
-      throw isAlert(attempt)
-          ? new TryAgain(cause, null, store.now().plus(AFTER_REFUSED_ALERT))
-          : new Hold(cause);
+      throw MailSender.refusedForGood(store, attempt, cause);
     }
     CallHealth health = down ? CallHealth.DOWN : CallHealth.DOUBTFUL;
     gate.observe(attempt.claim(), health, cause);

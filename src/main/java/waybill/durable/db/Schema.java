@@ -46,7 +46,7 @@ public record Schema(String history, List<String> scripts) {
           "db/migration/V15__named_lease.sql",
           "db/migration/V16__nothing_left_of_purged_runs.sql",
           "db/migration/V17__restores_crashes_and_names.sql",
-          "db/migration/V18__batches_and_entries.sql");
+          "db/migration/V18__batches_entries_and_graph.sql");
 
   /** Waybill's tables and those of its features. */
   static Schema whole() {

@@ -252,7 +252,6 @@ public final class JournaledCall {
 
   private void save(boolean redelivered) {
     boolean spoiled = key.spoiled() && state != State.DONE && state != State.POLLING;
-
     StoredCall stored =
         new StoredCall(result, redelivered, spoiled, question, call.terms().apartFromSession());
     State saved = state;
@@ -365,7 +364,8 @@ public final class JournaledCall {
 
   public void keepJob(JsonNode job) {
     moveTo(State.POLLING, new CallResult.Polled(job));
-    saveProgress();
+    save(false);
+    journal.writer().flushEffects();
   }
 
   /** The job has failed, so the call may be made anew. */

@@ -149,9 +149,20 @@ public final class RunStarter {
     return withKeysSoon(sql, keys.stream()).get();
   }
 
+  /** The runs that people know by one of these labels. This reads all runs. */
+  public List<KnownRun> withLabels(Sql sql, List<String> labels) {
+    return matching(sql, "case when label = '' then run_key else label end", labels.stream()).get();
+  }
+
   private static Supplier<List<KnownRun>> withKeysSoon(Sql sql, Stream<String> keys) {
+    return matching(sql, "run_key", keys);
+  }
+
+  private static Supplier<List<KnownRun>> matching(Sql sql, String value, Stream<String> keys) {
     return sql.soon(
-        "select id, flow, created_at, run_key, label, digest, received_at, caller, sender, subject from run where run_key = any(?)",
+        "select id, flow, created_at, run_key, label, digest, received_at, caller, sender, subject from run where "
+            + value
+            + " = any(?)",
         row ->
             new KnownRun(
                 row.number("id"),

@@ -56,6 +56,7 @@ class CasesIT {
   void theShippedCasesAndTheManualsPassWithACrashAtEveryCallAndReachNothing() throws IOException {
     Manual.files("tutorial.md").forEach(world::route);
     Manual.files("recipes.md").forEach(world::route);
+    Manual.files("microsoft.md").forEach(world::route);
     world.route("mails/digest.txt", Manual.text("recipes.md", "mails/digest.txt"));
 
     assertThat(suite("test", "--crash", "--junit", "report.xml")).as(world::log).isZero();

@@ -1,0 +1,36 @@
+package waybill.connect.outbox;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import jakarta.mail.internet.MimeMessage;
+import java.time.Duration;
+import waybill.durable.Hold;
+import waybill.durable.TryAgain;
+import waybill.durable.journal.Attempt;
+import waybill.durable.journal.Call;
+import waybill.durable.journal.JournaledCall;
+import waybill.durable.queue.FlowTraits;
+import waybill.durable.queue.Store;
+
+/** Hands mails to the provider, by one protocol. */
+interface MailSender {
+  /** The pause before a refused alert is tried again. It is not held, as nobody would be told. */
+  Duration AFTER_REFUSED_ALERT = Duration.ofHours(1);
+
+  /**
+   * Sends the mail, tells the journal's entry and the gate what came of it, and adds the record to
+   * the history.
+   */
+  Call.Answer send(
+      OutgoingMail letter,
+      MimeMessage message,
+      Attempt attempt,
+      JournaledCall entry,
+      ObjectNode record);
+
+  /** What to throw for a mail that the provider will never take. */
+  static RuntimeException refusedForGood(Store store, Attempt attempt, String cause) {
+    return store.flows().has(attempt.claim().flow(), FlowTraits.Trait.REPORTS)
+        ? new TryAgain(cause, null, store.now().plus(AFTER_REFUSED_ALERT))
+        : new Hold(cause);
+  }
+}
