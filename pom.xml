@@ -5,7 +5,7 @@
 
   <groupId>waybill</groupId>
   <artifactId>waybill</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>quarkus</packaging>
   <name>Waybill</name>
   <description>Camel routes whose accepted work is never lost and never takes effect twice.</description>

@@ -21,19 +21,25 @@
         - setVariable: {name: handOver, jq: .}
         - setVariable: {name: approver, jq: .to}
         - setVariable: {name: title, jq: .title}
+        - setVariable: {name: to, jq: 'if .to == "" then "nobody" else .to end'}
+        - to: run:describe?title=${variable.title}, handed over to ${variable.to}
         - filter:
             jq: .flow == "invoice-approval"
             steps:
               - setBody:
-                  jq: '{event: "handed-over", by, comment: "from \(.from) to \(.to)\(if .reason == "" then "" else ": " + .reason end)"}'
+                  jq: '{event: "handed-over", by, comment: "from \(.from) to \(variable("to"))\(if .reason == "" then "" else ": " + .reason end)"}'
               - to: invoice:record
               - setBody: {variable: handOver}
         - to: approval:link
         - filter:
             jq: .flow == "invoice-approval"
             steps:
-              - setBody: {jq: '{event: "asked", status: "In progress", who: .to}'}
+              - setBody: {jq: '{event: (if .to == "" then "held" else "asked" end), status: "In progress", who: .to}'}
               - to: invoice:record?keep=Pending,Approved,Rejected,Cancelled
+        - filter:
+            jq: variable("approver") == ""
+            steps:
+              - to: run:hold?cause=nobody may decide this request. Add a rule that covers it, or hand it over
         - to:
             uri: outbox:hand-over
             parameters:

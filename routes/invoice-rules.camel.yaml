@@ -16,9 +16,9 @@
             parameters:
               dataSource: "#invoices"
 
-# After a change of the rules, this runs for each open request, with the variables of the step that
-# asked. The body is {asked, before, after}: the approver, and the rules. It ends with the address
-# that is asked instead, or with null.
+# Who gets an open request whose approver has lost the right to it. This runs with the variables of
+# the step that asked. The body is {asked, before, after, barred}: the approver, the rules, and
+# those who may not have this request. It ends with an address, or with null for nobody.
 - route:
     id: invoice-successor
     precondition: "{{needs:vendor.url}}"
@@ -27,21 +27,9 @@
       steps:
         - setBody:
             jq: |
-              variable("request") as $request | (.asked | ascii_downcase) as $asked
-              | def covering: map(select(.currency == $request.currency and .upTo >= ($request.amount | tonumber)));
-                def entitles: any(covering | .[] | .approver, .escalateTo; ascii_downcase == $asked);
-              {removed: ((.before | entitles) and (.after | entitles | not)), owner: (.before | covering | .[0].escalateTo)}
-        - choice:
-            when:
-              - jq: .removed
-                steps:
-                  - setVariable: {name: owner, jq: .owner} # for a request that no rule covers any more
-                  - to: direct:invoice-rule
-                  - setBody:
-                      jq: '.[0] | (if variable("escalated") // false then .escalate_to else .approver end) // variable("owner")'
-            otherwise:
-              steps:
-                - setBody: {jq: "null"}
+              variable("request") as $request | .barred as $barred
+              | .after | map(select(.currency == $request.currency and .upTo >= ($request.amount | tonumber)))[0]
+              | [if variable("escalated") // false then .escalateTo, .approver else .approver end] - $barred | .[0]
 
 # A change of the approval rules leaves a notice for each approver whom it adds or removes.
 - route:

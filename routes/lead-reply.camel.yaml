@@ -14,6 +14,20 @@
               - setBody: {jq: '{step, cause: (.cause | rtrimstr("."))}'}
               - to: direct:lead-answer
 
+# Such a mail, or a sheet's bad row, has been taken after all. Its sender must not send it again.
+- route:
+    id: lead-mended
+    precondition: "'{{waybill.lead.replies:none}}' !=~ 'none' && '{{needs:imap.allowed-senders}}' == 'true'"
+    from:
+      uri: durable:lead-mended?event=mended
+      steps:
+        - filter:
+            jq: variable("messageId") != null and (.step == "lead-bad-row" or ((.step | test("^lead(-form|-sheet)?$")) and variable("row") == null))
+            steps:
+              - setBody: {jq: '{row: (variable("row") // "" | split("#")[-1])}'}
+              - to: run:describe?title=Reply to ${variable.sender}, whose mail was put right
+              - to: outbox:reply?reply=true&template=mails/lead-mended.txt
+
 # A lead that has become a record. A row tells its sheet instead.
 - route:
     id: lead-done
@@ -83,7 +97,7 @@
               }
         - to: direct:lead-answer
 
-# Each mail gets one reply, whatever becomes of it afterwards.
+# Each mail gets one of these replies.
 - route:
     id: lead-answer
     from:
@@ -96,6 +110,7 @@
     from:
       uri: durable:lead-reply
       steps:
+        - to: run:describe?title=Reply to ${variable.sender} on ${variable.subject}
         - choice:
             when:
               - jq: variable("answer") != null # a stored reply that has its text already

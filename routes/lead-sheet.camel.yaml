@@ -27,7 +27,8 @@
                 First=First name|Given name|Forename>Name, Last=Last name|Surname|Family name,
                 Phone=Phone|Phone number|Telephone|Tel>Mobile|Mobile phone|Mobile number|Cell phone,
                 Company=Company|Company name|Business name|Organization|Organisation
-        - to: run:describe?outcome=${jq(length)} rows
+        - setVariable: {name: count, jq: '"\(length) rows" + (map(select(.problem)) | if . == [] then "" else ", \(length) of them held" end)'}
+        - to: run:describe?outcome=${variable.count}
         # A row's transaction id is the mail's, with the row's number.
         - split:
             jq: .
@@ -42,18 +43,23 @@
                         - idempotentConsumer: {variable: row, idempotentRepository: lead-runs, steps: [to: "durable:lead"]}
                   otherwise:
                     steps:
+                      - setVariable: {name: bad, jq: "{row, problem, cells}"}
+                      - setBody: {jq: .draft}
                       - idempotentConsumer: {variable: row, idempotentRepository: lead-bad-row-runs, steps: [to: "durable:lead-bad-row"]}
         - to: direct:lead-sheet-answer
 
-# A bad row is held alone. To take it, correct its JSON to {"First": ..., "Last": ..., "Phone": ..., "Company": ...}.
+# A bad row is held alone, until a person corrects it.
 - route:
     id: lead-bad-row
     from:
       uri: durable:lead-bad-row
       steps:
+        - setVariable: {name: bad, jq: 'if type == "object" and .problem != null then . elif variable("corrected") // false then null else variable("bad") end'}
         - filter:
-            jq: type == "object" and .problem != null
+            jq: variable("bad") != null
             steps:
-              - setVariable: {name: cause, jq: '"row \(.row): \(.problem)"'}
+              - setVariable: {name: cells, jq: 'variable("bad") | "Row \(.row): \(.cells | join(" | "))"'}
+              - setVariable: {name: cause, jq: 'variable("bad") | "row \(.row): \(.problem)"'}
+              - to: run:describe?title=${variable.cells}
               - to: run:hold?cause=${variable.cause}
         - idempotentConsumer: {variable: row, idempotentRepository: lead-runs, steps: [to: "durable:lead"]}

@@ -14,11 +14,34 @@
         - filter:
             jq: variable("customerId") == null
             steps:
+              - to: direct:onboarding-refuse-member
               - setBody:
                   jq: 'variable("person") | {email, name, metadata: {waybill_run: variable("tag")} }'
               - to: destination:stripe?path=/v1/customers&fail=400,402,403,404
               - setVariable: {name: customerId, jq: .id}
         - to: durable:onboarding-card
+
+# The body is Stripe's list of customers. It matches an address only in the same case, so the store
+# has the customer of each member as well.
+- route:
+    id: onboarding-refuse-member
+    from:
+      uri: direct:onboarding-refuse-member
+      steps:
+        - setVariable: {name: listed, jq: "[.data[].id]"}
+        - to: store:get?key=member-${variable.memberHash}
+        - split:
+            jq: variable("listed") + [strings] | unique
+            stopOnException: true
+            steps:
+              - setVariable: {name: other, jq: .}
+              - to:
+                  uri: destination:stripe
+                  parameters: {method: GET, path: /v1/subscriptions, query: "customer={other}, price={{waybill.stripe.price}}", success: "200,400,404"}
+              - filter:
+                  jq: any(.data[]?; .status != "canceled" and .status != "incomplete_expired")
+                  steps:
+                    - to: run:fail?cause=this address is already a member
 
 - route:
     id: onboarding-customer-undo

@@ -70,6 +70,8 @@
       uri: direct:onboarding-result
       steps:
         - to: run:describe?outcome=customer ${variable.customerId}
+        - setBody: {variable: customerId}
+        - to: store:put?key=member-${variable.memberHash}
         - setBody:
             jq: |
               {

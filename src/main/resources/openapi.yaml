@@ -1,7 +1,7 @@
 openapi: 3.0.3
 info:
   title: Waybill
-  version: 1.0.0
+  version: 2.0.0
 security:
   - basic: []
   - bearer: []
@@ -48,6 +48,7 @@ paths:
         - {name: state, in: query, schema: {$ref: "#/components/schemas/State"}}
         - {name: key, in: query, schema: {type: string}}
         - {name: q, in: query, description: "Whole words that a run must all have, or its key or id", schema: {type: string}}
+        - {name: sender, in: query, description: The address that sent their mail, schema: {type: string}}
         - {name: startedBy, in: query, description: The run that has started them, schema: {type: integer, format: int64}}
         - {name: from, in: query, schema: {type: string, format: date-time}}
         - {name: until, in: query, schema: {type: string, format: date-time}}
@@ -234,7 +235,7 @@ paths:
         "409": {$ref: "#/components/responses/problem"}
   /api/erasures:
     post:
-      summary: Empty every finished run that has all the words of a text
+      summary: Empty every finished run that has all the words of a text in one record
       requestBody:
         content:
           application/json:
@@ -247,7 +248,7 @@ paths:
                 signals: {type: array, items: {type: integer, format: int64}, description: The same for signals}
                 entries: {type: array, items: {type: integer, format: int64}, description: The same for entries of the store}
       responses:
-        "200": {description: "The number erased, the ids of those runs, the ids of unfinished ones, and what is kept"}
+        "200": {description: "The number erased, the ids of those runs, the ids of unfinished and of unreadable ones, what is kept and, in a preview, what has matched"}
   /api/openapi.yaml:
     get:
       summary: This document

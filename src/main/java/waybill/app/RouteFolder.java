@@ -60,6 +60,7 @@ public record RouteFolder(String location) {
           "mails/approval-code.txt",
           "mails/approval-hand-over.txt",
           "mails/lead-held.txt",
+          "mails/lead-mended.txt",
           "mails/lead-recorded.txt",
           "mails/lead-sheet.txt",
           "waybill.schema.json");

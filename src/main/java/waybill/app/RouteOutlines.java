@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import waybill.base.settings.Settings;
 import waybill.durable.patterns.EndpointUri;
 import waybill.durable.patterns.LoadedRoute;
 import waybill.operate.console.RouteOutline;
@@ -29,7 +30,13 @@ record RouteOutlines(Collection<LoadedRoute> routes) {
             .replaceFirst("//.*", ""),
         uses.stream().filter(uri -> !uri.matches("(durable|direct):.*|run:describe")).toList(),
         uses.stream().filter(uri -> uri.startsWith("durable:")).toList(),
-        route.input().options().get("undo"));
+        route.input().options().get("undo"),
+        route.targets().stream()
+            .filter(uri -> uri.scheme().equals("read"))
+            .limit(1)
+            .flatMap(uri -> Settings.listOf(uri.option("fields")).stream())
+            .map(field -> field.replaceFirst("(?s)=.*", "").strip())
+            .toList());
   }
 
   /** Only a URI's scheme and first word: the rest may hold a secret. */

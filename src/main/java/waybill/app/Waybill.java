@@ -37,6 +37,7 @@ import waybill.connect.webhook.WebhookIntake;
 import waybill.data.jq.Jq;
 import waybill.data.table.WriteEndpoint;
 import waybill.data.text.CardNumbers;
+import waybill.data.text.FileRecords;
 import waybill.data.text.MailView;
 import waybill.data.text.MimeParser;
 import waybill.data.text.ReadEndpoint;
@@ -175,7 +176,7 @@ public final class Waybill implements AutoCloseable {
             store,
             dispatcher,
             words,
-            new Erasure(texts, words),
+            new Erasure(texts, words, FileRecords::read),
             new RequestCheck(context, intakeFailures, secrets),
             new AccessRules(settings, clock, publicUrl),
             SsoProvider.from(settings.group("oidc"), network),
@@ -385,6 +386,6 @@ public final class Waybill implements AutoCloseable {
   }
 
   ProcessStatus status() {
-    return new ProcessStatus(gates, mailboxes, outlines, destinations, caseSettings);
+    return new ProcessStatus(gates, mailboxes, outlines, destinations, caseSettings, context);
   }
 }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a request's body of the type {@code application/x-www-form-urlencoded}. */
 public final class UrlEncodedForm {
+  /** A percent sign that escapes nothing stands for itself, as it does in a browser. */
+  private static final Pattern LONE_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
 
   public static final String TYPE = "application/x-www-form-urlencoded";
 
@@ -47,7 +49,7 @@ public final class UrlEncodedForm {
             : contentType;
     ObjectNode fields = Json.object();
     for (String pair : bytes.replaceAll("^[ \\r\\n]++|[ \\r\\n]++$", "").split("&", -1)) {
-      String[] parts = pair.split("=", 2);
+      String[] parts = LONE_PERCENT.matcher(pair).replaceAll("%25").split("=", 2);
       String name = text(URLDecoder.decode(parts[0], ISO_8859_1).getBytes(ISO_8859_1), type);
       add(
           fields,

@@ -62,11 +62,12 @@ import waybill.durable.queue.Undo;
 @Sets(
     name = "doneRun",
     kind = Sets.Kind.RESERVED_VARIABLE,
-    description = "In a flow on event=done, the key of the run that is done.")
+    description = "In a flow on event=done or event=mended, the key of the run that is done.")
 @Sets(
     name = "triedAt",
     kind = Sets.Kind.RESERVED_VARIABLE,
     description = "In an undo, the time at which its step was last tried.")
+@Sets(name = "corrected", description = "True if a person has corrected the run's input.")
 @Sets(name = "cancelledBy", description = "In an undo, the person who cancelled the run.")
 final class DurableEndpoint extends DeclaredEndpoint {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
@@ -110,9 +111,9 @@ final class DurableEndpoint extends DeclaredEndpoint {
 
   @UriParam(
       label = "consumer",
-      enums = "alert,held,done",
+      enums = "alert,held,mended,done",
       description =
-          "The step gets each event of this kind: an alert, a run that is held for the first time, or a run that has ended as done.")
+          "The step gets each event of this kind: an alert, a run that is held for the first time, a run that was held and is now done (mended), or a run that has ended as done.")
   private @Nullable String event;
 
   @UriParam(

@@ -125,6 +125,10 @@ record ApprovalRule(String currency, BigDecimal upTo, String approver, String es
         .collect(joining(", "));
   }
 
+  String inWords() {
+    return "up to " + limit() + " by " + approver + ", then by " + escalateTo;
+  }
+
   private String limit() {
     return upTo.toPlainString() + " " + currency;
   }

@@ -78,6 +78,11 @@ final class AuditLog {
         Json.object().put("event", event).put("who", who).put("comment", comment));
   }
 
+  /** The key of the entry by which a person has ended that pass of a request, to ask again. */
+  static String askedAgainKey(long request, int pass) {
+    return "asked again " + request + "." + pass;
+  }
+
   static boolean has(Sql sql, String key) {
     return sql.exists("select 1 from approval_audit where entry_key = ?", key);
   }

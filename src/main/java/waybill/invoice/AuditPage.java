@@ -2,6 +2,7 @@ package waybill.invoice;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.annotation.security.RolesAllowed;
@@ -83,7 +84,37 @@ public final class AuditPage {
     return Json.array()
         .addAll(
             entries.stream()
-                .map(entry -> entry.put("at", visit.time(Instant.parse(entry.path("at").asText()))))
+                .map(
+                    entry ->
+                        withChanges(entry)
+                            .put("at", visit.time(Instant.parse(entry.path("at").asText()))))
                 .toList());
+  }
+
+  /** Says in words which rules an entry has removed and added. */
+  private static ObjectNode withChanges(ObjectNode entry) {
+    ArrayNode lines = entry.putArray("changes");
+    if (entry.path("event").asText().equals("rules-changed")) {
+      JsonNode change = Json.parse(entry.path("comment").asText());
+      List<String> before =
+          change
+              .path("before")
+              .valueStream()
+              .map(rule -> ApprovalRule.stored(rule).inWords())
+              .toList();
+      List<String> after =
+          change
+              .path("after")
+              .valueStream()
+              .map(rule -> ApprovalRule.stored(rule).inWords())
+              .toList();
+      before.stream()
+          .filter(rule -> !after.contains(rule))
+          .forEach(rule -> lines.add("Removed: " + rule));
+      after.stream()
+          .filter(rule -> !before.contains(rule))
+          .forEach(rule -> lines.add("Added: " + rule));
+    }
+    return entry;
   }
 }

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import waybill.base.Json;
 import waybill.base.Plural;
 import waybill.durable.db.Sql;
 import waybill.durable.history.ActivityEntry;
@@ -41,15 +42,17 @@ public record InvoiceCorrections(InvoiceDatabase ledger, Store store) {
     int asked = 0;
     for (Correction correction : corrections) {
       Long run = heldRuns.get(correction.id());
-      // Cancel the held run before correcting the row. A crash in between then leaves a cancelled
-      // request, which can still be corrected.
       Optional<Invoice> seen = ledger.db().read(sql -> asSeen(sql, correction));
       if (seen.isEmpty() || (run == null && seen.get().status().equals("Held"))) {
         continue; // a held request whose run has been retried is on its way to an approver
-      } else if (run != null) {
-        store.db().change(sql -> store.runs().cancelBy(sql, run, who));
       }
-      asked += ledger.db().<Boolean>write(sql -> correct(sql, correction, who)) ? 1 : 0;
+      // The row comes first, so that the audit does not take the end of the held run for a cancel.
+      if (ledger.db().<Boolean>write(sql -> correct(sql, correction, who))) {
+        asked++;
+        if (run != null) {
+          store.db().change(sql -> store.runs().cancelBy(sql, run, who));
+        }
+      }
     }
     String what = "asked again about " + Plural.of(asked, "invoice request");
     if (asked > 0) {
@@ -80,7 +83,14 @@ public record InvoiceCorrections(InvoiceDatabase ledger, Store store) {
         new InvoiceRequest(
             before.vendor(), before.invoice(), correction.amount(), correction.currency());
     AuditLog.append(
-        sql, store.now(), now.toJson(before.id()), "asked-again", who, "it was " + before.money());
+        sql,
+        AuditLog.askedAgainKey(before.id(), before.pass()),
+        store.now(),
+        now.toJson(before.id()),
+        Json.object()
+            .put("event", "asked-again")
+            .put("who", who)
+            .put("comment", "it was " + before.money()));
     return true;
   }
 }

@@ -63,7 +63,11 @@ public final class InvoiceDatabase implements AutoCloseable {
   }
 
   public RuleChanges ruleChanges() {
-    return new RuleChanges(this, store, new SuccessorRoute(host));
+    return new RuleChanges(this, store, rights());
+  }
+
+  InvoiceRights rights() {
+    return new InvoiceRights(this, store, new SuccessorRoute(host));
   }
 
   public ArrayNode rules() {

@@ -107,6 +107,12 @@ public final class InvoiceEndpoint extends ActionEndpoint {
         .db()
         .change(
             sql -> {
+              if (AuditLog.has(
+                  sql,
+                  AuditLog.askedAgainKey(
+                      row.shown().path("id").asLong(), row.shown().path("pass").asInt()))) {
+                return; // a correction has replaced this run
+              }
               boolean isNew =
                   AuditLog.append(
                       sql,

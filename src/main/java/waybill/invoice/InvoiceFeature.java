@@ -26,6 +26,7 @@ public final class InvoiceFeature implements Feature {
   public void install(Host host) {
     InvoiceDatabase tables = new InvoiceDatabase(host);
     ledger = tables;
+    host.store().listeners().setRights(tables.rights());
     host.context()
         .getRegistry()
         .bind("invoices", DataSource.class, RouteConnections.to(tables::db));

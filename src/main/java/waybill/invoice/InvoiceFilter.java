@@ -10,7 +10,7 @@ import waybill.durable.db.Sql;
  * Which requests or audit entries to list. Case is ignored, and an empty text matches all.
  *
  * @param approver a whole address
- * @param vendor a part of the name
+ * @param vendor a part of the vendor's name, or of the invoice's number
  * @param state a request's status, or an entry's event
  */
 public record InvoiceFilter(String approver, String vendor, String state) {
@@ -18,7 +18,7 @@ public record InvoiceFilter(String approver, String vendor, String state) {
 
   /** The filter's SQL condition, for a table with the approver and the state in these columns. */
   static String on(String approverColumn, String stateColumn) {
-    return "? in ('', lower(%s)) and position(? in lower(coalesce(vendor, ''))) > 0 and ? in ('', lower(%s))"
+    return "? in ('', lower(%s)) and position(? in lower(coalesce(vendor || ' ' || invoice, ''))) > 0 and ? in ('', lower(%s))"
         .formatted(approverColumn, stateColumn);
   }
 

@@ -1,5 +1,6 @@
 package waybill.invoice;
 
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,7 @@ public record InvoiceImporter(InvoiceDatabase ledger, Store store) {
   private Imported add(
       Sql sql, SortedMap<Long, InvoiceRequest> requests, boolean mayCorrect, String who) {
     int added = 0;
+    List<String> faults = new ArrayList<>();
     Set<Again> again = new LinkedHashSet<>();
     for (Map.Entry<Long, InvoiceRequest> row : requests.entrySet()) {
       InvoiceRequest request = row.getValue();
@@ -70,7 +72,7 @@ public record InvoiceImporter(InvoiceDatabase ledger, Store store) {
           request.requireSameAs(known);
         }
       } catch (InvalidInput e) {
-        throw new InvalidInput("row " + row.getKey() + ": " + e.getMessage());
+        faults.add("row " + row.getKey() + ": " + e.getMessage());
       }
       if (known.isCorrectable()
           && !(known.status().equals("Held") && known.money().equals(request.money()))) {
@@ -80,6 +82,9 @@ public record InvoiceImporter(InvoiceDatabase ledger, Store store) {
                 new InvoiceCorrections.Correction(
                     known.id(), known.pass(), request.amount(), request.currency())));
       }
+    }
+    if (!faults.isEmpty()) {
+      throw InvoiceTable.refusal(faults);
     }
     return new Imported(added, requests.size() - added, List.copyOf(again));
   }

@@ -13,6 +13,7 @@ import waybill.durable.history.RunSearch;
 import waybill.durable.queue.PendingStep;
 import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.Store;
+import waybill.operate.approval.HandOvers;
 
 /**
  * The runs of the invoice flow. Each has the request that it is about in its variable {@code
@@ -23,13 +24,14 @@ public record InvoiceRuns(Store store) {
   private static final RunSearch HELD = RunSearch.of(FLOW, "held");
   private static final int PAGE = 500;
 
-  /** The newest runs that are held, followed by some that are failing. */
+  /** The newest runs that are held, followed by some that are failing. Hand-overs count too. */
   public List<History.Run> stuck(Sql sql, int most) {
     return History.eachOnce(
             Stream.concat(
-                HELD.page(sql, Long.MAX_VALUE, most).runs().stream(),
+                Stream.of(RunSearch.of(HandOvers.FLOW, "held"), HELD)
+                    .flatMap(held -> held.page(sql, Long.MAX_VALUE, most).runs().stream()),
                 History.runs(sql, PendingStep.failingRuns(sql, most)).stream()
-                    .filter(run -> run.flow().equals(FLOW))))
+                    .filter(run -> run.flow().equals(FLOW) || run.flow().equals(HandOvers.FLOW))))
         .limit(most)
         .toList();
   }

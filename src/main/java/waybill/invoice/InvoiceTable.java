@@ -24,7 +24,7 @@ import waybill.durable.Hold;
 /** Reads requests from a CSV or XLSX file. If one row is bad, the whole file is refused. */
 final class InvoiceTable {
   private static final int MOST_ROWS = 50_000;
-  private static final int MOST_NAMED = 20;
+  private static final int MOST_NAMED = 500;
   private static final FieldLabels LABELS =
       new FieldLabels(
           List.of(
@@ -70,9 +70,19 @@ final class InvoiceTable {
       }
     }
     if (!faults.isEmpty()) {
-      throw new InvalidInput(faults.stream().limit(MOST_NAMED).collect(joining("; ")));
+      throw refusal(faults);
     }
     return requests;
+  }
+
+  /** Names each bad row on a line of its own. */
+  static InvalidInput refusal(List<String> faults) {
+    return new InvalidInput(
+        (faults.size() == 1 ? "" : faults.size() + " rows are bad.\n")
+            + faults.stream().limit(MOST_NAMED).collect(joining("\n"))
+            + (faults.size() > MOST_NAMED
+                ? "\nAnd " + (faults.size() - MOST_NAMED) + " more."
+                : ""));
   }
 
   private static InvoiceRequest request(Table table, Table.Entry entry) {

@@ -14,7 +14,8 @@ public final class InvoiceTables implements FeatureTables {
     return List.of(
         "db/invoices/V4__invoices.sql",
         "db/invoices-postgres/V5__audit_is_append_only.sql",
-        "db/invoices/V13__rule_changes.sql");
+        "db/invoices/V13__rule_changes.sql",
+        "db/invoices/V19__rule_history.sql");
   }
 
   @Override

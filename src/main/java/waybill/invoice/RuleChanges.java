@@ -2,10 +2,9 @@ package waybill.invoice;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,6 @@ import waybill.base.Digest;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.durable.db.Database;
-import waybill.durable.db.Sql;
 import waybill.durable.history.ActivityEntry;
 import waybill.durable.queue.ManualRetries;
 import waybill.durable.queue.Store;
@@ -24,21 +22,39 @@ import waybill.operate.approval.HandOvers;
 
 /**
  * Changes the rules, and applies the change to the requests that are under way. The rules and the
- * runs may be in two databases, so each change stays in {@code approval_rule_change} until it has
- * been applied.
+ * runs may be in two databases, so each change is marked in {@code approval_rule_change} once it
+ * has been applied.
  */
-public record RuleChanges(InvoiceDatabase ledger, Store store, SuccessorRoute successors) {
+public record RuleChanges(InvoiceDatabase ledger, Store store, InvoiceRights rights) {
   private static final int PAGE = 200;
 
   /**
    * What a change has done to the requests.
    *
    * @param moved open requests that went to another approver
+   * @param unowned open requests that nobody has now
    * @param retried held requests that a rule now covers
    */
-  public record Followed(int moved, int retried) {}
+  public record Followed(int moved, int unowned, int retried) {}
 
-  private record Change(long id, String who, List<ApprovalRule> before) {}
+  /** An open request that a change takes from its approver, and the person who gets it. */
+  record Move(InvoiceRights.Question question, String to) {}
+
+  /** The moves that those rules would cause, with nothing changed yet. */
+  List<Move> preview(JsonNode json) {
+    RuleHistory history = history().then(parse(json), store.now());
+    List<Move> moves = new ArrayList<>();
+    eachPageOfMoves(history, failure -> {}, moves::addAll);
+    return moves;
+  }
+
+  private static List<ApprovalRule> parse(JsonNode json) {
+    return InvalidInput.asProblem("The rules are unchanged: ", () -> ApprovalRule.parse(json));
+  }
+
+  private RuleHistory history() {
+    return ledger.db().read(sql -> RuleHistory.since(sql, Instant.EPOCH));
+  }
 
   /**
    * Replaces the rules.
@@ -46,8 +62,7 @@ public record RuleChanges(InvoiceDatabase ledger, Store store, SuccessorRoute su
    * @param seen the {@link #version} that the person has edited, or null to replace any
    */
   public Followed replace(JsonNode json, @Nullable String seen, String who) {
-    List<ApprovalRule> rules =
-        InvalidInput.asProblem("The rules are unchanged: ", () -> ApprovalRule.parse(json));
+    List<ApprovalRule> rules = parse(json);
     Database db = ledger.db();
     boolean current =
         db.write(
@@ -61,8 +76,9 @@ public record RuleChanges(InvoiceDatabase ledger, Store store, SuccessorRoute su
               if (fits && !before.equals(rules)) {
                 ApprovalRule.replace(sql, before, rules, who, store.now());
                 sql.update(
-                    "insert into approval_rule_change (changed_by, rules_before) values (?, ?)",
+                    "insert into approval_rule_change (changed_by, changed_at, rules_before) values (?, ?, ?)",
                     who,
+                    store.now(),
                     Json.text(ApprovalRule.json(before)));
               }
               return fits || before.equals(rules);
@@ -87,78 +103,71 @@ public record RuleChanges(InvoiceDatabase ledger, Store store, SuccessorRoute su
    * that cannot be moved holds up no other: its change stays noted, and this throws at the end.
    */
   public Followed follow() {
-    int moved = 0;
-    int retried = 0;
-    List<HttpProblem> stuck = new ArrayList<>();
-    for (Change change : ledger.db().read(RuleChanges::noted)) {
-      List<ApprovalRule> now = ledger.db().read(ApprovalRule::all);
-      moved += moveOpenRequests(change, now, stuck::add);
-      retried += retryHeldRequests(change, now);
-      if (stuck.isEmpty()) {
-        ledger
-            .db()
-            .change(
-                sql -> sql.update("delete from approval_rule_change where id = ?", change.id()));
-      }
+    if (!ledger
+        .db()
+        .read(sql -> sql.exists("select 1 from approval_rule_change where not followed"))) {
+      return new Followed(0, 0, 0);
     }
+    RuleHistory history = history();
+    List<HttpProblem> stuck = new ArrayList<>();
+    List<Move> made = new ArrayList<>();
+    eachPageOfMoves(
+        history,
+        stuck::add,
+        moves ->
+            made.addAll(
+                store
+                    .db()
+                    .<List<Move>>write(
+                        sql ->
+                            moves.stream()
+                                .filter(
+                                    move -> rights.move(sql, move.question(), move.to(), history))
+                                .toList())));
+    if (history().last().id() != history.last().id()) {
+      // A later change may have looked at these requests before they moved.
+      made.forEach(move -> rights.review(move.question().ask().id()));
+    }
+    int retried =
+        history.changes().stream()
+            .filter(change -> !change.followed())
+            .mapToInt(change -> retryHeldRequests(change, history.rules()))
+            .sum();
     if (!stuck.isEmpty()) {
       throw stuck.get(0);
     }
-    return new Followed(moved, retried);
+    ledger
+        .db()
+        .change(
+            sql ->
+                sql.update(
+                    "update approval_rule_change set followed = true where id <= ?",
+                    history.last().id()));
+    int unowned = (int) made.stream().filter(move -> move.to().equals(HandOvers.NOBODY)).count();
+    return new Followed(made.size() - unowned, unowned, retried);
   }
 
-  private static List<Change> noted(Sql sql) {
-    return sql.list(
-        "select * from approval_rule_change order by id",
-        row ->
-            new Change(
-                row.number("id"),
-                row.text("changed_by"),
-                Json.parse(row.text("rules_before"))
-                    .valueStream()
-                    .map(ApprovalRule::stored)
-                    .toList()));
-  }
-
-  private int moveOpenRequests(Change change, List<ApprovalRule> now, Consumer<HttpProblem> stuck) {
-    JsonNode rulesBefore = ApprovalRule.json(change.before());
-    JsonNode rulesNow = ApprovalRule.json(now);
-    int moved = 0;
+  private void eachPageOfMoves(
+      RuleHistory history, Consumer<HttpProblem> stuck, Consumer<List<Move>> action) {
     for (long last = 0; last >= 0; ) {
       long after = last;
       List<ApprovalRequest> page =
           store.db().read(sql -> new ApprovalRequests(store).unanswered(sql, null, after, PAGE));
-      Map<ApprovalRequest, String> moves = new LinkedHashMap<>();
-      for (ApprovalRequest ask : page) {
-        try {
-          successors.of(ask, rulesBefore, rulesNow).ifPresent(to -> moves.put(ask, to));
-        } catch (HttpProblem e) {
-          stuck.accept(e);
-        }
-      }
-      moved +=
+      action.accept(
           store
               .db()
-              .<Long>write(
-                  sql ->
-                      moves.entrySet().stream()
-                          .filter(
-                              move ->
-                                  new HandOvers(store)
-                                      .handOver(
-                                          sql,
-                                          move.getKey(),
-                                          move.getValue(),
-                                          change.who(),
-                                          "The approval rules have changed."))
-                          .count())
-              .intValue();
+              .read(
+                  sql -> page.stream().flatMap(ask -> rights.question(sql, ask).stream()).toList())
+              .stream()
+              .filter(question -> InvoiceRights.mustMove(question, history))
+              .map(question -> new Move(question, rights.successor(question, history, stuck)))
+              .filter(move -> !move.to().equalsIgnoreCase(move.question().ask().approver()))
+              .toList());
       last = page.size() < PAGE ? -1 : page.get(PAGE - 1).id();
     }
-    return moved;
   }
 
-  private int retryHeldRequests(Change change, List<ApprovalRule> now) {
+  private int retryHeldRequests(RuleHistory.Change change, List<ApprovalRule> now) {
     List<Long> runs = new ArrayList<>();
     new InvoiceRuns(store)
         .heldByRequest()

@@ -12,10 +12,13 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.MultivaluedMap;
 import jakarta.ws.rs.core.Response;
+import java.util.Comparator;
 import java.util.List;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.base.Plural;
+import waybill.operate.approval.ApprovalRequest;
+import waybill.operate.approval.HandOvers;
 import waybill.operate.auth.AccessRules;
 import waybill.operate.console.ConsoleRequest;
 
@@ -24,6 +27,7 @@ import waybill.operate.console.ConsoleRequest;
 @RolesAllowed(AccessRules.VIEWER)
 public final class RulesPage {
   static final String PATH = "/console/approvals/rules";
+  private static final int MOST_LISTED = 200;
   private static final List<String> FIELDS = List.of("currency", "upTo", "approver", "escalateTo");
 
   private final InvoiceDatabase ledger;
@@ -59,6 +63,18 @@ public final class RulesPage {
       }
     }
     try {
+      String proposal = RuleChanges.version(typed);
+      List<RuleChanges.Move> moves =
+          proposal.equals(form.getFirst("confirmed"))
+                  || !seen.equals(RuleChanges.version(ledger.rules()))
+              ? List.of()
+              : ledger.ruleChanges().preview(typed);
+      if (!moves.isEmpty()) {
+        return visit.page(
+            "invoice/rules",
+            "approvals",
+            withMoves(view(typed, seen), moves).put("confirmed", proposal).put("address", PATH));
+      }
       RuleChanges.Followed followed = ledger.ruleChanges().replace(typed, seen, who);
       return visit.done(
           PATH,
@@ -68,6 +84,9 @@ public final class RulesPage {
                   : " Moved to another approver: "
                       + Plural.of(followed.moved(), "open request")
                       + ".")
+              + (followed.unowned() == 0
+                  ? ""
+                  : " Left with nobody: " + Plural.of(followed.unowned(), "open request") + ".")
               + (followed.retried() == 0
                   ? ""
                   : " Now covered, and on the way again: "
@@ -100,6 +119,27 @@ public final class RulesPage {
     return shown;
   }
 
+  /** Lists the requests that will have nobody first. */
+  private static ObjectNode withMoves(ObjectNode view, List<RuleChanges.Move> moves) {
+    long unowned = moves.stream().filter(move -> move.to().equals(HandOvers.NOBODY)).count();
+    ArrayNode rows = view.putArray("moves");
+    moves.stream()
+        .sorted(Comparator.comparing(RuleChanges.Move::to))
+        .limit(MOST_LISTED)
+        .forEach(
+            move -> {
+              ApprovalRequest ask = move.question().ask();
+              rows.addObject()
+                  .put("title", ask.title())
+                  .put("gist", ask.gist())
+                  .put("from", ask.holder())
+                  .put("to", move.to());
+            });
+    return view.put("moving", Plural.of(moves.size() - unowned, "request"))
+        .put("unowned", unowned)
+        .put("further", moves.size() - rows.size());
+  }
+
   private static ObjectNode view(ArrayNode rules, String seen) {
     ObjectNode empty = rules.addObject();
     FIELDS.forEach(field -> empty.put(field, ""));
@@ -107,6 +147,7 @@ public final class RulesPage {
         .put("tab", "rules")
         .put("seen", seen)
         .put("conflict", false)
+        .put("confirmed", "")
         .set("rules", rules);
   }
 }

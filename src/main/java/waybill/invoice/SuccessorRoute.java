@@ -13,7 +13,6 @@ import waybill.base.Causes;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.connect.account.AddressParser;
-import waybill.durable.history.History;
 import waybill.durable.journal.ExchangePayloads;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.Store;
@@ -26,28 +25,18 @@ record SuccessorRoute(Feature.Host host) {
 
   /**
    * Gives the person who is asked instead, if any. The route has the variables of the step that
-   * asked, and the body names the approver and the rules before and after the change.
+   * asked, and the body has the rules and those who are barred from the request.
    */
-  Optional<String> of(ApprovalRequest ask, JsonNode before, JsonNode after) {
+  Optional<String> of(InvoiceRights.Question question, RuleHistory history) {
     Store store = host.store();
-    Optional<History.Run> run =
-        store
-            .db()
-            .read(sql -> History.run(sql, ask.runId()))
-            .filter(its -> its.flow().equals(InvoiceRuns.FLOW));
-    Optional<Payload> step =
-        run.flatMap(any -> store.db().read(sql -> store.steps().find(sql, ask.stepId())));
-    if (step.isEmpty() || host.dispatcher().step(InvoiceRuns.FLOW).isEmpty()) {
-      return Optional.empty();
-    }
+    ApprovalRequest ask = question.ask();
     ObjectNode change = Json.object().put("asked", ask.approver());
-    change.set("before", before);
-    change.set("after", after);
+    change.set("before", ApprovalRule.json(history.last().before()));
+    change.set("after", ApprovalRule.json(history.rules()));
+    change.set("barred", Json.of(history.barred(question.request())));
     Exchange answer = new DefaultExchange(host.context());
     ExchangePayloads.restore(
-        answer,
-        Payload.json("{}").withVariables(step.get().variables()),
-        run.orElseThrow().origin());
+        answer, Payload.json("{}").withVariables(question.variables()), question.run().origin());
     answer.getMessage().setBody(change);
     try (ProducerTemplate routes = host.context().createProducerTemplate()) {
       routes.send(URI + "?block=false", answer);

@@ -56,3 +56,10 @@ create table if not exists graph_mail (
   constraint graph_mail_once unique (mail_id, folder)
 );
 create index if not exists graph_mail_of_folder on graph_mail (folder, id);
+
+-- When a person last handed the question over.
+alter table ask add column if not exists granted_at timestamp with time zone;
+
+-- The search index is built anew, without accents.
+delete from stale_words;
+insert into stale_words select distinct id / 64, 0, -1 from run;

@@ -14,6 +14,7 @@ import waybill.durable.journal.Call;
 import waybill.testing.Http;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;
+import waybill.testing.Receiver.Answer;
 import waybill.testing.Services;
 
 /**
@@ -23,7 +24,7 @@ import waybill.testing.Services;
 final class SignUpForm extends Receiver {
   private static final String PAGE =
       """
-      <!doctype html><meta charset="utf-8"><title>Join</title><link rel="stylesheet" href="%s/assets/waybill.css">
+      <!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><title>Join</title><link rel="stylesheet" href="%s/assets/waybill.css">
       <main class="narrow card"><h1>Join</h1><form method="post" action="/" class="stack"><input type="hidden" name="key" value="%s">
       <label>Email <input name="email" value="member%d@example.org"></label>
       <label>First name <input name="firstName" value="Ada"></label>
@@ -52,7 +53,7 @@ final class SignUpForm extends Receiver {
       Http.Got accepted = join(call.form());
       return accepted.status() == 202
           ? Answer.status(303, "Location", "/?run=" + accepted.json().path("id").asLong())
-          : page("<pre>" + Entities.escape(accepted.body()) + "</pre>");
+          : page("<p>" + Entities.escape(accepted.json().path("detail").asText()) + "</p>");
     }
     String run = call.form().getOrDefault("run", "");
     return page(run.matches("\\d+") ? outcome(run) : "");
@@ -80,12 +81,15 @@ final class SignUpForm extends Receiver {
     String location = "/api/runs/" + run + "/result";
     eventually(() -> assertThat(waybill.get(location).status()).isNotEqualTo(202));
     Http.Got result = waybill.get(location);
-    return "<p>%s <a href=\"%s/console/runs/%s\">See the run</a></p><pre>%s</pre><p>Customers, cards, subscriptions, members, guests and charges now: %s</p>"
+    return "<p>%s <a href=\"%s/console/runs/%s\">See the run</a></p><p>%s</p><p>Customers, cards, subscriptions, members, guests and charges now: %s</p>"
         .formatted(
             result.status() == 200 ? "Welcome!" : "That failed, and was undone.",
             world.url(),
             run,
-            Entities.escape(result.body()),
+            Entities.escape(
+                result.status() == 200
+                    ? "Your customer number is " + result.json().path("customerId").asText() + "."
+                    : result.json().path("detail").asText()),
             services.standing());
   }
 }

@@ -213,6 +213,7 @@ class OnboardingTest {
     await(signUp("pm_good"), "done");
     assertThat(services.mailchimp().members()).hasSize(1);
 
+    services.stripe().live("subscription").forEach(each -> each.put("gone", true));
     services.mailchimp().add(EMAIL, "archived");
     await(signUp("pm_other"), "done");
     world.advance(Duration.ofMinutes(10));
@@ -296,5 +297,17 @@ class OnboardingTest {
   })
   void cardNumbersAreRecognised(String text, boolean card) {
     assertThat(CardNumbers.anyIn(text)).isEqualTo(card);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {EMAIL, "zoe.o'neil_x@example.org"})
+  void aMemberWhoSignsUpAgainIsRefusedAndKeepsEverything(String email) {
+    world.start();
+    await(signUp("pm_good"), "done");
+    long again = world.submit("onboarding", Services.signUp(email, "pm_good_2"), "again");
+    await(again, "failed");
+
+    assertThat(world.run(again).cause()).contains("already a member");
+    assertThat(services.standing()).isEqualTo(WHOLE);
   }
 }

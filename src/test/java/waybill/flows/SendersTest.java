@@ -110,9 +110,10 @@ class SendersTest {
     world.settle();
     correct(held, "{\"First\": \"Ivo\"}");
     assertThat(replies())
-        .singleElement()
-        .asString()
-        .startsWith("No record was made from your mail, because the");
+        .satisfiesExactly(
+            refused ->
+                assertThat(refused).startsWith("No record was made from your mail, because the"),
+            mended -> assertThat(mended).contains("Please do not send it again"));
 
     deliver(
         flow, Mails.mail("example", replies().get(0).replaceFirst("(?s).*works:", ""), subject));
@@ -172,6 +173,10 @@ class SendersTest {
     assertThat(world.flowfinity.calls()).hasSize(3);
     assertThat(world.flowfinity.records()).containsKey(id + "#3");
     assertThat(replies())
+        .filteredOn(text -> text.startsWith("Row 3 of your sheet has been put right"))
+        .hasSize(mails);
+    assertThat(replies())
+        .filteredOn(text -> text.startsWith("Rows taken"))
         .hasSize(mails)
         .allSatisfy(
             text -> {

@@ -10,7 +10,9 @@ import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import waybill.base.Json;
+import waybill.operate.approval.ApprovalRequest;
 import waybill.operate.approval.ApprovalRequests;
+import waybill.operate.approval.HandOvers;
 import waybill.testing.InProcess;
 import waybill.testing.MailServer;
 import waybill.testing.Vendor;
@@ -68,8 +70,30 @@ abstract class InvoiceWorld {
         .db()
         .write(
             sql ->
-                asks.decide(
-                    sql, asks.byToken(sql, token).orElseThrow(), approved, "test", "a comment"));
+                asks.byToken(sql, token)
+                    .filter(ask -> asks.decide(sql, ask, approved, "test", "a comment"))
+                    .isPresent());
+  }
+
+  List<ApprovalRequest> open() {
+    return world
+        .store()
+        .db()
+        .read(sql -> new ApprovalRequests(world.store()).unanswered(sql, null, 0, 100));
+  }
+
+  boolean handOver(ApprovalRequest ask, String to) {
+    return world
+        .store()
+        .db()
+        .write(
+            sql ->
+                new HandOvers(world.store())
+                    .handOver(sql, ask, to + "@example.com", "ann", "Away"));
+  }
+
+  Invoice row(long id) {
+    return ledger().db().read(sql -> Invoice.byId(sql, id)).orElseThrow();
   }
 
   List<String> events() {

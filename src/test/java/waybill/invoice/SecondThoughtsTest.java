@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import waybill.base.Json;
+import waybill.durable.history.History;
 import waybill.operate.approval.ApprovalRequest;
 import waybill.operate.approval.ApprovalRequests;
 import waybill.operate.approval.HandOvers;
@@ -20,26 +21,6 @@ import waybill.operate.approval.HandOvers;
  * Requests that are handed over, follow a change of the rules, or are corrected and asked again.
  */
 class SecondThoughtsTest extends InvoiceWorld {
-  private List<ApprovalRequest> open() {
-    return world
-        .store()
-        .db()
-        .read(sql -> new ApprovalRequests(world.store()).unanswered(sql, null, 0, 100));
-  }
-
-  private boolean handOver(ApprovalRequest ask, String to) {
-    return world
-        .store()
-        .db()
-        .write(
-            sql ->
-                new HandOvers(world.store())
-                    .handOver(sql, ask, to + "@example.com", "ann", "Away"));
-  }
-
-  private Invoice row(long id) {
-    return ledger().db().read(sql -> Invoice.byId(sql, id)).orElseThrow();
-  }
 
   @Test
   void aHandOverRetiresTheLinkStartsTheTimeAnewAndIsAudited() {
@@ -87,7 +68,7 @@ class SecondThoughtsTest extends InvoiceWorld {
     insert("Bau", "20", "Pending");
     handOver(open().get(2), "deputy");
     assertThat(setRules(RULES.replace("large@", "new@").replace("owner@", "head@"), "ann"))
-        .isEqualTo(new RuleChanges.Followed(1, 0));
+        .isEqualTo(new RuleChanges.Followed(1, 0, 0));
     world.settle();
     assertThat(open())
         .extracting(ApprovalRequest::approver)
@@ -145,7 +126,7 @@ class SecondThoughtsTest extends InvoiceWorld {
 
     assertThat(open())
         .extracting(ApprovalRequest::approver)
-        .containsExactly("large@example.com", "new@example.com");
+        .containsExactly(HandOvers.NOBODY, "new@example.com");
   }
 
   @Test
@@ -156,11 +137,11 @@ class SecondThoughtsTest extends InvoiceWorld {
     insert("Ink", "2000", "Pending");
 
     assertThat(setRules(RULES.replace("large@", "new@"), "ann"))
-        .isEqualTo(new RuleChanges.Followed(1, 0));
+        .isEqualTo(new RuleChanges.Followed(1, 0, 0));
   }
 
   @Test
-  void aRequestThatNoRuleCoversAnyMoreGoesToItsEscalationOwnerAlsoAfterACrash() {
+  void aRequestThatNoRuleCoversAnyMoreHasNobodyUntilOneDoesAlsoAfterACrash() {
     start();
     insert("Kite", "10", "Pending");
     ledger()
@@ -168,13 +149,25 @@ class SecondThoughtsTest extends InvoiceWorld {
         .change(
             sql -> { // as a crash right after the change leaves it
               sql.update(
-                  "insert into approval_rule_change (changed_by, rules_before) values ('ann', ?)",
+                  "insert into approval_rule_change (changed_by, changed_at, rules_before) values ('ann', ?, ?)",
+                  world.store().now(),
                   Json.text(ApprovalRule.json(ApprovalRule.all(sql))));
               sql.update("delete from approval_rule");
             });
+    assertThat(decide(asked("small").get(0), true)).as("before the request has moved").isFalse();
     world.restart();
-    eventually(() -> assertThat(asked("owner")).hasSize(1));
-    assertThat(open()).extracting(ApprovalRequest::approver).containsExactly("owner@example.com");
+    eventually(
+        () -> assertThat(open()).extracting(ApprovalRequest::holder).containsExactly("nobody"));
+    world.advance(Duration.ofDays(12));
+    assertThat(world.alertText()).contains("nobody may decide this request");
+    assertThat(asked("owner")).isEmpty();
+
+    assertThat(setRules(RULES, "ann")).isEqualTo(new RuleChanges.Followed(1, 0, 0));
+    world.settle();
+    assertThat(decide(asked("small").get(1), true)).isTrue();
+    world.settle();
+    assertThat(row(1).status()).isEqualTo("Approved");
+    assertThat(world.runs(HandOvers.FLOW)).extracting(History.Run::state).containsOnly("done");
   }
 
   @Test
@@ -211,7 +204,7 @@ class SecondThoughtsTest extends InvoiceWorld {
         .filteredOn(run -> run.state().equals("held"))
         .hasSize(1);
     assertThat(events())
-        .containsOnlyOnce("cancelled clerk")
+        .doesNotContain("cancelled clerk")
         .filteredOn("asked-again clerk"::equals)
         .hasSize(3);
     assertThat(

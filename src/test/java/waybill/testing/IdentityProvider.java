@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import waybill.base.Json;
 import waybill.durable.journal.Call;
+import waybill.testing.Receiver.Answer;
 
 /** An OpenID Connect provider at which one chosen user is always signed in. */
 public final class IdentityProvider extends Receiver {
@@ -47,7 +48,10 @@ public final class IdentityProvider extends Receiver {
           Answer.status(
               302,
               "Location",
-              call.form().get("redirect_uri") + "?code=c&state=" + call.form().get("state"));
+              call.form().get("redirect_uri")
+                  + (user.isEmpty() ? "?error=access_denied" : "?code=c")
+                  + "&state="
+                  + call.form().get("state"));
       case "/token" ->
           Http.basicHeader("waybill", "oidc-secret").equals(call.header("Authorization"))
                   && call.form().containsKey("code_verifier")

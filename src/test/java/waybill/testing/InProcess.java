@@ -191,7 +191,8 @@ public final class InProcess extends World {
   public List<Long> found(String text) {
     eventually(() -> assertThat(waybill.api().words().catchUp()).isTrue());
     RunSearch search =
-        new RunSearch(null, null, null, text, null, null, null, null, Set.of(AlertRaiser.FLOW));
+        new RunSearch(
+            null, null, null, text, null, null, null, null, null, Set.of(AlertRaiser.FLOW));
     return store().db().read(sql -> search.page(sql, Long.MAX_VALUE, 100_000)).runs().stream()
         .map(History.Run::id)
         .toList();

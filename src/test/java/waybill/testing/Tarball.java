@@ -16,7 +16,7 @@ public record Tarball(Packaged world, Path place) {
     Packaged.run(
         "tar",
         "-xzf",
-        "target/waybill-1.0.0" + (Packaged.isNative() ? "-native" : "") + ".tar.gz",
+        "target/waybill-2.0.0" + (Packaged.isNative() ? "-native" : "") + ".tar.gz",
         "--strip-components=1",
         "-C",
         place.toString());

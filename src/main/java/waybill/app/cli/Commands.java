@@ -47,7 +47,7 @@ import waybill.durable.queue.Store;
     name = "waybill",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
-    version = "Waybill 1.0.0",
+    version = "Waybill 2.0.0",
     description = "Without a command, runs the service.")
 public final class Commands implements QuarkusApplication {
   private final SiteLoader installation;

@@ -75,6 +75,7 @@ public final class Settings {
     String name = canonical(written).replaceFirst("\\.file$", "");
     String file = values.get(name + ".file");
     if (file == null
+        || name.equals(canonical(written))
         || !(Secrets.isSecretName(name) || name.endsWith("url"))
         || !fromFiles.add(name)) {
       return;

@@ -209,4 +209,17 @@ public final class GraphClient {
   void close() {
     http.close(CloseMode.IMMEDIATE);
   }
+
+  /**
+   * Asks for that action on a mail that does not exist, which fails for a missing permission first.
+   */
+  public void requirePermissionTo(String action) throws IOException {
+    try {
+      post(pathOf("waybill-check") + "/" + action, "application/json", Json.bytes(Json.object()));
+    } catch (GraphRefusal e) {
+      if (e.isOfMailbox()) {
+        throw e;
+      }
+    }
+  }
 }

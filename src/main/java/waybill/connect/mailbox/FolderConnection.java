@@ -72,4 +72,7 @@ interface FolderConnection extends AutoCloseable {
 
   @Override
   default void close() {}
+
+  /** Throws if the account may not move mail, where opening the folder has not shown that. */
+  default void requireMayMove() throws IOException {}
 }

@@ -257,4 +257,9 @@ final class GraphConnection implements FolderConnection {
       throw new CommandFailedException(Causes.describe(e));
     }
   }
+
+  @Override
+  public void requireMayMove() throws IOException {
+    graph.requirePermissionTo("move");
+  }
 }

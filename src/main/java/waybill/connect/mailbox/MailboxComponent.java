@@ -63,9 +63,12 @@ public final class MailboxComponent extends DeclaredComponent {
                     watch.mailbox().account() + ", " + watch.folder(),
                     "waybill." + watch.mailbox().name() + ".*",
                     () -> {
-                      FolderConnection.open(
-                              watch, SharedFolder.of(watch, watches).movesMail(), parts)
-                          .close();
+                      boolean moves = SharedFolder.of(watch, watches).movesMail();
+                      try (FolderConnection folder = FolderConnection.open(watch, moves, parts)) {
+                        if (moves) {
+                          folder.requireMayMove();
+                        }
+                      }
                       return "signed in and opened";
                     },
                     watch.mailbox().account()::explain))

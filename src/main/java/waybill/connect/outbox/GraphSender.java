@@ -39,6 +39,9 @@ record GraphSender(MailAccount account, GraphClient graph, Gate gate, Store stor
    */
   private static final Duration IN_TRANSIT = Duration.ofHours(1);
 
+  /** Graph sends in the background, so a mail that it has accepted may still show as a draft. */
+  private static final Duration STILL_A_DRAFT = Duration.ofMinutes(2);
+
   @Override
   public Call.Answer send(
       OutgoingMail letter,
@@ -68,8 +71,16 @@ record GraphSender(MailAccount account, GraphClient graph, Gate gate, Store stor
         throw new IOException("it gave the draft no id");
       }
     }
-    entry.keepJob(Json.object().put("draft", id).put("at", store.now().toString()));
-    graph.post(GraphClient.pathOf(id) + "/send", "application/json", new byte[0]);
+    ObjectNode job = Json.object().put("draft", id).put("at", store.now().toString());
+    entry.keepJob(job);
+    try {
+      graph.post(GraphClient.pathOf(id) + "/send", "application/json", new byte[0]);
+    } catch (GraphRefusal e) {
+      if (e.status() / 100 == 4) {
+        entry.keepJob(job.deepCopy().put("refused", true));
+      }
+      throw e;
+    }
   }
 
   private byte[] encoded(MimeMessage message, Attempt attempt) throws IOException {
@@ -93,10 +104,16 @@ record GraphSender(MailAccount account, GraphClient graph, Gate gate, Store stor
 
   private boolean wasSent(JsonNode job, JournaledCall entry) throws IOException {
     try {
-      return !graph
-          .get(GraphClient.pathOf(job.path("draft").asText()) + "?$select=isDraft")
-          .path("isDraft")
-          .asBoolean(true);
+      boolean isDraft =
+          graph
+              .get(GraphClient.pathOf(job.path("draft").asText()) + "?$select=isDraft")
+              .path("isDraft")
+              .asBoolean(true);
+      Instant sure = Instant.parse(job.path("at").asText()).plus(STILL_A_DRAFT);
+      if (isDraft && !job.has("refused") && store.now().isBefore(sure)) {
+        throw new TryAgain(account + " does not show yet whether the mail was sent", null, sure);
+      }
+      return !isDraft;
     } catch (GraphRefusal e) {
       if (e.status() != 404 || e.isOfMailbox()) {
         throw e;
@@ -134,19 +151,10 @@ record GraphSender(MailAccount account, GraphClient graph, Gate gate, Store stor
         : gate.failure(attempt.claim(), health, cause);
   }
 
-  /**
-   * Asks for the drafts, and to send a mail that does not exist. That changes nothing, and shows a
-   * permission that is missing.
-   */
+  /** Changes nothing, and shows a permission that is missing. */
   static String probe(GraphClient graph) throws IOException {
     graph.get("/mailFolders/drafts");
-    try {
-      graph.post(GraphClient.pathOf("waybill-check") + "/send", "application/json", new byte[0]);
-    } catch (GraphRefusal e) {
-      if (e.isOfMailbox()) {
-        throw e;
-      }
-    }
+    graph.requirePermissionTo("send");
     return "signed in";
   }
 }

@@ -138,7 +138,10 @@ interface SignatureScheme {
     public Optional<String> challenge(WebhookRequest delivery) {
       JsonNode event = delivery.asItCame(null).asJson();
       return Optional.of(event.path("challenge").asText())
-          .filter(any -> event.path("type").asText().equals("url_verification"));
+          .filter(
+              any ->
+                  event.path("type").asText().equals("url_verification")
+                      || event.asText().matches("(.*&)?ssl_check=1(&.*)?"));
     }
 
     @Override

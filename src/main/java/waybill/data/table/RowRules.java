@@ -75,7 +75,9 @@ final class RowRules {
         row.texts().stream()
             .filter(text -> text.codePoints().anyMatch(Character::isLetter))
             .toList();
-    return words.size() == 1 && TOTAL.matcher(words.get(0)).matches();
+    return !words.isEmpty()
+        && TOTAL.matcher(words.get(0)).matches()
+        && (words.size() == 1 || words.get(0).endsWith(":"));
   }
 
   Table table(List<SheetRow> rows) {

@@ -1,6 +1,7 @@
 package waybill.data.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -116,16 +117,21 @@ final class SheetRows implements Iterator<SheetRow> {
     String style = xml.attribute("s");
     String value = null;
     boolean formula = false;
+    boolean subtotal = false;
     for (int own = xml.depth(); xml.nextInside(own); ) {
-      formula |= xml.is("f");
-      if (xml.is("is")) {
+      if (xml.is("f")) {
+        formula = true;
+        subtotal = xml.text().startsWith("SUBTOTAL(");
+      } else if (xml.is("is")) {
         type = "str";
         value = xml.richText();
       } else if (xml.is("v")) {
         value = xml.text();
       }
     }
-    if (formula && isUncalculated(type, value)) {
+    if (subtotal) {
+      return Cell.unreadable(requireNonNullElse(value, ""), "is a subtotal. Delete that row");
+    } else if (formula && isUncalculated(type, value)) {
       return Cell.unreadable(
           "", "is a formula that was never calculated. Open the file and save it again");
     }

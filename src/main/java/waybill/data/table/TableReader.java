@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.Hold;
@@ -55,10 +56,23 @@ public final class TableReader {
     return reader.one();
   }
 
+  /** Passes on the texts of each row, also of hidden sheets. False if the file is no ZIP file. */
+  public static boolean eachRowOfWorkbook(byte[] file, Consumer<List<String>> rows) {
+    if (Workbook.isZip(file)) {
+      synchronized (TURN) {
+        Workbook.eachSheet(
+            file, true, (sheet, each) -> each.forEachRemaining(row -> rows.accept(row.texts())));
+      }
+    }
+    return Workbook.isZip(file);
+  }
+
   private void read(File file) {
     if (Workbook.isZip(file.bytes())) {
       Workbook.eachSheet(
-          file.bytes(), (sheet, rows) -> take((file.name() + " " + sheet).strip(), rows, null));
+          file.bytes(),
+          false,
+          (sheet, rows) -> take((file.name() + " " + sheet).strip(), rows, null));
     } else if (Workbook.isOldOrLocked(file.bytes())) {
       unreadable =
           new Hold(

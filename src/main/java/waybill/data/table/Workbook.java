@@ -53,8 +53,9 @@ final class Workbook {
     return file.length > 8 && Arrays.equals(file, 0, 4, OLD, 0, 4);
   }
 
-  /** Passes the name and the rows of each visible sheet to the reader. */
-  static void eachSheet(byte[] file, BiConsumer<String, Iterator<SheetRow>> reader) {
+  /** Passes the name and the rows of each sheet to the reader. */
+  static void eachSheet(
+      byte[] file, boolean alsoHidden, BiConsumer<String, Iterator<SheetRow>> reader) {
     try (WorkbookParts parts = new WorkbookParts(file)) {
       Workbook book = new Workbook(parts);
       for (Map<String, String> sheet : parts.elements(book.main, "sheet")) {
@@ -62,7 +63,7 @@ final class Workbook {
             book.links.stream()
                 .filter(each -> Objects.equals(each.get("Id"), sheet.get("id")))
                 .findFirst();
-        if (!sheet.getOrDefault("state", "").matches("hidden|veryHidden")) {
+        if (alsoHidden || !sheet.getOrDefault("state", "").matches("hidden|veryHidden")) {
           String part =
               resolve(book.main, link.orElseThrow(() -> new IOException("a sheet is missing")));
           reader.accept(

@@ -51,7 +51,7 @@ public final class MailView {
     return text.substring(0, Math.min(LONGEST, text.length()));
   }
 
-  private static String textOf(Part part) throws MessagingException, IOException {
+  static String textOf(Part part) throws MessagingException, IOException {
     String type = MimeParser.typeOf(part);
     if (type.equals("text/html")) {
       return HtmlText.shown(PartText.of(part));

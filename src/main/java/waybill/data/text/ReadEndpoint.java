@@ -211,7 +211,9 @@ public final class ReadEndpoint extends ActionEndpoint {
     ObjectNode row = Json.object().put("row", entry.row().number());
     return entry.problem() == null
         ? row.set("values", table.values(entry.row()))
-        : row.put("problem", entry.problem()).set("cells", Json.of(entry.row().texts()));
+        : row.put("problem", entry.problem())
+            .<ObjectNode>set("draft", table.values(entry.row()))
+            .set("cells", Json.of(entry.row().texts()));
   }
 
   private static String text(byte[] body, String type) throws IOException {

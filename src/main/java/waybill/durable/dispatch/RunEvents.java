@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
 import waybill.base.Json;
@@ -16,8 +18,8 @@ import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunOrigin;
 
 /**
- * The runs of the routes on {@code event=held} and {@code event=done}. They start in the commit
- * that holds a run for the first time, or ends it.
+ * The runs of the routes on {@code event=held}, {@code mended} and {@code done}. They start in the
+ * commit that holds a run for the first time, or ends it.
  */
 public record RunEvents(Dispatcher dispatcher) {
   /** The variables that mark a run as following from an event. */
@@ -75,7 +77,31 @@ public record RunEvents(Dispatcher dispatcher) {
    * that follow from an event, have none, which prevents a loop.
    */
   public List<NewRun> ofDone(Claim claim, Payload result, Supplier<String> variables) {
-    List<StepOptions> subscribers = dispatcher.subscribers("done");
+    List<NewRun> runs = ofEnd("done", claim.step(), claim, result, variables);
+    return dispatcher.subscribers("mended").isEmpty()
+        ? runs
+        : Stream.concat(
+                runs.stream(),
+                firstHeldStep(claim).stream()
+                    .flatMap(step -> ofEnd("mended", step, claim, result, variables).stream()))
+            .toList();
+  }
+
+  private Optional<String> firstHeldStep(Claim claim) {
+    return dispatcher
+        .store()
+        .db()
+        .read(
+            sql ->
+                sql.first(
+                    "select (select name from step where step.id = step_id) as name from attempt where run_id = ? and outcome = 'held' order by run_id, id limit 1",
+                    row -> row.text("name"),
+                    claim.runId()));
+  }
+
+  private List<NewRun> ofEnd(
+      String kind, String step, Claim claim, Payload result, Supplier<String> variables) {
+    List<StepOptions> subscribers = dispatcher.subscribers(kind);
     if (subscribers.isEmpty()
         || dispatcher.store().flows().has(claim.flow(), FlowTraits.Trait.HOUSEKEEPING)) {
       return List.of();
@@ -84,12 +110,12 @@ public record RunEvents(Dispatcher dispatcher) {
     if (MARKS.stream().anyMatch(inherited::has)) {
       return List.of();
     }
-    ObjectNode event = Json.object().put("flow", claim.flow()).put("step", claim.step());
+    ObjectNode event = Json.object().put("flow", claim.flow()).put("step", step);
     event.set("result", result.form() == Payload.Form.OVERSIZED ? null : result.asJson());
     RunOrigin done = claim.origin();
     return start(
         subscribers,
-        "done:" + dispatcher.store().names().firstOf(claim.flow()) + ":" + done.key(),
+        kind + ":" + dispatcher.store().names().firstOf(claim.flow()) + ":" + done.key(),
         done,
         event,
         inherited.put("doneRun", done.key()),

@@ -1,6 +1,5 @@
 package waybill.durable.history;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
@@ -12,11 +11,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import waybill.base.Batches;
 import waybill.base.HttpProblem;
+import waybill.base.NamedFile;
 import waybill.durable.db.Database;
 import waybill.durable.db.Pieces;
 import waybill.durable.db.Sql;
@@ -31,31 +34,38 @@ import waybill.durable.queue.WakeUpKind;
 /**
  * Finds the runs, signals and entries of the store that hold a person's data, and empties those
  * that were chosen.
+ *
+ * @param files passes on the records of a mail or a file, and returns false if it cannot read all
  */
-public record Erasure(RunTexts texts, WordIndex index) {
+public record Erasure(
+    RunTexts texts, WordIndex index, BiPredicate<NamedFile, Consumer<String>> files) {
   /** What an erasure leaves, in a person's words. */
   public static final String KEPT =
       "each run's number, flow, key, state and times, so that a repeat is still known."
           + " A key is often a Message-ID, and a route may have put a name or an address into it."
-          + " Business tables and audits, a schedule's cursor, the mailbox, logs, backups and the records in other systems stay too.";
+          + " The Activity list, with the addresses in it, stays. Business tables and audits, a schedule's cursor, the mailbox, logs, backups and the records in other systems stay too.";
 
   private static final int PAGE = 64;
 
   /**
-   * The runs, signals and entries that contain all the words, each as a whole word in any field.
+   * The runs, signals and entries that contain all the words, each as a whole word, in one record.
    *
    * @param finished the matching and related runs that have ended
    * @param related the runs that lack the words themselves, but started a matching run or are an
    *     alert that named one
    * @param unfinished the matching and related runs that cannot be emptied until they have ended,
    *     and their items are in a batch
+   * @param excerpts what has matched in each run
+   * @param unreadable the other runs that have a file which cannot be read
    */
   public record Found(
       SortedSet<Long> finished,
       Set<Long> related,
       SortedSet<Long> unfinished,
       List<Long> signals,
-      List<Long> entries) {}
+      List<Long> entries,
+      Map<Long, String> excerpts,
+      SortedSet<Long> unreadable) {}
 
   /** Finds what holds the words. Reads the whole history, because the index lacks some words. */
   public Found find(String text) {
@@ -63,8 +73,20 @@ public record Erasure(RunTexts texts, WordIndex index) {
     if (wanted.isEmpty()) {
       throw new HttpProblem(422, "Give a name, an address or a number.");
     }
-    Set<Long> holding = new TreeSet<>();
-    eachPage("run", ids -> holding.addAll(holdingAll(ids, wanted)));
+    Map<Long, String> excerpts = new TreeMap<>();
+    SortedSet<Long> unreadable = new TreeSet<>();
+    eachPage(
+        "run",
+        ids ->
+            matches(ids, wanted)
+                .forEach(
+                    (run, match) -> {
+                      match.excerpt().ifPresent(excerpt -> excerpts.put(run, excerpt));
+                      if (match.hasUnreadable()) {
+                        unreadable.add(run);
+                      }
+                    }));
+    Set<Long> holding = excerpts.keySet();
     Set<Long> related = new TreeSet<>(holding);
     for (Set<Long> newest = holding; !newest.isEmpty(); ) {
       newest = startersOf(newest).stream().filter(related::add).collect(toSet());
@@ -72,10 +94,17 @@ public record Erasure(RunTexts texts, WordIndex index) {
     for (String flow : texts.store().flows().with(FlowTraits.Trait.REPORTS)) {
       related.addAll(reportsOn(flow, related));
     }
+    unreadable.removeAll(related);
     related.removeAll(holding);
     Found found =
         new Found(
-            new TreeSet<>(), related, new TreeSet<>(), signalsWith(wanted), entriesWith(wanted));
+            new TreeSet<>(),
+            related,
+            new TreeSet<>(),
+            signalsWith(wanted),
+            entriesWith(wanted),
+            excerpts,
+            unreadable);
     Batches.of(Stream.concat(holding.stream(), related.stream()).toList(), PAGE)
         .forEach(
             ids ->
@@ -125,17 +154,13 @@ public record Erasure(RunTexts texts, WordIndex index) {
     eachPage(
         "store_entry",
         ids ->
-            ids.forEach(
-                id -> {
-                  Set<String> lacking = new HashSet<>(wanted);
-                  db().read(sql -> StoreEntry.byId(sql, id))
-                      .ifPresent(
-                          entry ->
-                              SearchWords.in(entry.key() + " " + entry.json(), lacking::remove));
-                  if (lacking.isEmpty()) {
-                    found.add(id);
-                  }
-                }));
+            ids.stream()
+                .filter(
+                    id ->
+                        db().read(sql -> StoreEntry.byId(sql, id))
+                            .filter(entry -> has(wanted, entry.key(), Payload.json(entry.json())))
+                            .isPresent())
+                .forEach(found::add));
     return found;
   }
 
@@ -148,21 +173,25 @@ public record Erasure(RunTexts texts, WordIndex index) {
             Sql.ids(ids.stream())));
   }
 
-  private List<Long> holdingAll(List<Long> runs, Set<String> wanted) {
-    Map<Long, Set<String>> lacking = new HashMap<>();
+  private Map<Long, RecordMatch> matches(List<Long> runs, Set<String> wanted) {
+    Map<Long, RecordMatch> matches = new HashMap<>();
+    Function<Long, RecordMatch> of =
+        run -> matches.computeIfAbsent(run, any -> new RecordMatch(wanted, files));
     texts.readAll(
-        runs,
-        (run, text) ->
-            SearchWords.in(
-                text, lacking.computeIfAbsent(run, any -> new HashSet<>(wanted))::remove));
-    return lacking.keySet().stream()
-        .filter(run -> requireNonNull(lacking.get(run)).isEmpty())
-        .toList();
+        runs, (run, text) -> of.apply(run).add(text), (run, payload) -> of.apply(run).add(payload));
+    return matches;
+  }
+
+  /** A key belongs to each record of its value. */
+  private boolean has(Set<String> wanted, String key, Payload value) {
+    Set<String> lacking = new HashSet<>(wanted);
+    SearchWords.in(key, lacking::remove);
+    return new RecordMatch(lacking, files).add(value).excerpt().isPresent();
   }
 
   /**
    * Gives the runs that started these. Such a run has held the same data, perhaps in a form that
-   * cannot be searched, such as a workbook.
+   * cannot be read.
    */
   private List<Long> startersOf(Set<Long> runs) {
     return Batches.of(List.copyOf(runs), PAGE).stream()
@@ -217,19 +246,16 @@ public record Erasure(RunTexts texts, WordIndex index) {
   }
 
   private boolean signalHas(long id, Set<String> wanted) {
-    Set<String> lacking = new HashSet<>(wanted);
-    db().read(
-            sql ->
-                sql.first(
-                    "select signal_key from sent_signal where id = ?",
-                    row -> row.text("signal_key"),
-                    id))
-        .filter(key -> !WakeUpKind.isReserved(key))
-        .ifPresent(key -> SearchWords.in(key, lacking::remove));
-    db().read(sql -> SentSignals.body(sql, id))
-        .map(texts.readable())
-        .ifPresent(body -> SearchWords.in(body, lacking::remove));
-    return lacking.isEmpty();
+    String key =
+        db().read(
+                sql ->
+                    sql.first(
+                        "select signal_key from sent_signal where id = ?",
+                        row -> row.text("signal_key"),
+                        id))
+            .filter(own -> !WakeUpKind.isReserved(own))
+            .orElse("");
+    return has(wanted, key, db().read(sql -> SentSignals.body(sql, id)).orElse(Payload.json("{}")));
   }
 
   private void eachPage(String table, Consumer<List<Long>> action) {

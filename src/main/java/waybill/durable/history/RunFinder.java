@@ -1,5 +1,7 @@
 package waybill.durable.history;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Sql;
@@ -50,7 +53,9 @@ final class RunFinder {
             before, search.until() == null ? end : firstAt(search.until().plus(DISORDER), end));
     long low = search.from() == null ? 0 : firstAt(search.from().minus(DISORDER), end);
     return newest(
-        search.text() == null ? filtered(low, high, most) : byText(search.text(), low, high, most),
+        search.usesWords()
+            ? byText(requireNonNullElse(search.text(), ""), low, high, most)
+            : filtered(low, high, most),
         most);
   }
 
@@ -67,7 +72,10 @@ final class RunFinder {
    * the more selective one skips most runs.
    */
   private List<History.Run> byText(String text, long low, long high, int most) {
-    Set<String> words = SearchWords.wanted(text);
+    Set<String> words =
+        SearchWords.wanted(text + " " + requireNonNullElse(search.sender(), "")).stream()
+            .map(SearchWords::withoutAccents)
+            .collect(Collectors.toSet());
     List<History.Run> runs = new ArrayList<>();
     for (long below = high; !words.isEmpty() && below > low && runs.size() < most; ) {
       long top =
@@ -185,6 +193,7 @@ final class RunFinder {
         "not (flow || '' = any(?))",
         search.hidden().isEmpty() ? null : search.hidden().toArray(String[]::new));
     conditions.put("caller = ?", search.caller());
+    conditions.put("lower(sender) = lower(?)", search.sender());
     conditions.put(
         "(select started_by from run_link where run_id = run.id) = ?", search.startedBy());
     conditions.put("created_at >= ?", search.from());

@@ -20,6 +20,7 @@ public record RunSearch(
     @Nullable String state,
     @Nullable String key,
     @Nullable String text,
+    @Nullable String sender,
     @Nullable String caller,
     @Nullable Long startedBy,
     @Nullable Instant from,
@@ -35,11 +36,16 @@ public record RunSearch(
 
   /** The runs of one flow or of all, in one state or in any. */
   public static RunSearch of(@Nullable String flow, @Nullable String state) {
-    return new RunSearch(flow, state, null, null, null, null, null, null, Set.of());
+    return new RunSearch(flow, state, null, null, null, null, null, null, null, Set.of());
   }
 
   public RunSearch hiding(Set<String> flows) {
-    return new RunSearch(flow, state, key, text, caller, startedBy, from, until, flows);
+    return new RunSearch(flow, state, key, text, sender, caller, startedBy, from, until, flows);
+  }
+
+  /** Whether it needs the word index, which also has the senders. */
+  public boolean usesWords() {
+    return text != null || sender != null;
   }
 
   /** The newest matching runs below that id. */
@@ -54,7 +60,7 @@ public record RunSearch(
    * Gives the number of matching runs, if the search is only by flow and state, which are counted.
    */
   public Optional<Long> total(Sql sql) {
-    if (Stream.of(key, text, caller, startedBy, from, until).anyMatch(Objects::nonNull)) {
+    if (Stream.of(key, text, sender, caller, startedBy, from, until).anyMatch(Objects::nonNull)) {
       return Optional.empty();
     }
     return Optional.of(

@@ -1,7 +1,5 @@
 package waybill.durable.history;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,36 +34,52 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
   /** A stored step. It has no payload if that is not small. */
   private record Step(long id, long size, @Nullable Payload payload) {}
 
-  private record Head(long id, String flow, String text) {}
+  private record Head(long id, String flow, List<String> texts) {}
 
   /**
    * Passes on each run's title, outcome, label, sender and subject, and the input of its first page
    * of steps. A run that was emptied gives nothing.
    */
   void readStart(List<Long> runs, BiConsumer<Long, String> texts) {
-    read(runs, false, texts);
+    read(
+        runs,
+        false,
+        texts,
+        (run, payload) -> {
+          String body = readable.apply(payload);
+          if (!body.startsWith("PK\3\4")) { // a workbook is packed, and has no words
+            texts.accept(run, body.replace("\0", ""));
+          }
+          texts.accept(run, payload.variables());
+        });
   }
 
   /**
    * Like {@link #readStart}, but with all of each run's steps, and its causes, calls and result.
    */
-  void readAll(List<Long> runs, BiConsumer<Long, String> texts) {
-    read(runs, true, texts);
+  void readAll(
+      List<Long> runs, BiConsumer<Long, String> texts, BiConsumer<Long, Payload> payloads) {
+    read(runs, true, texts, payloads);
   }
 
-  private void read(List<Long> runs, boolean all, BiConsumer<Long, String> texts) {
+  private void read(
+      List<Long> runs,
+      boolean all,
+      BiConsumer<Long, String> texts,
+      BiConsumer<Long, Payload> payloads) {
     Map<Head, List<Step>> firstSteps = store.db().read(sql -> firstSteps(sql, runs, all));
     firstSteps.forEach(
         (run, first) -> {
           Consumer<String> text = each -> texts.accept(run.id(), each);
+          Consumer<Payload> payload = each -> payloads.accept(run.id(), each);
           if (!first.isEmpty()) {
-            text.accept(run.text());
+            run.texts().forEach(text);
           }
           if (store.flows().has(run.flow(), FlowTraits.Trait.SECRET_INPUT)) {
             return;
           }
           for (List<Step> page = first; !page.isEmpty(); ) {
-            page.forEach(step -> read(step, text));
+            page.forEach(step -> read(step, payload));
             long last = page.get(page.size() - 1).id();
             page =
                 all && page.size() == PAGE
@@ -73,7 +87,8 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
                     : List.of();
           }
           if (all && !first.isEmpty()) {
-            store.db().read(sql -> readCallsAndResult(sql, run.id(), text));
+            store.db().read(sql -> readCalls(sql, run.id(), text));
+            store.db().read(sql -> History.result(sql, run.id())).ifPresent(payload);
           }
         });
   }
@@ -81,7 +96,7 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
   private static Map<Head, List<Step>> firstSteps(Sql sql, List<Long> runs, boolean all) {
     Map<Head, Supplier<List<Step>>> asked = new LinkedHashMap<>();
     for (History.Run run : History.runs(sql, runs)) {
-      String names =
+      List<String> names =
           Stream.of(
                   run.title(),
                   run.outcome(),
@@ -90,7 +105,7 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
                   run.origin().subject(),
                   all ? run.cause() : null)
               .filter(Objects::nonNull)
-              .collect(joining(" "));
+              .toList();
       asked.put(new Head(run.id(), run.flow(), names), stepsSoon(sql, run.id(), 0));
     }
     Map<Head, List<Step>> steps = new LinkedHashMap<>();
@@ -120,19 +135,12 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
         after);
   }
 
-  private void read(Step step, Consumer<String> text) {
+  private void read(Step step, Consumer<Payload> reader) {
     Runnable work =
         () ->
             Optional.ofNullable(step.payload())
                 .or(() -> store.db().read(sql -> store.steps().find(sql, step.id())))
-                .ifPresent(
-                    payload -> {
-                      String body = readable.apply(payload);
-                      if (!body.startsWith("PK\3\4")) { // a workbook is packed, and has no words
-                        text.accept(body.replace("\0", ""));
-                      }
-                      text.accept(payload.variables());
-                    });
+                .ifPresent(reader);
     if (step.size() > LARGE) {
       alone.accept(work);
     } else {
@@ -140,7 +148,7 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
     }
   }
 
-  private boolean readCallsAndResult(Sql sql, long run, Consumer<String> text) {
+  private static boolean readCalls(Sql sql, long run, Consumer<String> text) {
     for (long before = Long.MAX_VALUE; before > 0; ) {
       List<History.Try> page = History.attempts(sql, run, before, PAGE);
       page.forEach(
@@ -148,7 +156,7 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
               Stream.of(attempt.calls(), attempt.cause()).filter(Objects::nonNull).forEach(text));
       before = page.size() < PAGE ? 0 : page.get(PAGE - 1).id();
     }
-    History.result(sql, run).map(readable).ifPresent(text);
+
     return true;
   }
 }

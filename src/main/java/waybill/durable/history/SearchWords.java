@@ -42,6 +42,8 @@ final class SearchWords {
   private static final Pattern AROUND_ADDRESS =
       Pattern.compile("^[" + UNSPACED + "]++(?!@)|'s?$|(?<![._+'-])[._+'-]++$");
 
+  private static final Pattern ACCENT = Pattern.compile("[\\u0300-\\u036F]");
+
   private SearchWords() {}
 
   /** Gives the words of a query, all of which a run must have. A mail address is not split. */
@@ -53,11 +55,7 @@ final class SearchWords {
 
   /** Gives each word of the text. Of JSON, the values count and the names do not. */
   static void in(String text, Consumer<String> words) {
-    String bare = text.stripLeading();
-    JsonNode json =
-        bare.startsWith("{") || bare.startsWith("[")
-            ? Json.parseOrMissing(bare)
-            : MissingNode.getInstance();
+    JsonNode json = jsonIn(text);
     if (json.isContainerNode()) {
       inValues(json, words);
     } else {
@@ -66,6 +64,26 @@ final class SearchWords {
         read(ESCAPE.matcher(text).replaceAll(SearchWords::unescaped), false, words);
       }
     }
+  }
+
+  /** The object or list that the text spells, or else a missing node. */
+  static JsonNode jsonIn(String text) {
+    String bare = text.stripLeading();
+    return bare.startsWith("{") || bare.startsWith("[")
+        ? Json.parseOrMissing(bare)
+        : MissingNode.getInstance();
+  }
+
+  /** The word as the search index has it. An erasure does not use this, so that it is exact. */
+  static String withoutAccents(String word) {
+    return word.chars().allMatch(each -> each < 128)
+        ? word
+        : Normalizer.normalize(
+                ACCENT.matcher(Normalizer.normalize(word, Normalizer.Form.NFD)).replaceAll(""),
+                Normalizer.Form.NFC)
+            .replace('ø', 'o')
+            .replace('ł', 'l')
+            .replace('đ', 'd');
   }
 
   private static void inValues(JsonNode json, Consumer<String> words) {

@@ -168,7 +168,7 @@ public final class WordIndex {
         text,
         word -> {
           if (words.size() < MOST_WORDS) {
-            words.add(word);
+            words.add(SearchWords.withoutAccents(word));
           }
         });
   }

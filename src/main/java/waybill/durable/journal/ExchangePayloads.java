@@ -313,7 +313,13 @@ public final class ExchangePayloads {
       return new Payload(Payload.Form.NONE, null, new byte[0], "{}");
     }
     String hidden = redaction.inResult(text);
-    return unmarked(hidden.equals(text) ? body : body.withBody(hidden.getBytes(UTF_8)));
+    Payload result = unmarked(hidden.equals(text) ? body : body.withBody(hidden.getBytes(UTF_8)));
+    // A text that a route has made still has the type of the step's input.
+    return body.form() == Payload.Form.TEXT
+            && BodyText.namesJson(result.contentType())
+            && Json.parseOrMissing(hidden).isMissingNode()
+        ? withType(result, "text/plain; charset=UTF-8")
+        : result;
   }
 
   public static void restoreBody(Exchange exchange, Payload payload) {

@@ -190,6 +190,11 @@ public final class RouteGuard implements InterceptStrategy {
         callback.done(true);
         return true;
       }
+      RequestPreview preview = attempt == null ? RequestPreview.in(exchange) : null;
+      if (preview != null && !preview.runs(definition, exchange)) {
+        callback.done(true);
+        return true;
+      }
       Runnable restore = keepOwnState(exchange, attempt);
       RoutePosition position = RoutePosition.enter(exchange, node);
       if (attempt != null && !mayBegin(exchange, position, attempt)) {
@@ -212,6 +217,9 @@ public final class RouteGuard implements InterceptStrategy {
             followBody.run();
             position.leave(exchange);
             judge(exchange, position, attempt);
+            if (preview != null) {
+              preview.takeFailure(exchange);
+            }
 
             callback.done(sync);
           };

@@ -13,7 +13,17 @@ public final class RunListeners {
   private final Map<String, ObjLongConsumer<Sql>> endListeners = new ConcurrentHashMap<>();
   private final List<BiConsumer<Sql, List<Long>>> purgeListeners = new CopyOnWriteArrayList<>();
 
+  private volatile DecisionRights rights = new DecisionRights() {};
+
   RunListeners() {}
+
+  public DecisionRights rights() {
+    return rights;
+  }
+
+  public void setRights(DecisionRights rights) {
+    this.rights = rights;
+  }
 
   /** The listener gets the id of each of the flow's runs as it ends. */
   public void onEnd(String flow, ObjLongConsumer<Sql> listener) {

@@ -1,14 +1,20 @@
 package waybill.durable.queue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import waybill.base.Json;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.db.Sql;
 
 /** Starts an unfinished run again from its first step, under the same key. */
 public record RunRestarter(Store store) {
+  private static final int MOST_ATTEMPTS_KEPT = 100;
+
   /**
    * Gives the reason why the run cannot be restarted, in a person's words. There is none if the run
    * is stuck and has had no effect.
@@ -50,6 +56,42 @@ public record RunRestarter(Store store) {
                 input(sql, id, true).orElseThrow().body()));
   }
 
+  /**
+   * Gives the corrected input the variables of the original, and the variable {@code corrected}.
+   */
+  public static Payload asCorrection(Payload corrected, Payload original) {
+    return corrected.withVariables(
+        Json.text(((ObjectNode) Json.parse(original.variables())).put("corrected", true)));
+  }
+
+  /**
+   * Whether a service may have taken a call under its key without Waybill getting its answer. It
+   * would ignore other values under that key. A gateway's error is no answer of the service.
+   */
+  public boolean hasLostReply(Sql sql, long id) {
+    List<JsonNode> attempts =
+        sql.list(
+            "select calls from attempt where run_id = ? and step_id in (select step_id"
+                + PendingStep.OF_RUN
+                + "? and unclear_at is not null)",
+            row -> Json.parse(row.text("calls")),
+            id,
+            id);
+    // An attempt that was cut off has no calls, and of very many attempts not all are kept.
+    return attempts.stream().anyMatch(calls -> !calls.isEmpty())
+        && (attempts.size() >= MOST_ATTEMPTS_KEPT
+            || attempts.stream()
+                .anyMatch(
+                    calls ->
+                        calls.isEmpty()
+                            || calls
+                                .valueStream()
+                                .anyMatch(
+                                    call ->
+                                        Set.of(0, 502, 504)
+                                            .contains(call.at("/response/status").asInt()))));
+  }
+
   /** A stored input, before its body is read. */
   public record Input(long stepId, @Nullable String contentType, int size) {}
 
@@ -75,7 +117,9 @@ public record RunRestarter(Store store) {
   public boolean restart(Sql sql, long id, @Nullable Payload corrected) {
     String flow = store.runs().lock(sql, id).orElseThrow().flow();
     Optional<Payload> original = input(sql, id, false);
-    if (original.isEmpty() || whyNot(sql, id).isPresent()) {
+    if (original.isEmpty()
+        || whyNot(sql, id).isPresent()
+        || (corrected != null && hasLostReply(sql, id))) {
       return false;
     }
     for (PendingStep step : PendingStep.of(sql, id)) {
@@ -87,8 +131,7 @@ public record RunRestarter(Store store) {
     }
     store.problems().clearSteps(sql, id);
     SentSignals.rewind(sql, id);
-    Payload input =
-        corrected == null ? original.get() : corrected.withVariables(original.get().variables());
+    Payload input = corrected == null ? original.get() : asCorrection(corrected, original.get());
     // A service may have refused the first input, and would refuse another under the same key.
     long lineage = -sql.count("select count(*) as n from step where run_id = ?", id);
     store.steps().add(sql, id, new NewStep(flow, input).withLineage(lineage), false);

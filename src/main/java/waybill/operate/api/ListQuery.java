@@ -35,6 +35,7 @@ public record ListQuery(MultivaluedMap<String, String> parameters, ZoneId zone) 
             .orElse(null),
         text("key").orElse(null),
         text("q").orElse(null),
+        text("sender").orElse(null),
         caller,
         id("startedBy").orElse(null),
         time("from").orElse(null),

@@ -115,6 +115,10 @@ public final class OperationsResource {
                 found.entries(),
                 user.getUserPrincipal().getName());
     ObjectNode answer = Json.object().put("erased", erased.size());
+    answer.set("unreadable", Json.of(found.unreadable()));
+    if (preview) {
+      answer.set("matched", Json.of(found.excerpts()));
+    }
     answer.set("entries", Json.of(found.entries()));
     answer.set("unfinished", Json.of(found.unfinished()));
     answer.set("runs", Json.of(new TreeSet<>(preview ? found.finished() : erased)));

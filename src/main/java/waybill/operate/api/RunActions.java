@@ -9,15 +9,18 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import org.apache.camel.CamelContext;
 import waybill.base.Batches;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
 import waybill.data.text.LenientJson;
+import waybill.durable.db.Database;
 import waybill.durable.db.Sql;
+import waybill.durable.dispatch.SecretRedactor;
 import waybill.durable.dispatch.StepOptions;
 import waybill.durable.history.ActivityEntry;
 import waybill.durable.history.History;
+import waybill.durable.journal.RequestPreview;
 import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.ManualRetries;
@@ -32,6 +35,10 @@ import waybill.durable.queue.UnknownCall;
  */
 @Singleton
 public final class RunActions {
+  /** Why a run with {@link RunRestarter#hasLostReply} takes no correction. */
+  public static final String LOST_REPLY =
+      "The input cannot be corrected, because a call may have arrived with the old values, and the service may then ignore new ones. Let the run end, and correct the record there.";
+
   private static final int PAGE = 200;
 
   /** What can be done to many runs at once. */
@@ -147,7 +154,7 @@ public final class RunActions {
         .map(id -> store.db().submit(sql -> apply(sql, action, id, who)))
         .toList()
         .stream()
-        .filter(CompletableFuture::join)
+        .filter(Database::await)
         .count();
   }
 
@@ -209,11 +216,7 @@ public final class RunActions {
    */
   public void correct(History.Run run, String json, String who) {
     long id = run.id();
-    if (!takesCorrections(run.flow())) {
-      throw new HttpProblem(
-          409, "The input of this flow cannot be corrected. Cancel the run and start another.");
-    }
-    Payload input = RequestBody.read(json.getBytes(UTF_8), MediaType.APPLICATION_JSON).payload();
+    Payload input = correction(run, json);
     RunRestarter restarts = new RunRestarter(store);
     boolean taken =
         store
@@ -231,6 +234,33 @@ public final class RunActions {
               + whyNot(Action.DROP_CORRECTION, id)
               + ".");
     }
+  }
+
+  /** What the routes would first send with this JSON as the run's input. Secrets are hidden. */
+  public RequestPreview.Result preview(History.Run run, String json, CamelContext routes) {
+    Payload input = correction(run, json);
+    Payload original =
+        store
+            .db()
+            .read(sql -> new RunRestarter(store).input(sql, run.id(), false))
+            .orElseThrow(() -> new HttpProblem(409, "The input of this run is no longer stored."));
+    RequestPreview.Result result =
+        RequestPreview.of(routes, run, RunRestarter.asCorrection(input, original));
+    SecretRedactor redaction = api.dispatcher().redactionFor(run.id());
+    return new RequestPreview.Result(
+        redaction.inText(result.verdict()), redaction.inBody(result.body()));
+  }
+
+  private Payload correction(History.Run run, String json) {
+    if (!takesCorrections(run.flow())) {
+      throw new HttpProblem(
+          409, "The input of this flow cannot be corrected. Cancel the run and start another.");
+    } else if (store.db().read(sql -> new RunRestarter(store).hasLostReply(sql, run.id()))) {
+      throw new HttpProblem(409, LOST_REPLY);
+    } else if (json.isBlank()) {
+      throw new HttpProblem(422, "The box is empty. Nothing was changed.");
+    }
+    return RequestBody.read(json.getBytes(UTF_8), MediaType.APPLICATION_JSON).payload();
   }
 
   private boolean record(Sql sql, boolean changed, String who, String what, long id) {

@@ -52,7 +52,7 @@ public final class RunsResource {
         query.search(
             user.isUserInRole(AccessRules.VIEWER) ? null : user.getUserPrincipal().getName());
     ObjectNode page = Json.object();
-    if (search.text() != null) {
+    if (search.usesWords()) {
       page.put("indexing", !api.words().catchUp());
     }
     RunSearch.Page found =

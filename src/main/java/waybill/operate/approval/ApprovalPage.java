@@ -70,6 +70,7 @@ public final class ApprovalPage {
       @FormParam("comment") @DefaultValue("") String comment,
       @FormParam("seen") @Nullable String seen,
       @Context HttpHeaders headers) {
+    store.listeners().rights().review(ask(token).id());
     ApprovalRequest ask = ask(token);
     Optional<BrowserLogin> known = browsers.approver(headers, ask.approver());
     try {
@@ -78,21 +79,31 @@ public final class ApprovalPage {
       } else if (known.isEmpty() && api.sso().isPresent()) {
         throw new HttpProblem(403, "Sign in first.");
       } else if (known.isEmpty() && action.equals("send-code")) {
-        return sendCode(ask, seen);
+        sendCode(ask, seen);
+        String notice = "A code is on its way to " + ask.approver() + ".";
+        return comment.isEmpty()
+            ? viewer.done(path(token), notice).build()
+            : again(200, notice, token, comment, headers);
       }
       return decide(
           ask, known, code.replaceAll("\\D", ""), action, comment.replace("\r\n", "\n").strip());
     } catch (HttpProblem problem) {
-      ObjectNode view =
-          view(token, headers)
-              .put("notice", problem.getMessage())
-              .put("comment", comment)
-              .put("address", path(token));
-      return viewer.page(problem.status(), "approve", view).build();
+      return again(problem.status(), String.valueOf(problem.getMessage()), token, comment, headers);
     }
   }
 
-  private Response sendCode(ApprovalRequest ask, @Nullable String seen) {
+  /** The page once more, with the comment that was typed. */
+  private Response again(
+      int status, String notice, String token, String comment, HttpHeaders headers) {
+    ObjectNode view =
+        view(token, headers)
+            .put("notice", notice)
+            .put("comment", comment)
+            .put("address", path(token));
+    return viewer.page(status, "approve", view).build();
+  }
+
+  private void sendCode(ApprovalRequest ask, @Nullable String seen) {
     NewStep mail =
         new NewStep(SignInCodes.FLOW, Payload.json(Json.text(Json.object().put("ask", ask.id()))));
     RunOrigin origin = RunOrigin.of("code:" + ask.id() + ":" + UUID.randomUUID(), store.now());
@@ -117,9 +128,6 @@ public final class ApprovalPage {
     if (!sent) {
       throw new HttpProblem(429, "Too many codes were sent for this request. Try again tomorrow.");
     }
-    return viewer
-        .done(path(ask.token()), "A code is on its way to " + ask.approver() + ".")
-        .build();
   }
 
   /**
@@ -160,6 +168,9 @@ public final class ApprovalPage {
                   }
                   return isApprover;
                 });
+    if (decides && proved) {
+      store.listeners().rights().review(ask.id()); // the right may have been lost just now
+    }
     boolean open = ask(ask.token()).equals(ask);
     if (open && !proved) {
       throw new HttpProblem(403, "That code is wrong, used or more than ten minutes old.");
@@ -231,7 +242,9 @@ public final class ApprovalPage {
             .put("decision", outcome.decidedAt() == null ? null : outcome.state())
             .put("decidedBy", outcome.approver())
             .put("decidedAt", viewer.time(outcome.decidedAt()))
-            .put("passedTo", outcome.isOpen() && active ? outcome.approver() : null)
+            .put(
+                "passedTo",
+                outcome.isOpen() && active && !outcome.isWithNobody() ? outcome.approver() : null)
             .put("passedHow", outcome.id() == ask.id() ? "handed over" : "escalated")
             .put("known", known)
             .put("mustSignIn", !known && api.sso().isPresent())

@@ -15,6 +15,7 @@ import waybill.durable.queue.WakeUpKind;
  *
  * @param details a JSON object of labels and values, as the person is shown them
  * @param askedAt when it was put to this person
+ * @param grantedAt when an operator last handed it over, if one has
  * @param state open, retired, approved or rejected
  * @param proof how the person who decided was identified
  */
@@ -27,6 +28,7 @@ public record ApprovalRequest(
     String title,
     String details,
     Instant askedAt,
+    @Nullable Instant grantedAt,
     String state,
     @Nullable Instant decidedAt,
     @Nullable String proof,
@@ -53,6 +55,16 @@ public record ApprovalRequest(
             .collect(joining(", ")));
   }
 
+  /** Whether it has been taken from its approver, and there is no other. */
+  public boolean isWithNobody() {
+    return approver.equals(HandOvers.NOBODY);
+  }
+
+  /** The approver, as a page names them. */
+  public String holder() {
+    return isWithNobody() ? "nobody" : approver;
+  }
+
   public boolean isOpen() {
     return state.equals("open");
   }
@@ -72,6 +84,7 @@ public record ApprovalRequest(
         row.text("title"),
         row.text("details"),
         row.time("asked_at"),
+        row.timeOrNull("granted_at"),
         row.text("state"),
         row.timeOrNull("decided_at"),
         row.textOrNull("proof"),

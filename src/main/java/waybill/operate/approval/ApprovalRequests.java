@@ -98,12 +98,14 @@ public record ApprovalRequests(Store store) {
 
   /**
    * Records the decision and sends its signal. Returns false if the question was closed or handed
-   * over meanwhile, or if its run is no longer active.
+   * over meanwhile, if its run is no longer active, or if its approver has lost the right to it.
    */
   public boolean decide(
       Sql sql, ApprovalRequest ask, boolean approved, String proof, String comment) {
     if (!store.runs().lockIfActive(sql, ask.runId())) {
       retire(sql, ask);
+    } else if (!store.listeners().rights().allow(sql, ask.id())) {
+      return false;
     }
     int changed =
         sql.update(
@@ -129,6 +131,7 @@ public record ApprovalRequests(Store store) {
   private boolean signalIfClosed(Sql sql, ApprovalRequest ask, int changed) {
     if (changed > 0) {
       store.sentSignals().sendReserved(sql, ask.signalKey(), ask.runId());
+      new HandOvers(store).releaseMails(sql, ask);
     }
     return changed > 0;
   }

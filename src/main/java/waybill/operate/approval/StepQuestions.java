@@ -54,6 +54,7 @@ record StepQuestions(Store store, String base) {
               keepLooks.accept(sql);
               return asks().open(sql, claim, who, heading, details);
             });
+    store.listeners().rights().review(id);
     ApprovalRequest ask = byId(id).orElseThrow();
     exchange.setVariable(VARIABLE, id);
     setLink(exchange, store.db().read(sql -> new HandOvers(store).firstToken(sql, ask)));
@@ -92,13 +93,18 @@ record StepQuestions(Store store, String base) {
         : Optional.empty();
   }
 
-  /** A hand-over starts the time of an open wait anew. A timeout notes who had the question. */
+  /**
+   * A hand-over starts the time of an open wait anew, and it does not end while nobody has the
+   * question. A timeout notes who had the question.
+   */
   private record DecisionTerms(
       ApprovalRequests asks, ApprovalRequest ask, Duration patience, boolean retire)
       implements JournaledWaits.Terms {
     @Override
     public Instant deadline(Sql sql, Instant stored) {
-      Instant anew = asks.lock(sql, ask.id()).askedAt().plus(patience);
+      ApprovalRequest now = asks.lock(sql, ask.id());
+      Instant anew =
+          (now.isOpen() && now.isWithNobody() ? asks.store().now() : now.askedAt()).plus(patience);
       return anew.isAfter(stored) ? anew : stored;
     }
 

@@ -19,6 +19,7 @@ import waybill.operate.api.ApiServices;
 import waybill.operate.api.ListQuery;
 import waybill.operate.approval.ApprovalRequest;
 import waybill.operate.approval.ApprovalRequests;
+import waybill.operate.approval.HandOvers;
 import waybill.operate.auth.AccessRules;
 
 /** The page of the open requests. It never shows an approver's link. */
@@ -49,7 +50,11 @@ public final class ApprovalsPage {
             .read(
                 sql ->
                     new ApprovalRequests(store)
-                        .unanswered(sql, query.text("approver").orElse(null), after, PAGE + 1));
+                        .unanswered(
+                            sql,
+                            query.text("approver").map(ApprovalsPage::address).orElse(null),
+                            after,
+                            PAGE + 1));
 
     ObjectNode view =
         Json.object()
@@ -65,13 +70,21 @@ public final class ApprovalsPage {
             (address, count) ->
                 approvers
                     .addObject()
-                    .put("address", address)
-                    .put("query", URLEncoder.encode(address, UTF_8))
+                    .put("address", address.equals(HandOvers.NOBODY) ? "nobody" : address)
+                    .put(
+                        "query",
+                        URLEncoder.encode(
+                            address.equals(HandOvers.NOBODY) ? "nobody" : address, UTF_8))
                     .put("count", count));
 
     view.putArray("asks")
         .addAll(open.stream().limit(PAGE).map(ask -> row(ask, store.now())).toList());
     return visit.page("approvals", "approvals", view);
+  }
+
+  /** The approver whom a page has named so. */
+  static String address(String holder) {
+    return holder.equals("nobody") ? HandOvers.NOBODY : holder;
   }
 
   static ObjectNode row(ApprovalRequest ask, Instant now) {
@@ -80,7 +93,7 @@ public final class ApprovalsPage {
         .put("run", ask.runId())
         .put("title", ask.title())
         .put("gist", ask.gist())
-        .put("approver", ask.approver())
+        .put("approver", ask.holder())
         .put("age", ConsoleRequest.age(ask.askedAt(), now));
   }
 }

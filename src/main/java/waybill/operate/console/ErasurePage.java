@@ -58,10 +58,11 @@ public final class ErasurePage {
       if (found.finished().isEmpty()
           && found.unfinished().isEmpty()
           && found.signals().isEmpty()
-          && found.entries().isEmpty()) {
+          && found.entries().isEmpty()
+          && found.unreadable().isEmpty()) {
         throw new HttpProblem(
             422,
-            "No run has all of these words, so there is nothing to erase. Each word must match as a whole.");
+            "No run has all of these words in one record, so there is nothing to erase. Each word must match as a whole.");
       }
       return visit.page("erasure", "activity", describe(found, view));
     } catch (HttpProblem problem) {
@@ -76,7 +77,7 @@ public final class ErasurePage {
   private ObjectNode describe(Erasure.Found found, ObjectNode view) {
     List<Long> finished = found.finished().stream().limit(IdRanges.MOST).toList();
     int listed = Math.min(finished.size(), ReviewPage.MOST_LISTED);
-    ArrayNode runs = rows(finished.subList(0, listed));
+    ArrayNode runs = rows(finished.subList(0, listed), found);
     runs.forEach(
         run -> {
           if (found.related().contains(run.path("id").asLong())) {
@@ -106,7 +107,12 @@ public final class ErasurePage {
                                 .put("value", Causes.line(entry.json()))));
     view.put("furtherEntries", found.entries().size() - entries.size());
     view.set(
-        "unfinished", rows(found.unfinished().stream().limit(ReviewPage.MOST_LISTED).toList()));
+        "unfinished",
+        rows(found.unfinished().stream().limit(ReviewPage.MOST_LISTED).toList(), found));
+    view.put("unreadableCount", Plural.of(found.unreadable().size(), "run"))
+        .set(
+            "unreadable",
+            rows(found.unreadable().stream().limit(ReviewPage.MOST_LISTED).toList(), found));
     return view.put("found", true)
         .put("count", Plural.of(finished.size(), "run"))
         .put("unfinishedCount", Plural.of(found.unfinished().size(), "run"))
@@ -116,8 +122,13 @@ public final class ErasurePage {
         .put("signalCount", Plural.of(found.signals().size(), "signal"));
   }
 
-  private ArrayNode rows(List<Long> ids) {
-    return RunList.rows(api.store().db().read(sql -> History.runs(sql, ids)), visit);
+  private ArrayNode rows(List<Long> ids, Erasure.Found found) {
+    ArrayNode rows = RunList.rows(api.store().db().read(sql -> History.runs(sql, ids)), visit);
+    rows.forEach(
+        row ->
+            ((ObjectNode) row)
+                .put("matched", found.excerpts().getOrDefault(row.path("id").asLong(), "")));
+    return rows;
   }
 
   @POST

@@ -55,11 +55,16 @@ public final class HandOverPage {
         query
             .id("ask")
             .flatMap(id -> store.db().read(sql -> new ApprovalRequests(store).byId(sql, id)));
-    String from = one.map(ApprovalRequest::approver).or(() -> query.text("from")).orElse("");
+    String from = one.map(ApprovalRequest::holder).or(() -> query.text("from")).orElse("");
     List<ApprovalRequest> asks =
         one.isPresent()
             ? open(List.of(one.get().id()), from)
-            : store.db().read(sql -> new ApprovalRequests(store).unanswered(sql, from, 0, MOST));
+            : store
+                .db()
+                .read(
+                    sql ->
+                        new ApprovalRequests(store)
+                            .unanswered(sql, ApprovalsPage.address(from), 0, MOST));
     return visit.page("hand-over", "approvals", view(asks, from, "", ""));
   }
 
@@ -112,7 +117,12 @@ public final class HandOverPage {
                 + ".";
     return visit.done(
         ApprovalsPage.PATH,
-        "Handed over to " + to + ": " + Plural.of(moved, "request") + "." + left);
+        "Handed over to "
+            + to
+            + ": "
+            + Plural.of(moved, "request")
+            + ". If a mail cannot be delivered, it is listed here as stuck."
+            + left);
   }
 
   /** Returns the requests with these ids that are still open and still belong to the approver. */
@@ -123,7 +133,7 @@ public final class HandOverPage {
             sql ->
                 ids.stream()
                     .flatMap(id -> new ApprovalRequests(store).byId(sql, id).stream())
-                    .filter(ask -> ask.isOpen() && ask.approver().equalsIgnoreCase(approver))
+                    .filter(ask -> ask.isOpen() && ask.holder().equalsIgnoreCase(approver))
                     .toList());
   }
 

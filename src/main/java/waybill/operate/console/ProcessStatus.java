@@ -2,6 +2,7 @@ package waybill.operate.console;
 
 import java.util.List;
 import java.util.Map;
+import org.apache.camel.CamelContext;
 import waybill.connect.destination.DestinationComponent;
 import waybill.connect.mailbox.MailboxMonitor;
 import waybill.durable.pacing.GateRegistry;
@@ -17,4 +18,5 @@ public record ProcessStatus(
     MailboxMonitor mailboxes,
     List<RouteOutline> routes,
     DestinationComponent destinations,
-    Map<String, String> caseSettings) {}
+    Map<String, String> caseSettings,
+    CamelContext context) {}

@@ -120,7 +120,7 @@ public final class ReviewPage {
     }
     ListQuery query = visit.query(uri);
     RunSearch search = RunsPage.search(api, query);
-    boolean indexing = ticked.isEmpty() && search.text() != null && !api.words().catchUp();
+    boolean indexing = ticked.isEmpty() && search.usesWords() && !api.words().catchUp();
     Choice choice = new Choice();
     Batches.of(IdRanges.parse(ticked), PAGE)
         .forEach(

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import waybill.base.Json;
 import waybill.durable.dispatch.StepOptions;
@@ -25,6 +26,10 @@ public final class RunList {
   private static final Pattern API_KEY =
       Pattern.compile("^api:[^:]+:[^:]+:(\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}$)?");
 
+  /** Matches the key of a scheduled run, and takes its flow, day and time. */
+  private static final Pattern TICK =
+      Pattern.compile("^(?:tick|run-now):([\\w-]+):([\\d-]+)T([\\d:]+)[\\d.]*Z$");
+
   private RunList() {}
 
   /** Waybill's own flows and the flows that events start. Lists hide their runs by default. */
@@ -37,12 +42,17 @@ public final class RunList {
         .collect(toSet());
   }
 
-  /** Names a run by its title, or else by its mail's subject, its label or its flow. */
+  /** Names a run by its title, or else by its mail's subject and sender, its label or its flow. */
   static String name(History.Run run) {
+    String mail =
+        Stream.of(run.origin().subject(), run.origin().sender())
+            .filter(part -> part != null && !part.isBlank())
+            .collect(Collectors.joining(", from "));
     return Stream.of(
             run.title(),
-            run.origin().subject(),
-            API_KEY.matcher(run.origin().label()).replaceFirst(""))
+            mail,
+            TICK.matcher(API_KEY.matcher(run.origin().label()).replaceFirst(""))
+                .replaceFirst("$1 of $2 $3 UTC"))
         .filter(name -> name != null && !name.isBlank())
         .findFirst()
         .orElse("A request to " + run.flow());
@@ -51,6 +61,7 @@ public final class RunList {
   static ObjectNode row(History.Run run, ConsoleRequest visit) {
     return RunJson.of(run)
         .put("name", name(run))
+        .put("matched", "")
         .put(
             "from",
             requireNonNullElse(

@@ -20,9 +20,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import waybill.base.Digest;
 import waybill.base.HttpProblem;
 import waybill.data.text.MimeParser;
 import waybill.durable.history.History;
+import waybill.durable.journal.RequestPreview;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.RunRestarter;
 import waybill.durable.queue.Store;
@@ -116,28 +118,42 @@ public final class RunPage {
         path(id), "Nothing was changed, because " + actions.whyNot(action, id) + ".");
   }
 
+  /** Shows the request that the correction leads to, and sends it once that was seen. */
   @POST
   @Path("correction")
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
   @RolesAllowed(AccessRules.OPERATOR)
   public Response correct(
-      @PathParam("id") long id, @FormParam("json") @DefaultValue("") String json)
+      @PathParam("id") long id,
+      @FormParam("json") @DefaultValue("") String json,
+      @FormParam("shown") @DefaultValue("") String seen)
       throws InterruptedException {
     String who = visit.actor();
     try {
+      String digest = Digest.of(json.strip());
+      if (!digest.equals(seen)) {
+        RequestPreview.Result preview = actions.preview(run(id), json, process.context());
+        return page(
+            id,
+            shown ->
+                visit.page(
+                    "run",
+                    "runs",
+                    typed(shown, json)
+                        .put("address", path(id))
+                        .put("shown", digest)
+                        .put("verdict", preview.verdict())
+                        .put("request", preview.body())));
+      }
       actions.correct(run(id), json, who);
       return visit.done(path(id), "The correction is sent.");
     } catch (HttpProblem problem) {
-      return page(
-          id,
-          shown ->
-              visit.refused(
-                  problem,
-                  path(id),
-                  "run",
-                  "runs",
-                  shown.put("draft", json).put("correctable", true).put("typed", true)));
+      return page(id, shown -> visit.refused(problem, path(id), "run", "runs", typed(shown, json)));
     }
+  }
+
+  private static ObjectNode typed(ObjectNode view, String json) {
+    return view.put("draft", json).put("correctable", true).put("typed", true);
   }
 
   @POST

@@ -32,6 +32,8 @@ record RunSituation(String happened, List<String> next, Help help) {
     ADMIT,
     /** Correct the input, which the first step could not take. */
     CORRECT,
+    /** Have the sender send another file, since the first step could not read this one. */
+    RESEND,
     /** Put right what the cause names, and try again. */
     MEND,
     /** Retry now, instead of waiting for the next attempt. */
@@ -54,6 +56,7 @@ record RunSituation(String happened, List<String> next, Help help) {
       boolean paused,
       boolean unknownCall,
       boolean correctable,
+      boolean readsFile,
       List<ApprovalRequest> asks,
       Set<String> loaded) {}
 
@@ -133,7 +136,11 @@ record RunSituation(String happened, List<String> next, Help help) {
       return List.of("The step " + step.name() + " is being tried right now.");
     } else if (WakeUpKind.DECISION.isDescribedAs(step.waitsFor()) && !facts.asks().isEmpty()) {
       return facts.asks().stream()
-          .map(ask -> "It waits for the decision of " + ask.approver() + until)
+          .map(
+              ask ->
+                  ask.isWithNobody()
+                      ? "Nobody has this request. Hand it over, or change the rules."
+                      : "It waits for the decision of " + ask.approver() + until)
           .toList();
     } else if (step.waitsFor() != null) {
       return WakeUpKind.RESUME.isDescribedAs(step.waitsFor())
@@ -169,6 +176,9 @@ record RunSituation(String happened, List<String> next, Help help) {
     boolean onInput =
         step.name().equals(facts.run().flow())
             && own.stream().allMatch(attempt -> attempt.calls().equals(AttemptReport.NO_CALLS));
+    if (onInput && facts.readsFile()) {
+      return Help.RESEND;
+    }
     return onInput && facts.correctable() ? Help.CORRECT : Help.MEND;
   }
 

@@ -1,9 +1,12 @@
 package waybill.operate.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import jakarta.inject.Singleton;
+import java.net.URLEncoder;
 import java.util.List;
 import java.util.Optional;
 import waybill.base.Json;
@@ -60,7 +63,15 @@ final class RunView {
     boolean restartable =
         !run.flow().equals(Callback.FLOW)
             && store.db().read(sql -> new RunRestarter(store).whyNot(sql, id)).isEmpty();
-    boolean correctable = restartable && actions.takesCorrections(run.flow());
+    boolean lostReply =
+        restartable && store.db().read(sql -> new RunRestarter(store).hasLostReply(sql, id));
+    Optional<RouteOutline> first =
+        process.routes().stream()
+            .filter(route -> route.name().equals("durable:" + run.flow()))
+            .findAny();
+    boolean readsFile = first.filter(RouteOutline::readsFile).isPresent();
+    boolean correctable =
+        restartable && !lostReply && !readsFile && actions.takesCorrections(run.flow());
     RunSituation.Facts facts =
         store
             .db()
@@ -74,10 +85,11 @@ final class RunView {
                         store.pauses().paused(sql).contains(run.flow()),
                         !unknown.isEmpty(),
                         correctable,
+                        readsFile,
                         asks.stream().filter(ApprovalRequest::isOpen).toList(),
                         api.dispatcher().steps().stream().map(StepOptions::name).collect(toSet())));
     RunSituation situation = RunSituation.of(facts, visit::time);
-    String draft = correctable ? read(run, true).map(MailView::draftOf).orElse("") : "";
+    String draft = correctable ? draft(run, first.map(RouteOutline::fields).orElse(List.of())) : "";
     ObjectNode view =
         RunList.row(run, visit)
             .put("ended", visit.time(run.endedAt()))
@@ -89,6 +101,11 @@ final class RunView {
             .put("correctable", correctable)
             .put("draft", draft)
             .put("draftRows", Math.min(20, draft.lines().count() + 2))
+            .put("shown", "")
+            .put("whyNoCorrection", lostReply ? RunActions.LOST_REPLY : "")
+            .put(
+                "senderQuery",
+                URLEncoder.encode(requireNonNullElse(run.origin().sender(), ""), UTF_8))
             .put("reply", "")
             .put("input", read(run, false).map(MailView::textOf).orElse(""))
             .put("moreSteps", Math.max(0, facts.steps().size() - RunTimeline.MOST_STEPS));
@@ -116,6 +133,16 @@ final class RunView {
     return view.set("steps", timeline.steps());
   }
 
+  /** The input's JSON or, if it has none, the empty fields that the route reads. */
+  private String draft(History.Run run, List<String> fields) {
+    ObjectNode blank = Json.object();
+    fields.forEach(field -> blank.put(field, ""));
+    return read(run, true)
+        .map(MailView::draftOf)
+        .filter(json -> !json.equals("{}"))
+        .orElse(Json.text(blank));
+  }
+
   private Optional<Payload> read(History.Run run, boolean newest) {
     return input(run, newest)
         .flatMap(input -> store.db().read(sql -> store.steps().find(sql, input.stepId())));
@@ -124,7 +151,7 @@ final class RunView {
   private ObjectNode row(ApprovalRequest ask) {
     return Json.object()
         .put("id", ask.id())
-        .put("approver", ask.approver())
+        .put("approver", ask.holder())
         .put("state", ask.state())
         .put("asked", visit.time(ask.askedAt()))
         .put("decided", visit.time(ask.decidedAt()))

@@ -26,7 +26,7 @@ import waybill.operate.auth.AccessRules;
 @RolesAllowed(AccessRules.VIEWER)
 public final class RunsPage {
   static final List<String> FILTERS =
-      List.of("q", "flow", "state", "startedBy", "from", "until", "own");
+      List.of("q", "sender", "flow", "state", "startedBy", "from", "until", "own");
   private static final int PAGE = 50;
   private static final int MOST_COUNTED = 500;
 
@@ -53,8 +53,7 @@ public final class RunsPage {
     ListQuery query = visit.query(uri);
     Database db = api.store().db();
     RunSearch search = search(api, query);
-    ObjectNode view =
-        Json.object().put("indexing", search.text() != null && !api.words().catchUp());
+    ObjectNode view = Json.object().put("indexing", search.usesWords() && !api.words().catchUp());
     Optional<Long> total = db.read(search::total);
     // If the stored counts cannot give a total for this filter, count up to MOST_COUNTED matches.
     RunSearch.Page counted =

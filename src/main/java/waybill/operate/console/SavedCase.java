@@ -139,6 +139,7 @@ final class SavedCase {
               null,
               null,
               null,
+              null,
               family.get(at).id(),
               null,
               null,

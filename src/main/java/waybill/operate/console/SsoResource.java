@@ -37,8 +37,6 @@ import waybill.operate.web.PageRenderer;
 public final class SsoResource {
   static final String PATH = "/sso";
 
-  private static final String NEXT = "waybill_next";
-
   private final ApiServices api;
   private final BrowserSessions browsers;
   private final Provider<OidcSession> session;
@@ -62,14 +60,14 @@ public final class SsoResource {
     }
     String page = URLEncoder.encode(PageRenderer.local(next), UTF_8);
     return PageRenderer.seeOther(PATH)
-        .cookie(browsers.cookie(NEXT, page, Duration.ofMinutes(15)))
+        .cookie(browsers.cookie(BrowserSessions.NEXT, page, Duration.ofMinutes(15)))
         .build();
   }
 
   @GET
   @Authenticated
   @AuthorizationCodeFlow
-  public Response signedIn(@CookieParam(NEXT) @DefaultValue("") String page) {
+  public Response signedIn(@CookieParam(BrowserSessions.NEXT) @DefaultValue("") String page) {
     SsoProvider sso = api.sso().orElseThrow();
     JsonWebToken token = session.get().getIdToken();
     JsonNode claims =
@@ -96,7 +94,7 @@ public final class SsoResource {
     return PageRenderer.seeOther(next)
         .cookie(
             browsers.remember(login, BrowserSessions.SESSION),
-            browsers.cookie(NEXT, "", Duration.ZERO))
+            browsers.cookie(BrowserSessions.NEXT, "", Duration.ZERO))
         .build();
   }
 

@@ -18,6 +18,9 @@ import waybill.operate.auth.SignIn;
  */
 @Singleton
 public final class BrowserSessions {
+  /** The cookie with the page to return to after a single sign-on. */
+  public static final String NEXT = "waybill_next";
+
   public static final String APPROVER = "approver";
 
   public static final Duration SESSION = Duration.ofHours(12);

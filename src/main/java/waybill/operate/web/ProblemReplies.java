@@ -1,5 +1,8 @@
 package waybill.operate.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quarkus.security.AuthenticationCompletionException;
 import io.quarkus.security.ForbiddenException;
 import jakarta.inject.Provider;
 import jakarta.ws.rs.NotFoundException;
@@ -7,6 +10,8 @@ import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.UriInfo;
+import java.net.URLDecoder;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
@@ -88,6 +93,29 @@ final class ProblemReplies {
   Response forbidden(ForbiddenException refusal, UriInfo uri, HttpHeaders headers) {
     return refusal(
         new HttpProblem(403, "Your role does not allow this. Nothing was changed."), uri, headers);
+  }
+
+  /** The provider has denied a single sign-on, or its answer could not be verified. */
+  @ServerExceptionMapper
+  Response signOnFailed(AuthenticationCompletionException failure, HttpHeaders headers) {
+    String next =
+        PageRenderer.local(
+            Optional.ofNullable(headers.getCookies().get(BrowserSessions.NEXT))
+                .map(cookie -> URLDecoder.decode(cookie.getValue(), UTF_8))
+                .orElse(null));
+    return pages
+        .render(
+            401,
+            "problem",
+            Json.object()
+                .put(
+                    "detail",
+                    "The single sign-on was denied or has failed, so you are not signed in. Go back and try again.")
+                .put("back", next)
+                .put("console", false)
+                .put("zone", "")
+                .put("address", ""))
+        .build();
   }
 
   /**

@@ -26,6 +26,15 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
+// After Back, a browser would restore the ticks by their position, in a list that may have changed.
+const ticks = () => [...document.querySelectorAll("input[type=checkbox][name][value]")];
+document.addEventListener("change", ({ target }) => {
+  if (target.type === "checkbox") history.replaceState(Object.fromEntries(ticks().map((box) => [keyOf(box), box.checked])), "");
+});
+addEventListener("pageshow", () => {
+  for (const box of history.state ? ticks() : []) box.checked = history.state[keyOf(box)] ?? false;
+});
+
 // What was typed is kept in this tab while its form is sent. It comes back if the way led through the
 // sign-in or an error page, and is dropped otherwise.
 const storage = (() => {

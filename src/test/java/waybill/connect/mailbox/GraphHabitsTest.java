@@ -141,4 +141,23 @@ class GraphHabitsTest {
                 assertThat(probe.explain().apply(catchThrowable(probe.test()::call)))
                     .contains(told));
   }
+
+  @Test
+  void aCheckShowsThatMailCannotBeMoved() {
+    world.set("imap.move-to", "Done");
+    graph.answer(
+        call ->
+            call.path().endsWith("/move")
+                ? GraphMail.error(403, "ErrorAccessDenied")
+                : graph.normally(call));
+    world.start();
+
+    assertThat(world.waybill().probes())
+        .filteredOn(probe -> probe.name().contains("INBOX"))
+        .singleElement()
+        .satisfies(
+            probe ->
+                assertThat(probe.explain().apply(catchThrowable(probe.test()::call)))
+                    .contains("Mail.Read"));
+  }
 }

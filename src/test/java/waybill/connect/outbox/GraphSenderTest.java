@@ -6,7 +6,9 @@ import static waybill.testing.Patience.eventually;
 import jakarta.mail.MessagingException;
 import jakarta.mail.internet.MimeMessage;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
@@ -102,6 +104,23 @@ class GraphSenderTest {
     own.finish(own.start(MAIL));
 
     assertThat(notes()).hasSize(1);
+  }
+
+  @Test
+  void aMailThatStillShowsAsADraftAfterALostReplyIsNotSentAgainAtOnce() {
+    Instant shown = world.clock.instant().plusSeconds(30);
+    graph.answer(
+        call -> {
+          Answer usual = graph.normally(call);
+          return call.path().endsWith("draft0/send")
+              ? Answer.HANG_UP
+              : call.path().endsWith("draft0") && world.clock.instant().isBefore(shown)
+                  ? Answer.json(200, Map.of("isDraft", true))
+                  : usual;
+        });
+    own.finish(own.start(MAIL));
+
+    assertThat(graph.calls()).filteredOn(call -> call.path().endsWith("draft0/send")).hasSize(1);
   }
 
   @Test

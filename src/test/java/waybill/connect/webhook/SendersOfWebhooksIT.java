@@ -54,6 +54,7 @@ class SendersOfWebhooksIT {
 
     assertThat(http.post("/hooks/in", proof).status()).isEqualTo(401);
     assertThat(post.apply(proof).body()).isEqualTo("c-1");
+    assertThat(post.apply("ssl_check=1&token=t").status()).isEqualTo(200);
     // An id that no database can store as it is, and another that differs only there.
     List<String> events = List.of("{\"event_id\":\"E\\ud800\"}", "{\"event_id\":\"E\\ud801\"}");
     assertThat(Stream.of(0, 0, 1).map(n -> post.apply(events.get(n)).status())).containsOnly(200);

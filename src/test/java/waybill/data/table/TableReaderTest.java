@@ -248,4 +248,21 @@ class TableReaderTest {
   void aFileThatCannotBeTakenIsHeldWithItsCause(byte[] file, String cause) {
     assertThatThrownBy(() -> read(file)).isInstanceOf(Hold.class).hasMessageContaining(cause);
   }
+
+  @Test
+  void aSubtotalIsNoEntryWhateverItsLabel() {
+    Table table =
+        TableReader.read(
+            List.of(
+                TableFiles.of(
+                    workbook(
+                        "0",
+                        row(1, "Name", "Phone")
+                            + row(2, "Acme Total", "<c><f>SUBTOTAL(9,B1:B1)</f><v>2</v></c>")))),
+            new FieldLabels(List.of("Name", "Phone")),
+            9);
+    assertThat(table.entries())
+        .extracting(Table.Entry::problem)
+        .containsExactly("the Phone is a subtotal. Delete that row");
+  }
 }

@@ -121,8 +121,9 @@ class FindAndEraseTest {
     long alert = world.runs("alert").get(0).id();
     world.advanceUntil(berg, "done", Duration.ofMinutes(1));
     Erasure.Found found = world.waybill().api().erasure().find("555 0177");
-    assertThat(found.related())
-        .containsExactlyInAnyOrder(world.runs("lead-sheet").get(0).id(), alert);
+    assertThat(found.related()).containsExactly(alert);
+    assertThat(found.excerpts())
+        .containsEntry(world.runs("lead-sheet").get(0).id(), "Ann | Berg | 555 0177 | Ink");
     assertThat(found.finished()).hasSize(3).contains(berg);
   }
 
@@ -140,5 +141,16 @@ class FindAndEraseTest {
     world.waybill().api().erasure().erase(List.of(run), List.of());
     assertThat(world.store().db().<Boolean>write(late::test)).isFalse();
     assertThat(world.found("Smith")).isEmpty();
+  }
+
+  @Test
+  void aSearchIgnoresAccentsAndAnErasureDoesNot() {
+    world.start();
+    long zoe = mailed("a", "{'First':'Zoë','Last':'Bergström'}");
+    long plain = mailed("b", "{'First':'Zoe','Last':'Bergstrom'}");
+    assertThat(Stream.of("zoe bergstrom", "Zoë BERGSTRÖM").map(world::found))
+        .containsOnly(List.of(plain, zoe));
+    assertThat(world.waybill().api().erasure().find("Zoë Bergström").finished())
+        .containsExactly(zoe);
   }
 }

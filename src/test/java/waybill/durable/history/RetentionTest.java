@@ -115,6 +115,7 @@ class RetentionTest {
               any.apply(List.of("lead", "provision")),
               any.apply(History.STATES),
               null,
+              null,
               any.apply(List.of("kEY", "k3 of", "ey", "%")),
               null,
               null,

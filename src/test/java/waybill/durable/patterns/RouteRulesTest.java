@@ -182,7 +182,7 @@ class RouteRulesTest {
           durable:next?cron=0 25 * * * | such as 0 6 * * MON-FRI
           durable:next?cron=0 6 30 2 * | never comes
           durable:next?cron=0 6 * * *&zone=Berlin | zone must be a time zone
-          durable:next?webhook=slack | webhook must be one of stripe
+          durable:next?webhook=teams | webhook must be one of stripe
           durable:next?deadline=1h | Put it on the flow's first step
       durable:next?concurrentConsumers=0 | a whole number above 0
       destination:crm | it works only as to: destination:NAME

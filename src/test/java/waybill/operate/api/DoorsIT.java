@@ -79,7 +79,7 @@ class DoorsIT {
                 Collectors.partitioningBy(
                     door -> door.matches("\\w+ /(approve/.*|hooks/.*|login|sso/start)")));
 
-    assertThat(doors.get(true)).hasSize(6);
+    assertThat(doors.get(true)).hasSize(8);
     assertThat(doors.get(false))
         .hasSizeGreaterThan(30)
         .allSatisfy(

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import waybill.base.Digest;
 import waybill.testing.Http;
 import waybill.testing.Mails;
 import waybill.testing.Packaged;
@@ -152,7 +153,10 @@ class OverloadIT {
         .isSubsetOf(200, 503);
 
     String json = "{'Last':'Corrected', 'Notes':'" + "é".repeat(400_000) + "'}";
-    assertThat(session.submit(page + "/correction", "json", json).status()).isEqualTo(303);
+    assertThat(session.submit(page + "/correction", "json", json).status()).isEqualTo(200);
+    assertThat(
+            session.submit(page + "/correction", "json", json, "shown", Digest.of(json)).status())
+        .isEqualTo(303);
     eventually(() -> assertThat(world.flowfinity.values("LastName")).contains("Corrected"));
   }
 }

@@ -118,12 +118,17 @@ class ApprovalsConsoleIT {
     browser.type("comment", "Agreed");
     browser.picture("approve");
     eventually(() -> assertThat(world.mail.sentTo("deputy@example.com")).hasSize(3));
+    browser.type("code", "0");
+    browser.press("Confirm code");
+    browser.press("Send another code");
+    assertThat(browser.value("comment")).isEqualTo("Agreed");
+    eventually(() -> assertThat(world.mail.sentTo("deputy@example.com")).hasSize(4));
     browser.type(
         "code",
         world
             .mail
             .sentTo("deputy@example.com")
-            .get(2)
+            .get(3)
             .text()
             .replaceFirst("(?s).*code is (\\d+).*", "$1"));
     browser.press("Confirm code");
@@ -134,7 +139,7 @@ class ApprovalsConsoleIT {
     browser.picture("approved");
     assertThat(world.admin().get("/api/runs?flow=approval-code").json().path("runs"))
         .as("codes")
-        .hasSize(1);
+        .hasSize(2);
 
     eventually(
         () ->
@@ -205,6 +210,23 @@ class ApprovalsConsoleIT {
     links("second", 1);
     assertThat(world.anonymous().get(links("first", 1).get(0)).body())
         .contains("handed over to second@example.com");
+
+    int row =
+        world.admin().get("/api/approval-rules").json().findValuesAsText("currency").indexOf("CHF");
+    open("/rules");
+    browser.type("upTo" + row, "5");
+    browser.press("Save the rules");
+    browser.awaitText("Not saved yet", "To nobody: 1.", "Invoice C-1 from Bau");
+    browser.picture("rules-preview");
+    browser.press("Yes, save and move them");
+    browser.awaitText("Left with nobody: 1 open request.");
+    open("");
+    browser.awaitText("nobody may decide this request");
+    browser.picture("approvals-nobody");
+    open("/audit?state=rules-changed");
+    browser.awaitText("Removed: up to 5000.00 CHF by second@example.com", "Added: up to 5.00 CHF");
+    open("/invoices?vendor=c-1");
+    browser.awaitText("1 invoice: 10.00 CHF");
   }
 
   @Test

@@ -134,9 +134,12 @@ class ConsoleIT {
     browser.awaitText("POST " + world.flowfinity.url(), "Authorization: ***");
     browser.picture("run-failing");
     browser.type("json", "{'First':'Ana', 'Company':'Still");
-    browser.press("Send the correction");
+    browser.press("Show the request");
     browser.awaitText("cut off");
     browser.type("json", browser.value("json") + " Long'}");
+    browser.press("Show the request");
+    browser.awaitText("Nothing is sent yet", "\"Company\":\"Still Long\"");
+    browser.picture("correction");
     browser.press("Send the correction");
     browser.awaitText("Ana, Still Long", "admin corrected the JSON", "Run the stored input again");
 
@@ -148,6 +151,7 @@ class ConsoleIT {
         .filteredOn(call -> call.body().contains("Far Too Long"))
         .hasSize(1);
     browser.type("json", "{'First':'Ana', 'Company':'Short'}");
+    browser.press("Show the request");
     browser.press("Send the correction");
     browser.awaitText("This run is done");
     assertThat(world.flowfinity.records().get(Mails.id("refused")).path("Company").asText())
@@ -173,10 +177,11 @@ class ConsoleIT {
     browser.press("Sign in");
     browser.type("json", browser.value("json") + "}");
     browser.forget(SignIn.COOKIE);
-    browser.press("Send the correction");
+    browser.press("Show the request");
     browser.type("password", Packaged.ADMIN_PASSWORD);
     browser.press("Sign in");
     browser.awaitText("What you had typed is back");
+    browser.press("Show the request");
     browser.press("Send the correction");
     browser.awaitText("Ida Lund", "This run is done");
   }

@@ -15,7 +15,8 @@ class FlowDrawingTest {
         "durable:" + name,
         List.of(),
         Stream.of(next).map(each -> "durable:" + each).toList(),
-        null);
+        null,
+        List.of());
   }
 
   @Test

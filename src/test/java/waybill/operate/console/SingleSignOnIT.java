@@ -3,6 +3,7 @@ package waybill.operate.console;
 import static org.assertj.core.api.Assertions.assertThat;
 import static waybill.testing.Patience.eventually;
 
+import java.io.IOException;
 import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,12 +22,18 @@ class SingleSignOnIT {
 
   @Test
   void anAlertsLinkLeadsThroughTheProviderToItsRunWhichAViewerSeesButCannotChange()
-      throws NoSuchAlgorithmException {
+      throws NoSuchAlgorithmException, IOException {
     IdentityProvider provider = new IdentityProvider(world);
     world.mail.deliver(Mails.mail("held", "No lead."));
     world.start();
     eventually(() -> assertThat(world.alertText()).contains("/console/runs/"));
     String link = world.alertText().replaceFirst("(?s).*?(http\\S+).*", "$1");
+    browser.open(link);
+    browser.press("Use single sign-on");
+    browser.awaitText("was denied or has failed");
+    browser.picture("sso-denied");
+    browser.press("Go back");
+    browser.awaitText("Use single sign-on");
     provider.signIn("stranger@example.com");
     browser.open(link);
     browser.press("Use single sign-on");

@@ -1,0 +1,99 @@
+package waybill.durable.history;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static waybill.testing.Patience.eventually;
+
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import waybill.base.Json;
+import waybill.base.NamedFile;
+import waybill.testing.InProcess;
+import waybill.testing.Sheets;
+
+/** An erasure finds the person in any row that Waybill stores, and nobody else. */
+class EraseOnePersonTest {
+  private static final String OTHERS =
+      "First name,Last name,Phone,Company\nJohanna,Meier,555 0101,Ink\nLars,Bergström,555 0102,Bau\n";
+
+  @AutoClose private final InProcess world = new InProcess();
+
+  @BeforeEach
+  void start() {
+    world.set("lead.sheet-subject", "Fair");
+    world.start();
+  }
+
+  private long sheet(String file, byte[] content) {
+    int before = world.runs("lead-sheet").size();
+    world.mail.deliver(Sheets.mail("sheet" + before, "Fair", "Attached.", file, content));
+    eventually(() -> assertThat(world.runs("lead-sheet")).hasSize(before + 1));
+    world.settle();
+    return world.runs("lead-sheet").get(0).id();
+  }
+
+  private Erasure.Found find() {
+    return world.waybill().api().erasure().find("Johanna Bergström");
+  }
+
+  @Test
+  void aRowOfAHeldFileIsFoundAndShownWhateverItsFormat() {
+    String csv = "Who;Firm\n\"Johanna\nBergström\";Nord AB\nAnn;Ink\n";
+    List<Long> held =
+        List.of(
+            sheet("a.csv", csv.getBytes(UTF_8)),
+            sheet("b.csv", csv.getBytes(Charset.forName("windows-1252"))),
+            sheet("c.csv", ("\uFEFF" + csv).getBytes(StandardCharsets.UTF_16LE)),
+            sheet(
+                "d.xlsx",
+                Sheets.workbook(
+                    "0", Sheets.row(1, "Who"), Sheets.row(1, "Johanna", "Bergström", "Nord AB"))));
+
+    assertThat(find().unfinished()).containsAll(held);
+    assertThat(held.stream().map(find().excerpts()::get))
+        .allSatisfy(
+            excerpt ->
+                assertThat(excerpt)
+                    .contains("Johanna", "Bergström", "Nord AB")
+                    .doesNotContain("Ink"));
+    assertThat(find().unreadable()).isEmpty();
+  }
+
+  @Test
+  void herTwoNamesInDifferentRowsAreNotHer() {
+    sheet("a.csv", OTHERS.getBytes(UTF_8));
+    sheet("b.txt", OTHERS.getBytes(UTF_8));
+    sheet(
+        "c.xlsx",
+        Sheets.workbook(
+            "0", Sheets.row(1, "Johanna", "Meier") + Sheets.row(2, "Lars", "Bergström")));
+    String two =
+        "[{\"First\": \"Johanna\", \"Last\": \"Meier\"}, {\"First\": \"Lars\", \"Last\": \"Bergström\"}]";
+    world.submit("lead", two, "list");
+    world.submit("lead", two.replace("]", ""), "cut-off");
+    world.settle();
+
+    assertThat(find().excerpts()).isEmpty();
+    assertThat(world.waybill().api().erasure().find("Lars Bergström").excerpts()).hasSize(7);
+  }
+
+  @Test
+  void aFileInJsonIsReadAndOneThatCannotBeReadIsNamed() {
+    long pdf = sheet("a.pdf", "%PDF-1.4 packed".getBytes(UTF_8));
+    long broken = sheet("b.xlsx", "PK\3\4 not a workbook".getBytes(UTF_8));
+    long upload =
+        world.submit(
+            "lead",
+            Json.text(
+                new NamedFile("a.csv", "text/csv", "Johanna,Bergström".getBytes(UTF_8)).toJson()),
+            "file");
+    world.settle();
+
+    assertThat(find().excerpts()).containsOnlyKeys(upload);
+    assertThat(find().unreadable()).containsExactly(pdf, broken);
+  }
+}
