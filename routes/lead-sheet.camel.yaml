@@ -62,4 +62,5 @@
               - setVariable: {name: cause, jq: 'variable("bad") | "row \(.row): \(.problem)"'}
               - to: run:describe?title=${variable.cells}
               - to: run:hold?cause=${variable.cause}
+        - to: read:json?fields=First,Last,Phone,Company
         - idempotentConsumer: {variable: row, idempotentRepository: lead-runs, steps: [to: "durable:lead"]}

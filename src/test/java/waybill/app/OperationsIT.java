@@ -102,7 +102,8 @@ class OperationsIT {
     assertThat(
             world.admin().post("/api/erasures", "{'text':'quillFEATHER', 'preview':true}").body())
         .as("the lead, and the alert about the held one")
-        .matches("\\{\"erased\":0,.*\"matched\":.*Quillfeather.*\"unfinished\":\\[2],\"runs\":\\[1,\\d+],\"kept\":.*");
+        .matches(
+            "\\{\"erased\":0,.*\"matched\":.*Quillfeather.*\"unfinished\":\\[2],\"runs\":\\[1,\\d+],\"kept\":.*");
     assertThat(world.admin().post("/api/erasures", "{'text':'quillFEATHER', 'runs':[]}").body())
         .startsWith("{\"erased\":0,");
     assertThat(world.admin().post("/api/erasures", "{'text':'quillFEATHER'}").body())

@@ -75,6 +75,8 @@ class CorrectionsTest {
     assertThat(world.flowfinity.calls()).isEmpty();
     assertThat(world.runs("lead")).isEmpty();
 
+    assertThat(correct(row, "{}")).isTrue();
+    assertThat(world.run(row).state()).isEqualTo("held");
     assertThat(correct(row, offered)).isTrue();
     assertThat(world.flowfinity.calls())
         .singleElement()

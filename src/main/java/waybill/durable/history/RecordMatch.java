@@ -17,9 +17,11 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Causes;
+import waybill.base.Json;
 import waybill.base.NamedFile;
 import waybill.durable.queue.Payload;
 
@@ -88,8 +90,18 @@ final class RecordMatch {
   private void collect(
       JsonNode value, Set<String> lacking, List<String> hits, List<JsonNode> inner) {
     if (value.isArray()) {
-      boolean isRow = value.valueStream().allMatch(JsonNode::isValueNode);
-      value.forEach(isRow ? cell -> collect(cell, lacking, hits, inner) : inner::add);
+      value.forEach(entry -> takeEntry(entry, entry, lacking, hits, inner));
+    } else if (isListByKey(value)) {
+      value
+          .properties()
+          .forEach(
+              entry ->
+                  takeEntry(
+                      Json.object().set(entry.getKey(), entry.getValue()),
+                      entry.getValue(),
+                      lacking,
+                      hits,
+                      inner));
     } else if (value.isObject()) {
       Optional<NamedFile> file = fileOf(value);
       file.ifPresent(this::add);
@@ -112,6 +124,37 @@ final class RecordMatch {
         strike(value.asText(), lacking, hits);
       }
     }
+  }
+
+  /**
+   * A list may have several people, or the cells or fields of one. An entry counts as a cell if its
+   * text, or its {@code value}, has nothing but wanted words.
+   */
+  private void takeEntry(
+      JsonNode entry,
+      JsonNode content,
+      Set<String> lacking,
+      List<String> hits,
+      List<JsonNode> inner) {
+    JsonNode cell = content.isObject() ? content.path("value") : content;
+    if (cell.isValueNode() && wanted.containsAll(SearchWords.wanted(cell.asText()))) {
+      strike(cell.asText(), lacking, hits);
+    }
+    inner.add(entry);
+  }
+
+  /** Whether the object's values are several objects of one shape. */
+  private static boolean isListByKey(JsonNode value) {
+    return value.size() > 1
+        && value.valueStream().allMatch(JsonNode::isObject)
+        && value
+                .valueStream()
+                .map(
+                    each ->
+                        each.propertyStream().map(Map.Entry::getKey).collect(Collectors.toSet()))
+                .distinct()
+                .count()
+            == 1;
   }
 
   private static Optional<NamedFile> fileOf(JsonNode value) {

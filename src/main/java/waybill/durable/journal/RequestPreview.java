@@ -106,7 +106,7 @@ public final class RequestPreview {
             new Result(
                 "The first call goes to "
                     + name.substring("destination:".length())
-                    + ", with this body.",
+                    + ", with this body. A value from the clock, or a random one, will be another.",
                 new String(ExchangePayloads.bodyOf(exchange).body(), UTF_8));
       } else if (!name.matches("log(:.*)?|run:describe")) {
         result = unknownAfter(name);

@@ -59,13 +59,12 @@ public final class RunList {
   }
 
   static ObjectNode row(History.Run run, ConsoleRequest visit) {
+    String from =
+        requireNonNullElse(run.origin().sender(), requireNonNullElse(run.origin().caller(), ""));
     return RunJson.of(run)
         .put("name", name(run))
         .put("matched", "")
-        .put(
-            "from",
-            requireNonNullElse(
-                run.origin().sender(), requireNonNullElse(run.origin().caller(), "")))
+        .put("from", name(run).endsWith(", from " + from) ? "" : from)
         .put("started", visit.time(run.createdAt()));
   }
 

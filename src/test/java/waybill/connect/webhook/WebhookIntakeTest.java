@@ -206,7 +206,7 @@ class WebhookIntakeTest {
   void aFormBecomesJsonAndOneThatCannotIsHeld() {
     start("hmac", "secret", "s", "id-header", "X-Id");
     for (String form :
-        List.of("name=Zo%C3%AB+M", "payload=%7B%22a%22%3A1%7D", "a=1&a=2", "a=%zz")) {
+        List.of("name=Zo%C3%AB+M", "payload=%7B%22a%22%3A1%7D", "a=1&a=2", "a=%FF")) {
       post(
           "in",
           form,

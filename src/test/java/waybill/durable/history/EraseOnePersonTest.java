@@ -74,11 +74,16 @@ class EraseOnePersonTest {
     String two =
         "[{\"First\": \"Johanna\", \"Last\": \"Meier\"}, {\"First\": \"Lars\", \"Last\": \"Bergström\"}]";
     world.submit("lead", two, "list");
+    world.submit("lead", "[\"Johanna Meier\", \"Lars Bergström\"]", "texts");
+    world.submit(
+        "lead",
+        "{\"a\": {\"n\": \"Johanna Meier\"}, \"b\": {\"n\": \"Lars Bergström\"}}",
+        "by-key");
     world.submit("lead", two.replace("]", ""), "cut-off");
     world.settle();
 
     assertThat(find().excerpts()).isEmpty();
-    assertThat(world.waybill().api().erasure().find("Lars Bergström").excerpts()).hasSize(7);
+    assertThat(world.waybill().api().erasure().find("Lars Bergström").excerpts()).hasSize(9);
   }
 
   @Test
@@ -91,9 +96,15 @@ class EraseOnePersonTest {
             Json.text(
                 new NamedFile("a.csv", "text/csv", "Johanna,Bergström".getBytes(UTF_8)).toJson()),
             "file");
+    long cells = world.submit("lead", "[[\"Johanna\", \"Bergström\", \"Nord AB\"]]", "cells");
+    long fields =
+        world.submit(
+            "lead",
+            "{\"first\": {\"value\": \"Johanna\"}, \"last\": {\"value\": \"Bergström\"}}",
+            "fields");
     world.settle();
 
-    assertThat(find().excerpts()).containsOnlyKeys(upload);
+    assertThat(find().excerpts()).containsOnlyKeys(upload, cells, fields);
     assertThat(find().unreadable()).containsExactly(pdf, broken);
   }
 }

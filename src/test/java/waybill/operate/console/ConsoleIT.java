@@ -206,7 +206,7 @@ class ConsoleIT {
     browser.awaitText("Cancel: 10 runs?", "10 held in lead");
     browser.picture("review");
     mail("acme-late", "No lead.", "From: ann@acme.example");
-    browser.tick("Run " + run("acme3").path("id") + ",");
+    browser.tick("Run " + run("acme3").path("id"));
     browser.press("Yes, cancel");
     browser.awaitText("Cancelled: 9 runs.");
 

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import waybill.testing.Browser;
 import waybill.testing.Mails;
 import waybill.testing.OneDatabase;
+import waybill.testing.OwnRoutes;
 import waybill.testing.Packaged;
 import waybill.testing.Sheets;
 
@@ -60,6 +61,21 @@ class PlainAdviceIT {
         world.admin().get("/api/runs?flow=alert&state=done").json().at("/runs/0/id").asText();
     assertThat(world.admin().get("/api/runs/" + alert + "/result").header("Content-Type"))
         .startsWith("text/plain");
+  }
+
+  @Test
+  void aPausedSchedulePromisesNoTickAndItsRunsAreNamedByTheirTime() {
+    world.route("tidy.camel.yaml", OwnRoutes.route("durable:tidy?every=1d", "- log: tidy"));
+    world.start();
+    eventually(
+        () ->
+            assertThat(world.admin().get("/api/runs?flow=tidy&state=done").json().path("runs"))
+                .isNotEmpty());
+    world.admin().post("/api/flows/tidy/pause", "");
+    open("");
+    browser.awaitText("No tick starts a run until the flow is resumed.");
+    open("/runs?flow=tidy");
+    assertThat(browser.text()).containsPattern("tidy of [\\d-]+ [\\d:]+ UTC");
   }
 
   @Test
