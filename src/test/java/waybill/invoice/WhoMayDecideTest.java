@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,6 +28,11 @@ import waybill.operate.approval.HandOvers;
 /** An approver who has left decides nothing, and the request goes to one who may. */
 class WhoMayDecideTest extends InvoiceWorld {
   private static final List<String> PEOPLE = List.of("anna", "bob", "cleo", "dirk", "eve");
+
+  @BeforeEach
+  void doNotWaitInOutages() throws IOException {
+    world.withInstantRedelivery();
+  }
 
   private static String rule(int upTo, String approver, String next) {
     return "{\"currency\": \"EUR\", \"upTo\": %d, \"approver\": \"%s@example.com\", \"escalateTo\": \"%s@example.com\"}"

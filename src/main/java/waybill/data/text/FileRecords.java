@@ -6,6 +6,7 @@ import jakarta.mail.MessagingException;
 import jakarta.mail.Part;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -24,6 +25,8 @@ public final class FileRecords {
 
   /** Control characters, by which a file shows that it is no text. */
   private static final Pattern BINARY = Pattern.compile("\\A%PDF-|[\\x01-\\x08\\x0E-\\x19]");
+
+  private static final int HEAD = 8 << 10;
 
   private FileRecords() {}
 
@@ -74,15 +77,17 @@ public final class FileRecords {
         file.content(), cells -> records.accept(String.join(" | ", cells)))) {
       return true;
     }
+    // Only its beginning is decoded for this, since a picture or a PDF may be large.
+    if (BINARY.matcher(PartText.decode(Arrays.copyOf(file.content(), HEAD), charset)).find()) {
+      return false;
+    }
     String text = PartText.decode(file.content(), charset);
     if (text.indexOf('\uFFFD') >= 0) {
       // Excel saves a CSV file like this. The flows refuse it, and its run keeps it.
       text = PartText.decode(file.content(), "windows-1252");
     }
     text = text.replace("\0", "");
-    if (BINARY.matcher(text).find()) {
-      return false;
-    } else if (TABLE.matcher(file.name() + " " + file.type()).matches() || beginsLikeTable(text)) {
+    if (TABLE.matcher(file.name() + " " + file.type()).matches() || beginsLikeTable(text)) {
       ROW.matcher(text).results().forEach(row -> records.accept(row.group()));
     } else {
       records.accept(file.type().startsWith("text/html") ? HtmlText.shown(text) : text);

@@ -40,7 +40,7 @@ class LoginTest {
                     ("sid=0123456789abcdef" + session.get()).equals(call.header("Cookie"))
                         ? 200
                         : 401,
-                    Map.of("echo", "0123456789abcdef" + session.get())));
+                    Map.of("echo", String.valueOf(call.header("Cookie")).replace("sid=", ""))));
   }
 
   private void work(String prefix) {
