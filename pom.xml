@@ -28,6 +28,8 @@
     <quarkus.native.enabled>false</quarkus.native.enabled>
     <tarball>jvm</tarball>
     <it.forks>2</it.forks>
+    <!-- Tests are too short for the optimising compiler to earn back its time. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencyManagement>
