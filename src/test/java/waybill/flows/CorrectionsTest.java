@@ -104,6 +104,28 @@ class CorrectionsTest {
     assertThat(world.mail.sentTo("ann@example.org")).isEmpty();
   }
 
+  @Test
+  void aPreviewShowsTheMethodAndThePathOrWhyThereIsNone() {
+    world.set("crm.url", world.flowfinity.url() + "/hooks/T0P");
+    world.route(
+        "own.camel.yaml",
+        """
+        - from:
+            uri: durable:own?api=true
+            steps:
+              - setVariable: {name: id, jq: .id}
+              - to: destination:crm?method=PUT&path=/people/{id}&query=notify=no
+        """);
+    world.start();
+    long run = world.submit("own", "{}", "a");
+    world.settle();
+
+    assertThat(preview(run, "{\"id\": \"a/b\"}").verdict())
+        .startsWith("The first call is PUT /people/a%2Fb?notify=no to crm,");
+    assertThat(preview(run, "{\"di\": 7}").verdict()).contains("stuck again", "id");
+    assertThat(world.flowfinity.calls()).isEmpty();
+  }
+
   /** A status of 0 stands for a reply that is lost. */
   @ParameterizedTest
   @CsvSource({"0, false", "504, false", "500, true", "400, true"})

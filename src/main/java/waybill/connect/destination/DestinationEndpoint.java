@@ -4,6 +4,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.durable.ActionEndpoint;
 import waybill.durable.Sets;
 import waybill.durable.dispatch.StepOptions;
+import waybill.durable.journal.RequestPreview;
 
 /** One {@code destination:} URI. */
 @RegisterForReflection
@@ -29,7 +31,7 @@ import waybill.durable.dispatch.StepOptions;
     name = StepOptions.LINK_TRAIL,
     kind = Sets.Kind.RESERVED_VARIABLE,
     description = "What Waybill needs to notice that the links to follow go in a circle.")
-final class DestinationEndpoint extends ActionEndpoint {
+final class DestinationEndpoint extends ActionEndpoint implements RequestPreview.Call {
   private final DestinationComponent destinations;
 
   @UriPath(
@@ -127,6 +129,11 @@ final class DestinationEndpoint extends ActionEndpoint {
         errorHeader,
         redeliver,
         repeatable);
+  }
+
+  @Override
+  public String requestLine(Exchange exchange) {
+    return (method + " " + options(null).url().addition(exchange)).strip();
   }
 
   @Override

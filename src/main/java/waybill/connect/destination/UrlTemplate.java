@@ -56,6 +56,12 @@ record UrlTemplate(String path, String query, String follow) {
         : ReplyLinks.follow(url, value(exchange, follow.substring(1, follow.length() - 1), true));
   }
 
+  /** The path and the query alone, since a destination's own URL may be a secret. */
+  String addition(Exchange exchange) {
+    String origin = "http://unset.invalid";
+    return filled(URI.create(origin), exchange).toString().substring(origin.length());
+  }
+
   private URI filled(URI base, Exchange exchange) {
     if (path.isEmpty() && query.isEmpty()) {
       return base;

@@ -33,6 +33,11 @@ final class RecordMatch {
   /** The border between two objects of a list that cannot be parsed, or that stands in a text. */
   private static final Pattern BETWEEN_OBJECTS = Pattern.compile("}[\\s,>]*+\\{");
 
+  /** Two names with a hyphen between them, which are no part of an address or a longer word. */
+  private static final Pattern DOUBLE_NAME =
+      Pattern.compile(
+          "(?<![\\p{L}\\p{M}@._+-])\\p{Lu}[\\p{Ll}\\p{M}]++-\\p{Lu}[\\p{Ll}\\p{M}]++(?![\\p{L}-]|\\S{0,64}@)");
+
   private static final int AROUND = 60;
 
   private final Set<String> wanted;
@@ -165,10 +170,12 @@ final class RecordMatch {
     }
   }
 
-  private static void strike(String text, Set<String> lacking, List<String> hits) {
+  private void strike(String text, Set<String> lacking, List<String> hits) {
     Set<String> found = new LinkedHashSet<>();
     SearchWords.in(
-        text,
+        DOUBLE_NAME
+            .matcher(text)
+            .replaceAll(name -> wanted.containsAll(SearchWords.wanted(name.group())) ? "$0" : " "),
         word -> {
           if (lacking.remove(word)) {
             found.add(word);

@@ -42,6 +42,12 @@ public final class RequestPreview {
    */
   public record Result(String verdict, String body) {}
 
+  /** An endpoint that calls a service. */
+  public interface Call {
+    /** The method, and what the route adds to the service's URL. */
+    String requestLine(Exchange exchange);
+  }
+
   private final Deque<NewStep> steps = new ArrayDeque<>();
   private @Nullable Result result;
 
@@ -101,19 +107,32 @@ public final class RequestPreview {
         steps.add(
             new NewStep(
                 name.substring("durable:".length()), payload.withVariables(Json.text(variables))));
-      } else if (name.startsWith("destination:")) {
-        result =
-            new Result(
-                "The first call goes to "
-                    + name.substring("destination:".length())
-                    + ", with this body. A value from the clock, or a random one, will be another.",
-                new String(ExchangePayloads.bodyOf(exchange).body(), UTF_8));
+      } else if (name.startsWith("destination:")
+          && pattern instanceof ToDefinition to
+          && exchange.getContext().getEndpoint(to.getEndpointUri()) instanceof Call call) {
+        show(call, name.substring("destination:".length()), exchange);
       } else if (!name.matches("log(:.*)?|run:describe")) {
         result = unknownAfter(name);
       }
     }
     exchange.setRouteStop(result != null);
     return false;
+  }
+
+  private void show(Call call, String service, Exchange exchange) {
+    try {
+      result =
+          new Result(
+              "The first call is "
+                  + call.requestLine(exchange)
+                  + " to "
+                  + service
+                  + ", with this body. A value from the clock, or a random one, will be another.",
+              new String(ExchangePayloads.bodyOf(exchange).body(), UTF_8));
+    } catch (Hold hold) {
+      exchange.setException(hold);
+      takeFailure(exchange);
+    }
   }
 
   /** Ends the preview at a failure, which no error handler of the route then sees. */

@@ -107,4 +107,20 @@ class EraseOnePersonTest {
     assertThat(find().excerpts()).containsOnlyKeys(upload, cells, fields);
     assertThat(find().unreadable()).containsExactly(pdf, broken);
   }
+
+  @Test
+  void halfOfADoubleNameIsAnotherPerson() {
+    long other =
+        world.submit("lead", "{\"First\": \"Anna-Johanna\", \"Last\": \"Bergström\"}", "a");
+    world.submit("lead", "{\"First\": \"Johanna\", \"Last\": \"Bergström-Meier\"}", "b");
+    long file = world.submit("lead", "{\"Company\": \"Offer-Johanna-Bergström.pdf\"}", "c");
+    long joined = world.submit("lead", "{\"Last\": \"Johanna-Bergström\"}", "d");
+    long address = world.submit("lead", "{\"Company\": \"Ann-Lee.X@example.org\"}", "e");
+    world.settle();
+
+    Erasure erasure = world.waybill().api().erasure();
+    assertThat(find().excerpts()).containsOnlyKeys(file, joined);
+    assertThat(erasure.find("anna-johanna bergström").excerpts()).containsOnlyKeys(other);
+    assertThat(erasure.find("ann-lee.x@example.org").excerpts()).containsOnlyKeys(address);
+  }
 }
