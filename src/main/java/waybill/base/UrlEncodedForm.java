@@ -50,16 +50,14 @@ public final class UrlEncodedForm {
     ObjectNode fields = Json.object();
     for (String pair : bytes.replaceAll("^[ \\r\\n]++|[ \\r\\n]++$", "").split("&", -1)) {
       String[] parts = LONE_PERCENT.matcher(pair).replaceAll("%25").split("=", 2);
-      String name = text(URLDecoder.decode(parts[0], ISO_8859_1).getBytes(ISO_8859_1), type);
-      add(
-          fields,
-          name,
-          TextNode.valueOf(
-              parts.length < 2
-                  ? ""
-                  : text(URLDecoder.decode(parts[1], ISO_8859_1).getBytes(ISO_8859_1), type)));
+      String name = decode(parts[0], type);
+      add(fields, name, TextNode.valueOf(parts.length < 2 ? "" : decode(parts[1], type)));
     }
     return Optional.of(fields);
+  }
+
+  private static String decode(String escaped, @Nullable String type) {
+    return text(URLDecoder.decode(escaped, ISO_8859_1).getBytes(ISO_8859_1), type);
   }
 
   /** A field's text. To browsers, ISO-8859-1 means Windows-1252. */

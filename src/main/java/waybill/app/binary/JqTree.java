@@ -2,7 +2,7 @@ package waybill.app.binary;
 
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
-/** The classes of jackson-jq whose fields {@code waybill.jq} reads and sets by reflection. */
+/** The classes of jackson-jq whose fields {@code waybill.data.jq} reads and sets reflectively. */
 @RegisterForReflection(
     methods = false,
     classNames = {

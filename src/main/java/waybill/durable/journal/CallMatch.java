@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.JournalEntry;
@@ -65,11 +64,8 @@ record CallMatch(@Nullable JournalEntry entry, @Nullable CallDoubt doubt) {
     if (known.isPresent()) {
       return new CallMatch(known.get(), null);
     }
-    if (Stream.concat(
-            here.stream().filter(JournalEntry::mayBeDoubled),
-            ofLine.stream().filter(CallMatch::hadEffect))
-        .findAny()
-        .isPresent()) {
+    if (here.stream().anyMatch(JournalEntry::mayBeDoubled)
+        || ofLine.stream().anyMatch(CallMatch::hadEffect)) {
       return new CallMatch(null, CallDoubt.CHANGED);
     }
     return edited
@@ -77,7 +73,7 @@ record CallMatch(@Nullable JournalEntry entry, @Nullable CallDoubt doubt) {
         : new CallMatch(ofLine.stream().findFirst().orElse(null), null);
   }
 
-  private static boolean differsOnlyInSession(JournalEntry entry, @Nullable String digest) {
+  static boolean differsOnlyInSession(JournalEntry entry, @Nullable String digest) {
     return digest != null && digest.equals(StoredCall.of(entry).apartFromSession());
   }
 

@@ -18,8 +18,7 @@ record RepeatedCall(Call call, JournalEntry.Identity identity, JournalEntry entr
 
   /** Whether other answers have changed the call in more than its cookies and tokens. */
   boolean sendsOtherValues() {
-    String apart = call.terms().apartFromSession();
     return identity.differsFrom(entry.identity())
-        && (apart == null || !apart.equals(StoredCall.of(entry).apartFromSession()));
+        && !CallMatch.differsOnlyInSession(entry, call.terms().apartFromSession());
   }
 }

@@ -173,7 +173,7 @@ public final class Gate {
   }
 
   private boolean takeProbe(Claim claim, GateState seen, Instant now) {
-    // A step may probe when it comes from a wait, as when the gatekeeper has woken it, but not when
+    // A step may probe when it comes from a wait, as when the registry has woken it, but not when
     // its own back-off ends. New work may probe early, so that a good record is not delayed when
     // bad records only looked like an outage.
     boolean untried = probesEarly && claim.attempt() == 1 && claim.cause() == null;

@@ -55,7 +55,10 @@ final class DeclaredValues {
   }
 
   boolean isReserved(String variable) {
-    return of(Sets.Kind.RESERVED_VARIABLE).anyMatch(value -> value.name().equals(variable));
+    return byScheme.values().stream()
+        .flatMap(List::stream)
+        .anyMatch(
+            value -> value.kind() == Sets.Kind.RESERVED_VARIABLE && value.name().equals(variable));
   }
 
   /** A secret property that the text reads, in Simple or jq, if one of these targets sets it. */
@@ -75,9 +78,5 @@ final class DeclaredValues {
                     .matcher(text)
                     .find())
         .findFirst();
-  }
-
-  private Stream<Sets> of(Sets.Kind kind) {
-    return byScheme.values().stream().flatMap(List::stream).filter(value -> value.kind() == kind);
   }
 }

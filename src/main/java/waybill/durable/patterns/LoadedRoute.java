@@ -132,11 +132,7 @@ public final class LoadedRoute {
 
   boolean sendsTo(LoadedRoute other) {
     return (other.isStep() || other.input.scheme().equals("direct"))
-        && targets.stream()
-            .anyMatch(
-                target ->
-                    target.scheme().equals(other.input.scheme())
-                        && target.path().equals(other.input.path()));
+        && targets.stream().map(EndpointUri::name).anyMatch(other.input.name()::equals);
   }
 
   /** Whether work can reach the route other than from another route. */

@@ -36,16 +36,15 @@ public final class RouteGraph {
 
   /** What an attempt of the step needs to know of its routes. */
   public StepRoutes describe(LoadedRoute step) {
-    BiPredicate<LoadedRoute, LoadedRoute> calls = (from, to) -> !to.isStep() && from.sendsTo(to);
+    Set<LoadedRoute> called = reach(List.of(step), (from, to) -> !to.isStep() && from.sendsTo(to));
     List<LoadedRoute> before = routes.stream().filter(route -> route.feeds(step)).toList();
     return new StepRoutes(
-        Digest.of(
-            reach(List.of(step), calls).stream().map(LoadedRoute::source).toArray(String[]::new)),
+        Digest.of(called.stream().map(LoadedRoute::source).toArray(String[]::new)),
         step.collects()
             || (!before.isEmpty()
                 && before.stream()
                     .allMatch(route -> route.sendsTo(step) && route.buildsBodyFor(step))),
-        reach(List.of(step), calls).stream().anyMatch(LoadedRoute::catchesFailures));
+        called.stream().anyMatch(LoadedRoute::catchesFailures));
   }
 
   /** A digest of the names and steps of all routes that the flow's runs can reach. */

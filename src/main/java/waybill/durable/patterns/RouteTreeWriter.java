@@ -14,6 +14,7 @@ import org.apache.camel.model.OptionalIdentifiedDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.TryDefinition;
+import org.apache.camel.util.function.ThrowingConsumer;
 import org.apache.camel.xml.out.ModelWriter;
 
 /**
@@ -47,23 +48,19 @@ final class RouteTreeWriter extends ModelWriter {
   static RouteNode treeOf(RouteDefinition route) {
     String file = route.getResource() == null ? "" : route.getResource().getLocation();
     Draft top = new Draft("", file, route.getInput().getLineNumber());
-    try {
-      RouteTreeWriter writer = new RouteTreeWriter();
-      writer.open.push(top);
-      writer.writeRouteDefinition(route);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return top.children.get(0);
+    return tree(top, writer -> writer.writeRouteDefinition(route));
   }
 
   /** One pattern of a route as a tree. */
   static RouteNode treeOf(ProcessorDefinition<?> pattern) {
-    Draft top = new Draft("", "", 0);
+    return tree(new Draft("", "", 0), writer -> writer.doWriteProcessorDefinitionRef("", pattern));
+  }
+
+  private static RouteNode tree(Draft top, ThrowingConsumer<RouteTreeWriter, IOException> write) {
     try {
       RouteTreeWriter writer = new RouteTreeWriter();
       writer.open.push(top);
-      writer.doWriteProcessorDefinitionRef("", pattern);
+      write.accept(writer);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
