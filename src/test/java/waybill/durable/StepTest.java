@@ -15,27 +15,21 @@ import waybill.base.Json;
 import waybill.durable.history.History;
 import waybill.testing.InProcess;
 import waybill.testing.Manual;
+import waybill.testing.OwnRoutes;
 import waybill.testing.Receiver;
 import waybill.testing.Receiver.Answer;
 import waybill.testing.Receiver.Call;
 
 /** What Camel's patterns mean inside a durable step, as docs/routes.md states it. */
 class StepTest {
-  private static final String SINK =
-      """
-      - from:
-          uri: durable:sink
-          steps:
-            - to: destination:crm
-      """;
+  private static final String SINK = OwnRoutes.route("durable:sink", "- to: destination:crm");
 
   @AutoClose private final InProcess world = new InProcess();
   private final Receiver crm = world.own(new Receiver(world.clock));
 
   private long start(String steps, String body) {
     world.set("crm.url", crm.url());
-    world.route(
-        "test.camel.yaml", SINK + "- from:\n    uri: durable:test\n    steps:\n" + steps.indent(6));
+    world.route("test.camel.yaml", SINK + OwnRoutes.route("durable:test", steps));
     world.start();
     long run = world.submit("test", body, "k");
     world.settle();

@@ -54,6 +54,11 @@ class UnsafeOutageTest {
     return world.store().db().read(UnknownCall::byDestination).getOrDefault("crm", List.of());
   }
 
+  private List<UnknownCall> decide(List<UnknownCall> calls, JournalEntry.Decision decision) {
+    ManualRetries retries = new ManualRetries(world.store());
+    return world.store().db().write(sql -> retries.decideAll(sql, calls, decision));
+  }
+
   @Test
   void aLongOutageHoldsFewAndOneDecisionSendsThoseAgain() {
     own.crm.answer(call -> Answer.status(502));
@@ -71,15 +76,7 @@ class UnsafeOutageTest {
 
     List<UnknownCall> calls = unknown();
     for (int expected : List.of(calls.size(), 0)) {
-      List<UnknownCall> decided =
-          world
-              .store()
-              .db()
-              .write(
-                  sql ->
-                      new ManualRetries(world.store())
-                          .decideAll(sql, calls, JournalEntry.Decision.SEND_AGAIN));
-      assertThat(decided).hasSize(expected);
+      assertThat(decide(calls, JournalEntry.Decision.SEND_AGAIN)).hasSize(expected);
     }
     world.settle();
     assertThat(inState("done")).isEqualTo(BACKLOG);
@@ -122,14 +119,7 @@ class UnsafeOutageTest {
     long run =
         own.start(
             "- split: {jq: '[1, 2, 3]', parallelProcessing: true, steps: [to: 'destination:crm']}");
-    List<UnknownCall> calls = unknown();
-    world
-        .store()
-        .db()
-        .write(
-            sql ->
-                new ManualRetries(world.store())
-                    .decideAll(sql, calls, JournalEntry.Decision.ARRIVED));
+    decide(unknown(), JournalEntry.Decision.ARRIVED);
     world.awaitState(run, "done");
 
     assertThat(posted()).containsExactlyInAnyOrder("1", "2", "3");

@@ -141,8 +141,7 @@ class WebhookIntakeTest {
   /** The values are those that the libraries of Standard Webhooks test with. */
   @Test
   void theStandardsExample() {
-    world.clock.advance(
-        Duration.between(world.clock.instant(), Instant.ofEpochSecond(1_614_265_330)));
+    world.clock.set(Instant.ofEpochSecond(1_614_265_330));
     start("standard", "secret", "whsec_" + "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw");
     Function<String, Integer> postAs =
         id ->
@@ -166,8 +165,7 @@ class WebhookIntakeTest {
 
   @Test
   void svixHasOtherNamesForTheStandardsHeaders() {
-    world.clock.advance(
-        Duration.between(world.clock.instant(), Instant.ofEpochSecond(1_614_265_330)));
+    world.clock.set(Instant.ofEpochSecond(1_614_265_330));
     start("standard", "secret", "whsec_" + "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw");
 
     assertThat(

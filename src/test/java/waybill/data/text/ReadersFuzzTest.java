@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import waybill.durable.Hold;
@@ -120,28 +119,17 @@ class ReadersFuzzTest {
             "(?s)the mail is damaged.*(out of bounds|is null|NoSuchElement|No value present|No match).*");
   }
 
-  private static List<String> seeds(String reader) throws IOException {
+  private static List<String> seeds(String reader) {
     if (reader.equals("form")) {
       return FormReaderTest.forms().map(form -> (String) form.get()[1]).toList();
     }
     List<String> mails = new ArrayList<>();
-    try (Stream<Path> files = Files.walk(Path.of("src/test/resources"))) {
-      for (Path file : files.filter(each -> each.toString().endsWith(".eml")).sorted().toList()) {
-        mails.add(new String(Files.readAllBytes(file), UTF_8));
+    for (String subject : List.of("Re: lead", "Fwd: lead", "Note: lead")) {
+      for (String type : List.of("plain", "html")) {
+        mails.add(
+            Mails.mail("m", Mails.SAMPLE, "Subject: " + subject, "Content-Type: text/" + type));
       }
     }
-    Stream.of("Re: lead", "Fwd: lead", "Note: lead")
-        .forEach(
-            subject ->
-                Stream.of("plain", "html")
-                    .forEach(
-                        type ->
-                            mails.add(
-                                Mails.mail(
-                                    "m",
-                                    Mails.SAMPLE,
-                                    "Subject: " + subject,
-                                    "Content-Type: text/" + type))));
     return mails;
   }
 

@@ -57,6 +57,10 @@ class StoredDatabaseTest {
     }
   }
 
+  private void copyRoute(String file) throws IOException {
+    world.route(file, Files.readString(Path.of("src/test/resources/databases", file)));
+  }
+
   private void moveTo(Instant time) {
     world.advance(Duration.between(world.clock.instant(), time));
   }
@@ -79,9 +83,7 @@ class StoredDatabaseTest {
       throws IOException, SQLException {
     unpack(file);
     Receiver service = world.own(new Receiver(world.clock, 14331));
-    world.route(
-        "half-done.camel.yaml",
-        Files.readString(Path.of("src/test/resources/databases/half-done.camel.yaml")));
+    copyRoute("half-done.camel.yaml");
     world.set(
         "crm.url",
         service.url(),
@@ -89,8 +91,7 @@ class StoredDatabaseTest {
         service.url(),
         "pay.idempotency-header",
         "Idempotency-Key");
-    world.clock.advance(
-        Duration.between(world.clock.instant(), Instant.parse("2026-12-31T20:00:00Z")));
+    world.clock.set(Instant.parse("2026-12-31T20:00:00Z"));
     world.start();
     eventually(
         () -> assertThat(world.runs("cut")).extracting(History.Run::state).containsExactly("held"));
@@ -123,8 +124,7 @@ class StoredDatabaseTest {
     world.set("vendor.url", world.own(new Receiver(world.clock)).url());
     world.mail.deliver(Mails.lead("delivered"));
     world.mail.deliver(Mails.lead("new"));
-    world.clock.advance(
-        Duration.between(world.clock.instant(), Instant.parse("2027-01-02T00:00:00Z")));
+    world.clock.set(Instant.parse("2027-01-02T00:00:00Z"));
     world.start();
     eventually(() -> assertThat(world.runs("lead")).hasSize(4));
     world.advance(Duration.ofDays(6));
@@ -148,11 +148,8 @@ class StoredDatabaseTest {
   @Test
   void waitsJoinsSignalsSchedulesAndWordsGoOn() throws IOException, SQLException {
     unpack("waiting-schema-13.zip");
-    world.route(
-        "waiting.camel.yaml",
-        Files.readString(Path.of("src/test/resources/databases/waiting.camel.yaml")));
-    world.clock.advance(
-        Duration.between(world.clock.instant(), Instant.parse("2027-01-01T22:00:00Z")));
+    copyRoute("waiting.camel.yaml");
+    world.clock.set(Instant.parse("2027-01-01T22:00:00Z"));
     world.start();
 
     History.Run stored = world.runs("order").get(0);
@@ -188,7 +185,7 @@ class StoredDatabaseTest {
     takeUnmigrated(stored);
     Services.of(world, world.clock, Duration.ZERO);
     world.set("vendor.url", world.own(new Receiver(world.clock)).url());
-    world.clock.advance(Duration.between(world.clock.instant(), deadline.minusSeconds(60)));
+    world.clock.set(deadline.minusSeconds(60));
     world.start();
     wakeAll();
     assertThat(world.mail.sentTo("owner@example.com")).isEmpty();
@@ -234,11 +231,9 @@ class StoredDatabaseTest {
   }
 
   private void assertDeadlinesHold() throws IOException {
-    world.route(
-        "deadlines.camel.yaml",
-        Files.readString(Path.of("src/test/resources/databases/deadlines.camel.yaml")));
+    copyRoute("deadlines.camel.yaml");
     Instant began = Instant.parse("2027-02-01T00:00:00Z");
-    world.clock.advance(Duration.between(world.clock.instant(), began.plus(Duration.ofHours(80))));
+    world.clock.set(began.plus(Duration.ofHours(80)));
     world.start();
     wakeAll();
 

@@ -131,8 +131,7 @@ class ScheduleTest {
         "{uri: 'durable:count', parameters: {cron: '*/30  6,18 * * mon-sat', zone: Asia/Kolkata}, "
       })
   void aCronTicksInItsZoneAndOnceThoughTheClockGoesBack(String from) {
-    world.clock.advance(
-        Duration.between(world.clock.instant(), Instant.parse("2040-01-02T00:00:00Z")));
+    world.clock.set(Instant.parse("2040-01-02T00:00:00Z"));
     world.route("own.camel.yaml", "- from: " + from + "steps: [to: 'destination:crm']}");
     world.start();
     world.advance(Duration.ofMinutes(29));

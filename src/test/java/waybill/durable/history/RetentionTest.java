@@ -14,7 +14,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import waybill.durable.queue.RunRestarter;
 import waybill.testing.InProcess;
 import waybill.testing.Mails;
 import waybill.testing.OwnRoutes;
@@ -78,12 +77,7 @@ class RetentionTest {
     long run = world.submit("onboarding", Services.signUp("a@example.org", "pm_1"), "k");
     world.settle();
 
-    assertThat(
-            world
-                .store()
-                .db()
-                .<Boolean>write(sql -> new RunRestarter(world.store()).restart(sql, run, null)))
-        .isFalse();
+    assertThat(world.runAgain(run)).isFalse();
   }
 
   @Test

@@ -8,36 +8,18 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import waybill.testing.InProcess;
 import waybill.testing.MailServer;
-import waybill.testing.OwnRoutes;
 
 /** A question with its mail, reminder and escalation, in one word. */
-class AskTest {
-  @AutoClose private final OwnRoutes own = new OwnRoutes();
-  private final InProcess world = own.world;
-
+class AskTest extends ApprovalWorld {
   private static final String ASK =
       "- setBody: {jq: '{Days: [1, 2], Who: \"Eve\"}'}\n- to: approval:ask?approver=ann@example.com&title=Holiday";
 
-  private ApprovalRequest open() {
-    return world
-        .store()
-        .db()
-        .read(sql -> new ApprovalRequests(world.store()).unanswered(sql, null, 0, 1))
-        .get(0);
-  }
-
   private void approve() {
-    ApprovalRequest ask = open();
-    world
-        .store()
-        .db()
-        .change(sql -> new ApprovalRequests(world.store()).decide(sql, ask, true, "test", ""));
+    decide(true);
     world.settle();
   }
 
@@ -49,7 +31,7 @@ class AskTest {
   void itRemindsEscalatesAndGivesUpOnTimeWhereverItCrashes() {
     long run = own.start(ASK + "&remind=2d&escalateTo=bob@example.com&after=5d&for=9d");
     assertThat(world.mail.sentTo("ann@example.com").get(0).text())
-        .contains("/approve/" + open().token(), "Days: [1,2]", "Who: Eve");
+        .contains("/approve/" + open().get(0).token(), "Days: [1,2]", "Who: Eve");
     List<Integer> mails = new ArrayList<>();
     for (int day = 1; day <= 9; day++) {
       assertThat(own.state(run)).isEqualTo("pending");
@@ -73,16 +55,11 @@ class AskTest {
     String last = route("durable:last", "- log: done");
     world.route("mails/ask.txt", "{link}");
     long run = own.start(steps, last);
-    ApprovalRequest ask = open();
-    world
-        .store()
-        .db()
-        .change(
-            sql -> new HandOvers(world.store()).handOver(sql, ask, "bob@example.com", "admin", ""));
+    handTo("bob@example.com");
     world.advance(Duration.ofDays(2));
     assertThat(world.mail.sentTo("bob@example.com"))
         .hasSize(2)
-        .allMatch(mail -> mail.text().contains(open().token()));
+        .allMatch(mail -> mail.text().contains(open().get(0).token()));
 
     world.route("mails/ask.txt", "Please: {link}");
     own.write("- log: edited\n" + steps, last);

@@ -4,16 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static waybill.testing.OwnRoutes.route;
 
 import java.time.Duration;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import waybill.testing.InProcess;
-import waybill.testing.OwnRoutes;
 
 /** Approvals in an integrator's routes. */
-class OwnApprovalsTest {
+class OwnApprovalsTest extends ApprovalWorld {
   private static final String ASK =
       route(
           "durable:ask",
@@ -31,9 +28,6 @@ class OwnApprovalsTest {
       - to: destination:crm
       """);
 
-  @AutoClose private final OwnRoutes own = new OwnRoutes();
-  private final InProcess world = own.world;
-
   @Test
   void eachBranchAwaitsItsOwnQuestion() {
     long run =
@@ -41,12 +35,11 @@ class OwnApprovalsTest {
             "- split: {jq: '[{who: \"ann@example.com\"}, {who: \"bob@example.com\"}]', steps: [to: 'durable:ask']}",
             ASK,
             ANSWER);
-    ApprovalRequests asks = new ApprovalRequests(world.store());
-    for (ApprovalRequest ask : world.store().db().read(sql -> asks.unanswered(sql, null, 0, 10))) {
+    for (ApprovalRequest ask : open()) {
       world
           .store()
           .db()
-          .write(sql -> asks.decide(sql, ask, ask.approver().startsWith("ann"), "test", ""));
+          .write(sql -> asks().decide(sql, ask, ask.approver().startsWith("ann"), "test", ""));
     }
     world.awaitState(run, "done");
 
@@ -75,19 +68,7 @@ class OwnApprovalsTest {
             "- setBody: {jq: '{who: \"ann@example.com\"}'}\n- to: durable:ask",
             ASK,
             ANSWER.replace("variable(\"who\")", ".who"));
-    ApprovalRequests asks = new ApprovalRequests(world.store());
-    world
-        .store()
-        .db()
-        .change(
-            sql ->
-                new HandOvers(world.store())
-                    .handOver(
-                        sql,
-                        asks.unanswered(sql, null, 0, 1).get(0),
-                        "bob@example.com",
-                        "admin",
-                        ""));
+    handTo("bob@example.com");
     world.settle();
     String token =
         world
@@ -99,7 +80,8 @@ class OwnApprovalsTest {
     world
         .store()
         .db()
-        .change(sql -> asks.decide(sql, asks.byToken(sql, token).orElseThrow(), true, "test", ""));
+        .change(
+            sql -> asks().decide(sql, asks().byToken(sql, token).orElseThrow(), true, "test", ""));
     world.awaitState(run, "done");
     assertThat(own.bodies())
         .containsExactly("{\"asked\":\"bob@example.com\",\"decision\":\"approved\"}");
@@ -109,11 +91,10 @@ class OwnApprovalsTest {
   void theQuestionOfACancelledRunIsListedNoMore() {
     long run =
         own.start("- setBody: {jq: '{who: \"ann@example.com\"}'}\n- to: durable:ask", ASK, ANSWER);
-    ApprovalRequests asks = new ApprovalRequests(world.store());
-    assertThat(world.store().db().read(asks::unansweredByApprover))
+    assertThat(world.store().db().read(asks()::unansweredByApprover))
         .containsOnlyKeys("ann@example.com");
     world.cancel(run);
-    assertThat(world.store().db().read(asks::unansweredByApprover)).isEmpty();
+    assertThat(world.store().db().read(asks()::unansweredByApprover)).isEmpty();
   }
 
   /** Asks Ann, and goes on with these steps. */
@@ -125,25 +106,7 @@ class OwnApprovalsTest {
   }
 
   private ApprovalRequest question(long run) {
-    return world
-        .store()
-        .db()
-        .read(sql -> new ApprovalRequests(world.store()).latest(sql, run))
-        .orElseThrow();
-  }
-
-  private void handToBob(long run) {
-    ApprovalRequest ask = question(run);
-    HandOvers handOvers = new HandOvers(world.store());
-    world.store().db().write(sql -> handOvers.handOver(sql, ask, "bob@example.com", "admin", ""));
-  }
-
-  private void approve(long run) {
-    ApprovalRequest ask = question(run);
-    world
-        .store()
-        .db()
-        .write(sql -> new ApprovalRequests(world.store()).decide(sql, ask, true, "test", ""));
+    return world.store().db().read(sql -> asks().latest(sql, run)).orElseThrow();
   }
 
   @ParameterizedTest
@@ -159,9 +122,9 @@ class OwnApprovalsTest {
             - to: approval:await
             """);
     if (meanwhile.equals("handed over")) {
-      handToBob(run);
+      handTo("bob@example.com");
     } else if (meanwhile.equals("decided")) {
-      approve(run);
+      decide(true);
     }
     world.advance(Duration.ofDays(1));
 
@@ -187,7 +150,8 @@ class OwnApprovalsTest {
         "approval-mails.camel.yaml",
         "- to: approval:link",
         "- setBody: {jq: '{}'}\n        - to: approval:link");
-    handToBob(askAnd("- to: approval:await"));
+    askAnd("- to: approval:await");
+    handTo("bob@example.com");
     world.settle();
 
     assertThat(world.runs(HandOvers.FLOW).get(0).cause()).contains("needs the body");

@@ -8,42 +8,18 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import waybill.durable.queue.NewSignal;
 import waybill.durable.queue.Payload;
-import waybill.testing.InProcess;
 import waybill.testing.MailServer;
 import waybill.testing.OwnRoutes;
 import waybill.testing.Receiver.Answer;
 
 /** A step that asks, waits and calls from top to bottom. */
-class QuestionsInOneStepTest {
+class QuestionsInOneStepTest extends ApprovalWorld {
   private static final String OPEN = "- to: approval:open?approver=ann@example.com&title=Order\n";
-
-  @AutoClose private final OwnRoutes own = new OwnRoutes();
-  private final InProcess world = own.world;
-
-  private ApprovalRequests asks() {
-    return new ApprovalRequests(world.store());
-  }
-
-  private List<ApprovalRequest> open() {
-    return world.store().db().read(sql -> asks().unanswered(sql, null, 0, 100));
-  }
-
-  private void decide(boolean approved) {
-    ApprovalRequest ask = open().get(0);
-    world.store().db().change(sql -> asks().decide(sql, ask, approved, "test", ""));
-  }
-
-  private void handTo(String approver) {
-    ApprovalRequest ask = open().get(0);
-    HandOvers handOvers = new HandOvers(world.store());
-    world.store().db().change(sql -> handOvers.handOver(sql, ask, approver, "admin", ""));
-  }
 
   private void signal(String key) {
     NewSignal signal = new NewSignal(key, Payload.json("{\"decision\":\"approved\"}"), null);
