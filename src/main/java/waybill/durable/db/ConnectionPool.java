@@ -65,21 +65,19 @@ final class ConnectionPool implements AutoCloseable {
 
   ConnectionPool(DatabaseEngine engine) throws SQLException {
     this.engine = engine;
-    pools = connect(engine);
+    pools = connect();
   }
 
-  private Pools connect(DatabaseEngine engine) throws SQLException {
+  private Pools connect() throws SQLException {
     Connection first = engine.connectFirst();
     Map<String, String> driverSettings = engine.poolSettings(first);
-    if (engine.shared()) {
-      first.close();
-    }
     Map<String, String> forRoutes = new HashMap<>(driverSettings);
     if (engine.shared()) {
-      forRoutes.put(
-          "maxResultBuffer", "48M"); // the driver reads a whole result before it gives a row
+      first.close();
+      // The driver reads a whole result before it gives a row.
+      forRoutes.put("maxResultBuffer", "48M");
     }
-    return new Pools(open(engine, driverSettings, 1), open(engine, forRoutes, 0), first);
+    return new Pools(open(driverSettings, 1), open(forRoutes, 0), first);
   }
 
   private Pools pools() throws SQLException {
@@ -98,7 +96,7 @@ final class ConnectionPool implements AutoCloseable {
       engine.closeAfter(new SQLException("The database is closed"));
       pools.close();
       open.clear();
-      pools = connect(engine);
+      pools = connect();
       whyClosed = null;
       LOG.info("The database is open again");
       return pools;
@@ -111,8 +109,8 @@ final class ConnectionPool implements AutoCloseable {
     }
   }
 
-  private AgroalDataSource open(
-      DatabaseEngine engine, Map<String, String> driverSettings, int fewest) throws SQLException {
+  private AgroalDataSource open(Map<String, String> driverSettings, int fewest)
+      throws SQLException {
     var configuration = new AgroalDataSourceConfigurationSupplier();
     var connections =
         configuration

@@ -2,7 +2,6 @@ package waybill.durable.db;
 
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
-import java.util.Set;
 import javax.net.ssl.SSLException;
 
 /** The database refused or could not be reached. */
@@ -18,8 +17,7 @@ public final class DatabaseException extends RuntimeException {
   /** Whether a concurrent transaction won a race, so that the same work may succeed next time. */
   boolean isConflict() {
     return getCause() instanceof SQLException sql
-        && sql.getSQLState() != null
-        && Set.of("23505", "40001", "40P01").contains(sql.getSQLState());
+        && String.valueOf(sql.getSQLState()).matches("23505|40001|40P01");
   }
 
   /** Whether the database itself is at fault, and not one statement or its data. */

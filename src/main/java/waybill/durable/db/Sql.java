@@ -144,21 +144,18 @@ public final class Sql implements AutoCloseable {
 
   /** The names in a column that leads an index. Each costs one lookup, however large the table. */
   public List<String> distinct(String column, String table) {
+    return distinct(column, table, "");
+  }
+
+  /** Those of them that begin with the prefix. */
+  public List<String> distinct(String column, String table, String prefix) {
     List<String> names = new ArrayList<>();
     // The loop appends a space to get past a name, since no name holds one. With "> ?", H2 would
     // scan every row of that name.
     String query =
-        "select "
-            + column
-            + " from "
-            + table
-            + " where "
-            + column
-            + " >= ? order by "
-            + column
-            + " limit 1";
-    for (Optional<String> next = first(query, row -> row.text(column), "");
-        next.isPresent();
+        "select %s from %s where %1$s >= ? order by %1$s limit 1".formatted(column, table);
+    for (Optional<String> next = first(query, row -> row.text(column), prefix);
+        next.isPresent() && next.get().startsWith(prefix);
         next = first(query, row -> row.text(column), next.get() + " ")) {
       names.add(next.get());
     }

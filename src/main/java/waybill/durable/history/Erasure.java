@@ -16,6 +16,7 @@ import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import waybill.base.Batches;
 import waybill.base.HttpProblem;
@@ -101,8 +102,8 @@ public record Erasure(
             new TreeSet<>(),
             related,
             new TreeSet<>(),
-            signalsWith(wanted),
-            entriesWith(wanted),
+            idsIn("sent_signal", id -> signalHas(id, wanted)),
+            idsIn("store_entry", id -> entryHas(id, wanted)),
             excerpts,
             unreadable);
     Batches.of(Stream.concat(holding.stream(), related.stream()).toList(), PAGE)
@@ -149,19 +150,10 @@ public record Erasure(
     return run.endedAt() != null && db().read(sql -> CollectedItem.waitingOf(sql, run.id())) == 0;
   }
 
-  private List<Long> entriesWith(Set<String> wanted) {
-    List<Long> found = new ArrayList<>();
-    eachPage(
-        "store_entry",
-        ids ->
-            ids.stream()
-                .filter(
-                    id ->
-                        db().read(sql -> StoreEntry.byId(sql, id))
-                            .filter(entry -> has(wanted, entry.key(), Payload.json(entry.json())))
-                            .isPresent())
-                .forEach(found::add));
-    return found;
+  private boolean entryHas(long id, Set<String> wanted) {
+    return db().read(sql -> StoreEntry.byId(sql, id))
+        .filter(entry -> has(wanted, entry.key(), Payload.json(entry.json())))
+        .isPresent();
   }
 
   private static List<History.Run> withContent(Sql sql, List<Long> ids) {
@@ -238,10 +230,9 @@ public record Erasure(
     return found;
   }
 
-  private List<Long> signalsWith(Set<String> wanted) {
+  private List<Long> idsIn(String table, Predicate<Long> wanted) {
     List<Long> found = new ArrayList<>();
-    eachPage(
-        "sent_signal", ids -> ids.stream().filter(id -> signalHas(id, wanted)).forEach(found::add));
+    eachPage(table, ids -> ids.stream().filter(wanted).forEach(found::add));
     return found;
   }
 

@@ -157,13 +157,12 @@ public final class History {
    * Gives {@code done} or {@code failed} by step id, for each step that ended in one of these ways.
    */
   public static Map<Long, String> endings(Sql sql, long runId) {
-    return sql
-        .list(
+    return sql.soonBy(
+            "step_id",
             "select step_id, min(outcome) as ending from attempt where run_id = ? and outcome in ('done', 'failed') group by step_id",
-            row -> Map.entry(row.number("step_id"), row.text("ending")),
+            row -> row.text("ending"),
             runId)
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        .get();
   }
 
   /** The run's attempts, newest first, from below the given id. */

@@ -13,7 +13,7 @@ import waybill.durable.db.Sql;
 /**
  * What the end of an attempt does to its own step: to its queue row, its history and its problem.
  */
-final class AttemptRecorder {
+record AttemptRecorder(Clock clock, WakeUps wakeUps, ProblemStore problems, UndoStack undos) {
   /** A row of the history. */
   record Tried(
       long runId,
@@ -59,18 +59,7 @@ final class AttemptRecorder {
 
   private static final int FIRST_KEPT = 10;
   private static final int LAST_KEPT = 90;
-
-  private final Clock clock;
-  private final WakeUps wakeUps;
-  private final ProblemStore problems;
-  private final UndoStack undos;
-
-  AttemptRecorder(Clock clock, WakeUps wakeUps, ProblemStore problems, UndoStack undos) {
-    this.clock = clock;
-    this.wakeUps = wakeUps;
-    this.problems = problems;
-    this.undos = undos;
-  }
+  static final int MOST_KEPT = FIRST_KEPT + LAST_KEPT;
 
   /** Stores the ends of the attempts. The caller must have checked that the claims are held. */
   void end(Sql sql, List<Ending> endings) {
@@ -143,7 +132,7 @@ final class AttemptRecorder {
       }
       if (!waits || !report.calls().equals(AttemptReport.NO_CALLS)) {
         tried.add(tried(ending, next.outcome, next.cause));
-        if (waits || claim.attempt() > FIRST_KEPT + LAST_KEPT) {
+        if (waits || claim.attempt() > MOST_KEPT) {
           often.add(claim);
         }
       }

@@ -13,8 +13,6 @@ import waybill.durable.db.Sql;
 
 /** Starts an unfinished run again from its first step, under the same key. */
 public record RunRestarter(Store store) {
-  private static final int MOST_ATTEMPTS_KEPT = 100;
-
   /**
    * Gives the reason why the run cannot be restarted, in a person's words. There is none if the run
    * is stuck and has had no effect.
@@ -79,7 +77,7 @@ public record RunRestarter(Store store) {
             id);
     // An attempt that was cut off has no calls, and of very many attempts not all are kept.
     return attempts.stream().anyMatch(calls -> !calls.isEmpty())
-        && (attempts.size() >= MOST_ATTEMPTS_KEPT
+        && (attempts.size() >= AttemptRecorder.MOST_KEPT
             || attempts.stream()
                 .anyMatch(
                     calls ->

@@ -1,7 +1,6 @@
 package waybill.durable.queue;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import java.time.Clock;
 import java.time.Instant;
@@ -217,14 +216,13 @@ public final class SentSignals {
 
   /** The bodies of those of the signals that are small, up to a bound on memory. */
   public static Map<Long, Payload> smallBodies(Sql sql, List<Long> ids) {
-    return sql
-        .list(
+    return sql.soonBy(
+            "id",
             "select * from sent_signal where id = any(?) and octet_length(body) <= ?",
-            row -> Map.entry(row.number("id"), body(row)),
+            SentSignals::body,
             Sql.ids(ids.stream().limit(SMALL_BODIES)),
             SMALL_BODY)
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        .get();
   }
 
   public static Optional<Payload> body(Sql sql, long id) {

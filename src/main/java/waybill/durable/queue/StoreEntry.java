@@ -15,7 +15,7 @@ import waybill.durable.db.Sql;
  *
  * @param runId the run that has put it, or 0 for a person
  */
-public record StoreEntry(long id, String key, String json, Instant changedAt, long runId) {
+public record StoreEntry(String key, String json, Instant changedAt, long runId) {
   public static final int LONGEST_KEY = 255;
   public static final int LARGEST = 1 << 20;
 
@@ -61,7 +61,7 @@ public record StoreEntry(long id, String key, String json, Instant changedAt, lo
           if (json.isEmpty()) {
             removed.add(key);
           } else {
-            put.add(new StoreEntry(0, key, json, now, runId));
+            put.add(new StoreEntry(key, json, now, runId));
           }
         });
     sql.writeAll(PUT, put);
@@ -74,10 +74,6 @@ public record StoreEntry(long id, String key, String json, Instant changedAt, lo
 
   private static StoreEntry from(Row row) {
     return new StoreEntry(
-        row.number("id"),
-        row.text("entry_key"),
-        row.text("json_text"),
-        row.time("changed_at"),
-        row.number("run_id"));
+        row.text("entry_key"), row.text("json_text"), row.time("changed_at"), row.number("run_id"));
   }
 }

@@ -4,7 +4,6 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -72,14 +71,7 @@ public final class WakeUps {
 
   /** The signals with that prefix that steps wait for. Each costs one index lookup. */
   public List<String> awaited(Sql sql, String prefix) {
-    List<String> names = new ArrayList<>();
-    String query = "select wake_on from waiter where wake_on >= ? order by wake_on limit 1";
-    for (Optional<String> next = sql.first(query, row -> row.text("wake_on"), prefix);
-        next.filter(name -> name.startsWith(prefix)).isPresent();
-        next = sql.first(query, row -> row.text("wake_on"), next.orElseThrow() + " ")) {
-      names.add(next.orElseThrow());
-    }
-    return names;
+    return sql.distinct("wake_on", "waiter", prefix);
   }
 
   /** The newest step that waits for the signal and has had no attempt, if any. */
