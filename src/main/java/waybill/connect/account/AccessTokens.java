@@ -139,7 +139,6 @@ public final class AccessTokens {
       Instant now = store.now();
       try {
         if (!now.isBefore(renewAt) || now.isBefore(renewedAt)) { // the clock may be set back
-
           TokenEndpoint.Grant grant =
               refreshToken == null ? endpoint.ask(null) : refreshToken.spend(endpoint);
           token = grant.accessToken();

@@ -2,7 +2,6 @@ package waybill.connect.callback;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quarkus.runtime.annotations.RegisterForReflection;
-import java.security.GeneralSecurityException;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.camel.Exchange;
@@ -68,7 +67,7 @@ public final class CallbackComponent extends DeclaredComponent {
     }
   }
 
-  private void post(Exchange exchange) throws GeneralSecurityException, InterruptedException {
+  private void post(Exchange exchange) throws InterruptedException {
     Attempt attempt = Attempt.of(exchange);
     Callback callback = Callback.from(exchange.getMessage().getBody(JsonNode.class));
     String origin = AddressParser.origin(callback.url());

@@ -144,8 +144,7 @@ record DestinationCall(
       return Call.Repeat.IDEMPOTENT;
     } else if (hasOwnKey) {
       // A key in the step's stored input cannot change. So the call needs no commit before it,
-      // unless
-      // a handler must be kept from taking a repeat's failure for that of a call which never
+      // unless a handler must be kept from taking a repeat's failure for that of a call which never
       // arrived.
       Payload input = attempt.claim().payload();
       return input != null

@@ -120,14 +120,12 @@ public final class DestinationComponent extends DeclaredComponent {
     return clients.entrySet().stream()
         .map(
             client -> {
-              Destination destination = destination(client.getKey());
+              String name = client.getKey();
               return new ConnectionProbe(
-                  "destination " + client.getKey(),
-                  "waybill." + client.getKey() + ".*",
+                  "destination " + name,
+                  "waybill." + name + ".*",
                   () ->
-                      client
-                          .getValue()
-                          .probe(destination, calledWithoutPath.contains(client.getKey())));
+                      client.getValue().probe(destination(name), calledWithoutPath.contains(name)));
             })
         .toList();
   }

@@ -29,7 +29,6 @@ import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
 import waybill.base.settings.Settings;
 import waybill.connect.account.AccessTokens;
 import waybill.connect.account.NetworkSettings;
-import waybill.connect.destination.CallTransport.Delivery;
 import waybill.durable.journal.Attempt;
 import waybill.durable.journal.AttemptLimits;
 

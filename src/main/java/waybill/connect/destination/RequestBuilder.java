@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import java.net.URI;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -120,7 +119,7 @@ record RequestBuilder(ServiceConventions dialect, URI base, CallOptions options)
   /** The body's bytes as the type asks for them, with that type or else the body's own. */
   private Payload encoded(Payload payload, @Nullable String type) {
     boolean isJson = payload.form() == Payload.Form.JSON;
-    boolean asForm = type != null && type.toLowerCase(Locale.ROOT).startsWith(UrlEncodedForm.TYPE);
+    boolean asForm = UrlEncodedForm.isType(type);
     if (asForm
         || (dialect.form()
             && (type == null ? payload.form() != Payload.Form.BYTES : BodyText.namesJson(type)))) {

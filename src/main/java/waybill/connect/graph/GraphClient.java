@@ -183,8 +183,8 @@ public final class GraphClient {
       pace.pausedUntil =
           Math.max(pace.pausedUntil - System.nanoTime(), pause.toNanos()) + System.nanoTime();
     } else if (status == 401 || status == 403) {
-      account.failed(tokens);
-    } // a new token has the permissions of today
+      account.failed(tokens); // a new token has the permissions of today
+    }
     JsonNode error = Json.parseOrMissing(new String(body, UTF_8)).path("error");
     String code = error.path("code").asText();
     String answer =

@@ -22,11 +22,6 @@ public final class GraphRefusal extends IOException {
     return status;
   }
 
-  /** Graph's own name for the error. */
-  public String code() {
-    return code;
-  }
-
   /** How long the whole mailbox is to be left alone, if Graph throttles it. */
   public Optional<Duration> pause() {
     return Optional.ofNullable(pause);

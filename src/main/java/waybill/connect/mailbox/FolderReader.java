@@ -60,14 +60,12 @@ final class FolderReader {
   void connected(FolderConnection folder) throws ProtocolException {
     String server = watch.mailbox().account().host() + " " + folder.uidValidity();
     String since = watch.since();
-    FolderCursor stored =
-        store.db().write(sql -> FolderCursor.open(sql, watch.cursorName(), store.now()));
-    cursor = stored;
-    if (!stored.server().equals(server) || !stored.since().equals(since)) {
+    cursor = store.db().write(sql -> FolderCursor.open(sql, watch.cursorName(), store.now()));
+    if (!cursor.server().equals(server) || !cursor.since().equals(since)) {
       LOG.infof(
           "Reading %s from its start; mail that was taken before is not taken again",
           watch.label());
-      FolderCursor restarted = stored.restart(server, since, folder.uidNext(), store.now());
+      FolderCursor restarted = cursor.restart(server, since, folder.uidNext(), store.now());
       store
           .db()
           .change(

@@ -122,7 +122,6 @@ final class ImapConnection implements FolderConnection {
 
   @Override
   public long[] uidsAfter(long last) throws ProtocolException {
-    news = false;
     protocol.noop(); // some servers show new mail only after a NOOP
     news = false;
     // An open-ended range always includes the last message.

@@ -1,6 +1,6 @@
 /**
- * Owns the {@code mailbox:} trigger. It reads a folder by UID cursor, changes nothing in it, and
- * commits each page of raw mails together with the cursor.
+ * Owns the {@code mailbox:} trigger. It reads a folder by UID cursor, and commits each page of raw
+ * mails together with the cursor.
  */
 @NullMarked
 package waybill.connect.mailbox;

@@ -103,25 +103,24 @@ record GraphSender(MailAccount account, GraphClient graph, Gate gate, Store stor
   }
 
   private boolean wasSent(JsonNode job, JournaledCall entry) throws IOException {
+    Instant at = Instant.parse(job.path("at").asText());
+    String unknown = account + " does not show yet whether the mail was sent";
     try {
       boolean isDraft =
           graph
               .get(GraphClient.pathOf(job.path("draft").asText()) + "?$select=isDraft")
               .path("isDraft")
               .asBoolean(true);
-      Instant sure = Instant.parse(job.path("at").asText()).plus(STILL_A_DRAFT);
+      Instant sure = at.plus(STILL_A_DRAFT);
       if (isDraft && !job.has("refused") && store.now().isBefore(sure)) {
-        throw new TryAgain(account + " does not show yet whether the mail was sent", null, sure);
+        throw new TryAgain(unknown, null, sure);
       }
       return !isDraft;
     } catch (GraphRefusal e) {
       if (e.status() != 404 || e.isOfMailbox()) {
         throw e;
-      } else if (store.now().isBefore(Instant.parse(job.path("at").asText()).plus(IN_TRANSIT))) {
-        throw new TryAgain(
-            account + " does not show yet whether the mail was sent",
-            null,
-            store.now().plusSeconds(60));
+      } else if (store.now().isBefore(at.plus(IN_TRANSIT))) {
+        throw new TryAgain(unknown, null, store.now().plusSeconds(60));
       }
       entry.dropJob();
       return false;

@@ -47,8 +47,8 @@ import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
 
 /**
- * {@code outbox:NAME} sends the body as a mail through camel-mail. All else comes from its options,
- * and no header of the exchange reaches the mail.
+ * {@code outbox:NAME} sends the body as a mail. All else comes from its options, and no header of
+ * the exchange reaches the mail.
  */
 public final class OutboxComponent extends DeclaredComponent {
   private final MailAccount account;

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.eclipse.angus.mail.smtp.SMTPAddressFailedException;
 import org.eclipse.angus.mail.smtp.SMTPSendFailedException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What an SMTP server has refused of one mail.
@@ -26,7 +25,7 @@ record SmtpRefusal(
    * Reads the refusal from a failure. A refused sender does not count against the mail: like a
    * refused password, it is a fault of the account.
    */
-  static SmtpRefusal in(@Nullable Exception failure) {
+  static SmtpRefusal in(Exception failure) {
     Map<String, String> forGood = new TreeMap<>();
     Map<String, String> forNow = new TreeMap<>();
     for (Exception each = failure;

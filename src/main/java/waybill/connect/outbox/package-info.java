@@ -1,7 +1,4 @@
-/**
- * Owns {@code outbox:NAME}, the mail that routes send. Each mail passes the gate of the SMTP
- * server.
- */
+/** Owns {@code outbox:NAME}, the mail that routes send. Each mail passes the provider's gate. */
 @NullMarked
 package waybill.connect.outbox;
 

@@ -19,7 +19,6 @@ import org.apache.camel.reifier.SplitReifier;
 import org.apache.camel.spi.Language;
 import org.apache.camel.support.SingleInputTypedLanguageSupport;
 import waybill.durable.patterns.CheckedLanguage;
-import waybill.durable.patterns.CheckedLanguage.Mistake;
 
 /** Camel's language {@code jq}, in place of camel-jq's. docs/jq.md has its rules. */
 public final class Jq extends SingleInputTypedLanguageSupport implements CheckedLanguage {

@@ -97,7 +97,7 @@ final class SheetRows implements Iterator<SheetRow> {
     cells.set(column, cell);
   }
 
-  private static Hold tooManyCells() {
+  static Hold tooManyCells() {
     return new Hold("the workbook has too many cells. Copy the table's values into a new one.");
   }
 

@@ -123,7 +123,7 @@ final class Workbook {
         texts.add(xml.richText());
       }
       if (texts.size() > MOST_TEXTS) {
-        throw new Hold("the workbook has too many cells. Copy the table's values into a new one.");
+        throw SheetRows.tooManyCells();
       }
     }
   }

@@ -1,4 +1,4 @@
-/** Reads CSV and XLSX files as people save them, by their headings. */
+/** Reads CSV and XLSX files as people save them, by their headings, and writes them. */
 @NullMarked
 package waybill.data.table;
 

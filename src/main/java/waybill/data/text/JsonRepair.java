@@ -38,7 +38,7 @@ final class JsonRepair {
   /** Set once no line break is left, so that later comments do not each search the rest for one. */
   private boolean onLastLine;
 
-  /** With strict quotes, a string that opens with a straight quote ends at the next one. */
+  /** Starts at a brace. With strict quotes, a straight quote's string ends at the next one. */
   JsonRepair(String text, int start, boolean strictQuotes) {
     this.text = text;
     this.start = start;
@@ -57,9 +57,7 @@ final class JsonRepair {
       char c = peek();
       if (DOUBLE_QUOTES.indexOf(c) >= 0 || SINGLE_QUOTES.indexOf(c) >= 0) {
         string(c);
-      } else if (text.startsWith("//", at)
-          && !json.isEmpty()
-          && Character.isWhitespace(text.charAt(at - 1))) {
+      } else if (text.startsWith("//", at) && Character.isWhitespace(text.charAt(at - 1))) {
         int lineEnd = onLastLine ? -1 : text.indexOf('\n', at);
         onLastLine = lineEnd < 0;
         at = Math.max(lineEnd, at + 2);
@@ -85,7 +83,7 @@ final class JsonRepair {
   /** Copies a bare number, in quotes if it is not a valid JSON number. False if none is here. */
   private boolean number() {
     Matcher digits = DIGITS.matcher(text).region(at, text.length());
-    if (json.isEmpty() || Character.isLetterOrDigit(text.charAt(at - 1)) || !digits.lookingAt()) {
+    if (Character.isLetterOrDigit(text.charAt(at - 1)) || !digits.lookingAt()) {
       return false;
     }
     String number = digits.group().strip();

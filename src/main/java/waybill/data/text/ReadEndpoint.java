@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quarkus.runtime.annotations.RegisterForReflection;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -92,7 +91,7 @@ public final class ReadEndpoint extends ActionEndpoint {
 
   /** Reads one format from a body, which may be a raw mail. */
   private interface Reader {
-    Object read(byte[] body, String contentType) throws IOException;
+    Object read(byte[] body, String contentType);
   }
 
   @Override
@@ -216,7 +215,7 @@ public final class ReadEndpoint extends ActionEndpoint {
             .set("cells", Json.of(entry.row().texts()));
   }
 
-  private static String text(byte[] body, String type) throws IOException {
+  private static String text(byte[] body, String type) {
     String text;
     if (type.equals(MimeParser.TYPE)) {
       MailParts parts = MailParts.of(body);
