@@ -231,7 +231,7 @@ public final class RunEndpoint extends ActionEndpoint {
     return exchange -> {
       Attempt attempt = Attempt.of(exchange);
       Claim claim = attempt.claim();
-      String name = Digest.of(claim.flow(), key.apply(exchange));
+      String name = Digest.of(store.names().firstOf(claim.flow()), key.apply(exchange));
       long holder = store.db().write(sql -> store.runs().takeLock(sql, name, claim.runId()));
       if (holder != claim.runId()) {
         attempt.journal().lookAgain();

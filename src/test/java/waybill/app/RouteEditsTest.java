@@ -93,6 +93,26 @@ class RouteEditsTest {
   }
 
   @Test
+  void aRenamedFlowKeepsItsLocksAndTellsOfAHoldOnlyOnce() {
+    String routes =
+        route(
+                "durable:NAME?api=truePOLL",
+                "- to: run:exclusive?key=one\n- to: destination:crm\n- to: run:hold?cause=no")
+            + route("durable:notice?event=held", "- log: held");
+    startWith(routes, "old");
+    long holder = world.submit("old", "{}", "a");
+    world.settle();
+
+    startWith(routes.replace("POLL", "&formerly=old"), "new");
+    world.retry(holder);
+    world.submit("new", "{}", "b");
+    world.settle();
+
+    assertThat(own.calls()).hasSize(1);
+    assertThat(world.runs("notice")).hasSize(1);
+  }
+
+  @Test
   void twoFlowsAreNotMergedAndANameInUseIsNotTaken() {
     String two =
         route("durable:a?api=true", "- log: a") + route("durable:b?api=truePOLL", "- log: b");

@@ -121,7 +121,7 @@ final class Cluster {
     if (kind.equals("database") && (ports.size() == 1 || RESTART == null)) {
       kind = "kill -9"; // which is how the embedded database restarts
     }
-    if (kind.equals("SIGSTOP") && number / KINDS.size() % 10 == 0) {
+    if (kind.equals("SIGSTOP") && ports.size() > 1 && number / KINDS.size() % 10 == 0) {
       kind = "SIGSTOP past the lease";
       millis = LONG_STALL_MILLIS;
     }

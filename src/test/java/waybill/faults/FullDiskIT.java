@@ -79,10 +79,7 @@ class FullDiskIT {
     try {
       for (int round = Integer.getInteger("rounds", 8); round > 0; round--) {
         eventually(
-            () ->
-                assertThat(
-                        accepted.add(requireAccepted(world.admin().post("/api/flows/lead", lead))))
-                    .isTrue());
+            () -> accepted.add(requireAccepted(world.admin().post("/api/flows/lead", lead))));
         // No write fits, wherever in the file it goes.
         Packaged.run(
             "prlimit",

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static waybill.testing.Patience.eventually;
 
+import java.io.IOException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,9 +130,9 @@ class CorrectionsTest {
   /** A status of 0 stands for a reply that is lost. */
   @ParameterizedTest
   @CsvSource({"0, false", "504, false", "500, true", "400, true"})
-  void aLeadThatMayHaveArrivedTakesNoCorrection(int status, boolean taken) {
-    world.flowfinity.answer(
-        call -> status == 0 ? Receiver.Answer.HANG_UP : Receiver.Answer.status(status));
+  void aLeadThatMayHaveArrivedTakesNoCorrection(int status, boolean taken) throws IOException {
+    world.flowfinity.answer(call -> Receiver.Answer.status(status));
+    world.withInstantRedelivery();
     world.start();
     long run = world.submit("lead", "{\"Last\": \"Old\"}", "a");
     world.settle();

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static waybill.testing.Patience.eventually;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Comparator;
@@ -33,6 +35,12 @@ abstract class InvoiceWorld {
 
   void start() {
     world.set("vendor.url", vendor.url() + "/vendors");
+    try {
+      world.editRoute(
+          "invoice-intake.camel.yaml", "delay: 200", "delay: 20\n        initialDelay: 0");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     world.start();
     setRules(RULES, "admin");
   }

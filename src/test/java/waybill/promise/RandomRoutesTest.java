@@ -128,7 +128,9 @@ class RandomRoutesTest {
             flow.name,
             new WebhookRequest(
                 Map.of("x-signature", Signatures.hex("secret", flow.name)),
-                flow.name.getBytes(UTF_8)))
+                flow.name.getBytes(UTF_8),
+                Map.of(),
+                ""))
         .join()
         .run();
   }

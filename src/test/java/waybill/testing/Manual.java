@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The manual's examples, so that tests run what users copy. */
@@ -39,7 +40,10 @@ public final class Manual {
 
   /** The block of text that the page says to save under that name. */
   public static String text(String page, String file) throws IOException {
-    return Files.readString(Path.of("docs", page))
-        .replaceFirst("(?s).*`routes/" + file + "`:\\s*```text\n(.*?)```.*", "$1");
+    Matcher block =
+        Pattern.compile("(?s)`routes/" + file + "`:\\s*```text\n(.*?)```")
+            .matcher(Files.readString(Path.of("docs", page)));
+    assertThat(block.find()).as("%s in %s", file, page).isTrue();
+    return block.group(1);
   }
 }

@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import waybill.base.UrlText;
 
 /** The values that must not reach a log, the history, an alert or a page. */
 public final class Secrets {
@@ -81,7 +82,7 @@ public final class Secrets {
         secret,
         new String(JsonStringEncoder.getInstance().quoteAsString(secret)),
         URLEncoder.encode(secret, UTF_8),
-        URLEncoder.encode(secret, UTF_8).replace("+", "%20"),
+        UrlText.encode(secret),
         URLEncoder.encode(secret, ISO_8859_1).replace("+", "%20"));
   }
 

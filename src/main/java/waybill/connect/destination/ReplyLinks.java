@@ -6,6 +6,7 @@ import java.net.URI;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hc.client5.http.utils.URIUtils;
+import waybill.base.UrlText;
 import waybill.connect.account.AddressParser;
 import waybill.durable.Hold;
 
@@ -49,7 +50,7 @@ final class ReplyLinks {
       String escaped =
           NOT_IN_URI
               .matcher(link.strip())
-              .replaceAll(character -> UrlTemplate.encode(character.group()));
+              .replaceAll(character -> UrlText.encode(character.group()));
       return Optional.of(AddressParser.web(URIUtils.resolve(base, URI.create(escaped)).toString()));
     } catch (IllegalArgumentException e) {
       return Optional.empty();

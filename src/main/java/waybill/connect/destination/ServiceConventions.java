@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.BodyText;
 import waybill.base.Json;
 import waybill.base.UrlEncodedForm;
+import waybill.base.UrlText;
 import waybill.base.settings.Settings;
 import waybill.durable.journal.JournaledCall;
 
@@ -129,8 +130,7 @@ public record ServiceConventions(
               + idempotencyField.stream().skip(1).map(part -> "[" + part + "]").collect(joining());
       return Stream.of(text.split("&"))
           .map(pair -> pair.split("=", 2))
-          .filter(
-              pair -> pair.length == 2 && List.of(name, UrlTemplate.encode(name)).contains(pair[0]))
+          .filter(pair -> pair.length == 2 && List.of(name, UrlText.encode(name)).contains(pair[0]))
           .map(pair -> pair[1].replaceAll("\\+|%20", " "))
           .findFirst();
     }

@@ -1,16 +1,15 @@
 package waybill.connect.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import waybill.base.Json;
+import waybill.base.UrlText;
 import waybill.durable.Hold;
 
 /**
@@ -92,8 +91,10 @@ record UrlTemplate(String path, String query, String follow) {
             part ->
                 Matcher.quoteReplacement(
                     part.group(1) == null
-                        ? NOT_IN_URL.matcher(part.group()).replaceAll(text -> encode(text.group()))
-                        : encode(value(exchange, part.group(1), inPath))));
+                        ? NOT_IN_URL
+                            .matcher(part.group())
+                            .replaceAll(text -> UrlText.encode(text.group()))
+                        : UrlText.encode(value(exchange, part.group(1), inPath))));
   }
 
   private static String value(Exchange exchange, String variable, boolean inPath) {
@@ -105,9 +106,5 @@ record UrlTemplate(String path, String query, String follow) {
       throw new Hold("the URL needs the variable " + variable + ", which has no value");
     }
     return Json.asText(value);
-  }
-
-  static String encode(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 }

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -26,6 +25,7 @@ import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.io.CloseMode;
 import waybill.base.Causes;
 import waybill.base.Json;
+import waybill.base.UrlText;
 import waybill.connect.account.AccessTokens;
 import waybill.connect.account.AddressParser;
 import waybill.connect.account.MailAccount;
@@ -72,11 +72,7 @@ public final class GraphClient {
 
   /** The path of a mail, below the mailbox. */
   public static String pathOf(String mailId) {
-    return "/messages/" + encode(mailId);
-  }
-
-  public static String encode(String segment) {
-    return URLEncoder.encode(segment, UTF_8).replace("+", "%20");
+    return "/messages/" + UrlText.encode(mailId);
   }
 
   /** Reads JSON from a path below the mailbox, or from a link that Graph has given. */
@@ -113,7 +109,7 @@ public final class GraphClient {
             path.startsWith("/")
                 ? graph
                     + "/v1.0/users/"
-                    + encode(requireNonNull(account.username())).replace("%40", "@")
+                    + UrlText.encode(requireNonNull(account.username())).replace("%40", "@")
                     + path
                 : path);
     if (!AddressParser.origin(url).equals(AddressParser.origin(graph))) {

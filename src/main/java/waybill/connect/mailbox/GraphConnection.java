@@ -21,6 +21,7 @@ import org.eclipse.angus.mail.iap.ProtocolException;
 import waybill.base.Causes;
 import waybill.base.Digest;
 import waybill.base.Json;
+import waybill.base.UrlText;
 import waybill.connect.account.MailAccount;
 import waybill.connect.graph.GraphClient;
 import waybill.connect.graph.GraphRefusal;
@@ -127,7 +128,7 @@ final class GraphConnection implements FolderConnection {
 
   private String firstLink() {
     return "/mailFolders/"
-        + GraphClient.encode(folderId)
+        + UrlText.encode(folderId)
         + "/messages/delta?$select="
         + String.join(",", FIELDS);
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.Optional;
 import waybill.base.Json;
+import waybill.base.UrlText;
 import waybill.connect.graph.GraphClient;
 
 /** Finds a mailbox's folders by their paths, such as {@code INBOX/Leads}. */
@@ -13,9 +14,7 @@ record GraphFolders(GraphClient graph) {
     String id = "";
     for (String name : path.split("/", -1)) {
       String children =
-          id.isEmpty()
-              ? "/mailFolders"
-              : "/mailFolders/" + GraphClient.encode(id) + "/childFolders";
+          id.isEmpty() ? "/mailFolders" : "/mailFolders/" + UrlText.encode(id) + "/childFolders";
       // The inbox has another name in each language.
       Optional<JsonNode> found =
           id.isEmpty() && name.equalsIgnoreCase("INBOX")

@@ -50,7 +50,7 @@ record GraphSender(MailAccount account, GraphClient graph, Gate gate, Store stor
       JournaledCall entry,
       ObjectNode record) {
     try {
-      Optional<JsonNode> earlier = entry.job().filter(job -> job.has("draft"));
+      Optional<JsonNode> earlier = MailSender.begun(store, attempt, entry, "draft");
       if (earlier.isEmpty() || !wasSent(earlier.get(), entry)) {
         sendDraft(message, attempt, entry);
       }

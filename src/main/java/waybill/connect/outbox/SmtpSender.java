@@ -85,7 +85,7 @@ final class SmtpSender implements MailSender {
       Attempt attempt,
       JournaledCall entry,
       ObjectNode record) {
-    Optional<JsonNode> left = entry.job();
+    Optional<JsonNode> left = MailSender.begun(store, attempt, entry, "recipients");
     if (left.isEmpty()) {
       entry.sending();
     }

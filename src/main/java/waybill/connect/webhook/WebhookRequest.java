@@ -23,9 +23,6 @@ import waybill.durable.queue.Payload;
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public record WebhookRequest(
     Map<String, String> headers, byte[] body, Map<String, String> query, String token) {
-  public WebhookRequest(Map<String, String> headers, byte[] body) {
-    this(headers, body, Map.of(), "");
-  }
 
   /** The header's value, or empty. */
   String header(String name) {

@@ -158,7 +158,7 @@ final class FormReader {
         (kind.forwards(text) ? byAuthor(own) : List.of(own))
             .stream()
                 .map(lines -> new FormText(lines, labels))
-                .filter(form -> known || form.isForm())
+                .filter(form -> (known && form.hasField()) || form.isForm())
                 .map(FormText::values)
                 .toList();
     if (found.isEmpty()) {

@@ -190,6 +190,10 @@ final class FormText {
     return value.toString();
   }
 
+  boolean hasField() {
+    return !fieldsIn(style, 0).isEmpty();
+  }
+
   private List<Entry> entries() {
     List<Entry> entries = new ArrayList<>();
     for (int at = 0; at < lines.size(); ) {

@@ -88,7 +88,12 @@ public final class RouteConnections {
   private static Connection limited(Connection connection) throws SQLException {
     boolean streaming = isStreaming();
     if (streaming) {
-      connection.setAutoCommit(false); // or PostgreSQL's driver reads all rows at once
+      try {
+        connection.setAutoCommit(false); // or PostgreSQL's driver reads all rows at once
+      } catch (SQLException e) {
+        connection.close();
+        throw e;
+      }
     }
     return proxy(
         Connection.class,

@@ -65,7 +65,7 @@ public record RunEvents(Dispatcher dispatcher) {
     }
     return start(
         subscribers,
-        "held:" + flow + ":" + held.key(),
+        "held:" + dispatcher.store().names().firstOf(flow) + ":" + held.key(),
         held,
         Json.object().put("flow", flow).put("step", step).put("cause", cause),
         inherited.put("heldRun", held.key()),

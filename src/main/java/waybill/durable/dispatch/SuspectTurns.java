@@ -30,10 +30,13 @@ public final class SuspectTurns {
     } else {
       long turn = claim.crashes() == 1 ? FIRST_TURN_NANOS : LATER_TURN_NANOS;
       suspectsWaiting++;
-      while (isTaken() || (underWay > 0 && System.nanoTime() - lastBegunAt < turn)) {
-        pause();
+      try {
+        while (isTaken() || (underWay > 0 && System.nanoTime() - lastBegunAt < turn)) {
+          pause();
+        }
+      } finally {
+        suspectsWaiting--;
       }
-      suspectsWaiting--;
       alone = claim;
       lastBegunAt = System.nanoTime();
       aloneUntil = lastBegunAt + turn;

@@ -111,8 +111,9 @@ final class RecordMatch {
       Optional<NamedFile> file = fileOf(value);
       file.ifPresent(this::add);
       for (Map.Entry<String, JsonNode> field : value.properties()) {
-        if (field.getKey().startsWith("bytes:")) { // a stored variable in base64
-          add(new NamedFile("", "", Base64.getMimeDecoder().decode(field.getValue().asText())));
+        Optional<NamedFile> variable = bytesOf(field);
+        if (variable.isPresent()) {
+          add(variable.get());
         } else if (file.isEmpty() || !field.getKey().matches("content|text")) {
           strike(field.getKey().contains("@") ? field.getKey() : "", lacking, hits);
           collect(field.getValue(), lacking, hits, inner);
@@ -160,6 +161,18 @@ final class RecordMatch {
                 .distinct()
                 .count()
             == 1;
+  }
+
+  /** A stored variable in base64. A sender's own field may have such a name too. */
+  private static Optional<NamedFile> bytesOf(Map.Entry<String, JsonNode> field) {
+    try {
+      return field.getKey().startsWith("bytes:") && field.getValue().isTextual()
+          ? Optional.of(
+              new NamedFile("", "", Base64.getDecoder().decode(field.getValue().asText())))
+          : Optional.empty();
+    } catch (IllegalArgumentException notBase64) {
+      return Optional.empty();
+    }
   }
 
   private static Optional<NamedFile> fileOf(JsonNode value) {

@@ -6,6 +6,7 @@ import static waybill.testing.Patience.eventually;
 import jakarta.mail.MessagingException;
 import jakarta.mail.internet.MimeMessage;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -87,6 +88,23 @@ class GraphSenderTest {
     assertThat(notes()).hasSize(1);
     assertThat(notes().get(0).getMessageID()).matches("<\\p{XDigit}+@example.com>");
     assertThat(notes().get(0).getHeader("X-Waybill")).containsExactly("note");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"429, done, 1", "504, held, 0"})
+  void aDraftGoesBySmtpAfterAChangeOfProtocolOnlyIfGraphRefusedIt(
+      int status, String state, int sent) {
+    graph.answer(
+        call -> call.path().endsWith("/send") ? Answer.status(status) : graph.normally(call));
+    long run = own.start(MAIL);
+    world.stop();
+    world.unset("smtp.");
+    world.set("smtp.host", "127.0.0.1", "smtp.port", world.smtp.port(), "smtp.security", "none");
+    world.set("smtp.from", "waybill@example.com");
+    world.start();
+    world.advanceUntil(run, state, Duration.ofMinutes(1));
+
+    assertThat(world.mail.sentTo("ann@example.com")).hasSize(sent);
   }
 
   @Test

@@ -51,7 +51,7 @@ class WebhookIntakeTest {
           .waybill()
           .api()
           .hooks()
-          .accept(flow, new WebhookRequest(headers, body.getBytes(UTF_8)))
+          .accept(flow, new WebhookRequest(headers, body.getBytes(UTF_8), Map.of(), ""))
           .join();
       world.settle();
       return 200;

@@ -71,6 +71,8 @@ class FormHabitsTest {
       "Ada|Quill|1|",
       "First name: Ada; Name: Quill; Phone: 1",
       "the form has the label Name but not Last name",
+      "From: Ada Quill <a@example.org>; Subject: Hi; ; Message Body:; See this.; ; ---------- Forwarded message ---------; From: Ivo <i@example.org>; Date: Monday; Subject: Offer; ; Is this of use?",
+      "Ada|Quill||",
       "From: Ada Quill <a@example.org>; Subject: Hi; ; Message Body:; Call me.; ; -- ; This is a notification",
       "Ada|Quill||",
       ada + "Phone: 555 0102; ada@example.org; Company: Ink; on",

@@ -123,4 +123,13 @@ class EraseOnePersonTest {
     assertThat(erasure.find("anna-johanna bergström").excerpts()).containsOnlyKeys(other);
     assertThat(erasure.find("ann-lee.x@example.org").excerpts()).containsOnlyKeys(address);
   }
+
+  @Test
+  void aFieldThatIsNamedLikeStoredBytesIsReadAsText() {
+    long run =
+        world.submit("lead", "{\"bytes:total\": 5, \"bytes:by\": \"Johanna Bergström\"}", "a");
+    world.settle();
+
+    assertThat(find().excerpts()).containsOnlyKeys(run);
+  }
 }

@@ -129,7 +129,7 @@ class PacingTest {
     world.submitLeads("bad", count);
   }
 
-  /** Each probe before the good record moves the gatekeeper's choice of the next one on. */
+  /** Each probe before the good record moves the registry's choice of the next one on. */
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4})
   void recordsThatLookLikeAnOutageKeepNoGoodOneOut(int probes) throws IOException {
