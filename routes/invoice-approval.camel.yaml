@@ -55,6 +55,7 @@
       - to: direct:invoice-rule
       - setVariable: {name: approver, jq: '.[0].escalate_to // variable("owner")'}
       - setVariable: {name: escalated, jq: "true"}
+      - setVariable: {name: uncovered, jq: length == 0}
       - setBody: {jq: '{event: "escalated", who: variable("approver"), comment: "no answer from \(variable("silent"))"}'}
       - to: direct:invoice-record
       - to: durable:invoice-ask-owner
@@ -93,12 +94,13 @@
       - setBody: {jq: '{event: "cancelled", status: "Cancelled", by: variable("cancelledBy")}'}
       - to: direct:invoice-record
 
-# Records who is asked, and builds what they are shown.
+# Records who is asked, and builds what they are shown. The owner of a rule that is gone is not
+# asked: the question is taken from them at once, and that hand-over records where it went.
 - from:
     uri: direct:invoice-question
     steps:
       - setBody: {jq: '{event: "asked", status: "In progress", who: variable("approver"), escalated: variable("escalated")}'}
-      - to: direct:invoice-record
+      - filter: {jq: variable("uncovered") != true, steps: [to: "direct:invoice-record"]}
       - setBody: {jq: 'variable("request") | {Vendor: .vendor, Invoice: .invoice, Amount: "\(.amount) \(.currency)"}'}
       - setVariable: {name: title, jq: '"Invoice \(.Invoice) from \(.Vendor)"'}
 

@@ -34,6 +34,7 @@
                 - setVariable: {name: approver, jq: .asked}
                 - to: direct:invoice-rule
                 - setVariable: {name: owner, jq: '.[0].escalate_to // variable("owner")'}
+                - setVariable: {name: uncovered, jq: length == 0}
                 - setBody:
                     jq: '{event: "escalated", who: variable("owner"), comment: "no answer from \(variable("approver"))"}'
                 - to: direct:invoice-record

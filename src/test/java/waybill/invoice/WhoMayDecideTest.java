@@ -91,6 +91,28 @@ class WhoMayDecideTest extends InvoiceWorld {
     assertThat(stuck()).singleElement().asString().contains("Ink", "handed over to nobody");
   }
 
+  @Test
+  void anEscalationThatNoRuleCoversIsNotAuditedAsAQuestionToTheOldOwner() {
+    start();
+    insert("Ink", "2000", "Pending");
+    rules(rule(1000, "small", "owner"));
+    world.advance(Duration.ofDays(6));
+    assertThat(events()).endsWith("rules-changed admin", "handed-over admin", "held");
+
+    handOver(open().get(0), "deputy");
+    world.settle();
+    world.advance(Duration.ofDays(6));
+    assertThat(holders()).containsExactly("nobody");
+    assertThat(events()).endsWith("asked deputy", "escalated owner", "handed-over admin", "held");
+    assertThat(row(1).approver()).isEmpty();
+    assertThat(asked("owner")).isEmpty();
+
+    rules(rule(50000, "large", "owner"));
+    assertThat(decide(asked("owner").get(0), true)).isTrue();
+    world.settle();
+    assertThat(events()).containsOnlyOnce("asked owner").endsWith("asked owner", "approved owner");
+  }
+
   private List<String> stuck() {
     return world.store().db().read(sql -> new InvoiceRuns(world.store()).stuck(sql, 10)).stream()
         .map(History.Run::title)
