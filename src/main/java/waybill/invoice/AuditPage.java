@@ -96,18 +96,8 @@ public final class AuditPage {
     ArrayNode lines = entry.putArray("changes");
     if (entry.path("event").asText().equals("rules-changed")) {
       JsonNode change = Json.parse(entry.path("comment").asText());
-      List<String> before =
-          change
-              .path("before")
-              .valueStream()
-              .map(rule -> ApprovalRule.stored(rule).inWords())
-              .toList();
-      List<String> after =
-          change
-              .path("after")
-              .valueStream()
-              .map(rule -> ApprovalRule.stored(rule).inWords())
-              .toList();
+      List<String> before = inWords(change.path("before"));
+      List<String> after = inWords(change.path("after"));
       before.stream()
           .filter(rule -> !after.contains(rule))
           .forEach(rule -> lines.add("Removed: " + rule));
@@ -116,5 +106,9 @@ public final class AuditPage {
           .forEach(rule -> lines.add("Added: " + rule));
     }
     return entry;
+  }
+
+  private static List<String> inWords(JsonNode rules) {
+    return rules.valueStream().map(rule -> ApprovalRule.stored(rule).inWords()).toList();
   }
 }

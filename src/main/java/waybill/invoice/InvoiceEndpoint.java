@@ -49,7 +49,7 @@ public final class InvoiceEndpoint extends ActionEndpoint {
 
   @UriParam(
       description =
-          "The statuses that are never overwritten. A request that has one of them keeps" + " it.")
+          "The statuses that are never overwritten. A request that has one of them keeps it.")
   @Metadata(applicableFor = "record")
   private List<String> keep = List.of();
 

@@ -190,14 +190,12 @@ public record RuleChanges(InvoiceDatabase ledger, Store store, InvoiceRights rig
                     .write(
                         sql -> {
                           Set<Long> retried = new ManualRetries(store).retryAll(sql, ids);
-                          retried.forEach(
-                              id ->
-                                  ActivityEntry.record(
-                                      sql,
-                                      store.now(),
-                                      change.who(),
-                                      "added a rule that covers the invoice",
-                                      id));
+                          ActivityEntry.recordForEach(
+                              sql,
+                              store.now(),
+                              change.who(),
+                              "added a rule that covers the invoice",
+                              retried);
                           return retried.size();
                         }))
         .sum();

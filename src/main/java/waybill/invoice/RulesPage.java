@@ -50,7 +50,6 @@ public final class RulesPage {
   @Consumes(MediaType.APPLICATION_FORM_URLENCODED)
   @RolesAllowed(AccessRules.OPERATOR)
   public Response replace(MultivaluedMap<String, String> form) {
-    String who = visit.actor();
     String seen = requireNonNullElse(form.getFirst("seen"), "");
     ArrayNode typed = Json.array();
     for (int row = 0; form.containsKey("currency" + row); row++) {
@@ -75,7 +74,7 @@ public final class RulesPage {
             "approvals",
             withMoves(view(typed, seen), moves).put("confirmed", proposal).put("address", PATH));
       }
-      RuleChanges.Followed followed = ledger.ruleChanges().replace(typed, seen, who);
+      RuleChanges.Followed followed = ledger.ruleChanges().replace(typed, seen, visit.actor());
       return visit.done(
           PATH,
           "The rules are saved."

@@ -18,7 +18,6 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
-import waybill.data.text.LenientJson;
 import waybill.operate.auth.AccessRules;
 
 /** The unknown calls of one destination. */
@@ -57,8 +56,7 @@ public final class DestinationsResource {
   }
 
   private static Set<String> ids(byte[] body) {
-    JsonNode request =
-        LenientJson.parse(RequestBody.read(body, MediaType.APPLICATION_JSON).payload().body());
+    JsonNode request = RequestBody.read(body, MediaType.APPLICATION_JSON).json();
     JsonNode ids = request.path("calls");
     if (request.size() != 1 || !ids.isArray() || !ids.valueStream().allMatch(JsonNode::isTextual)) {
       throw new HttpProblem(

@@ -52,14 +52,12 @@ public record ListQuery(MultivaluedMap<String, String> parameters, ZoneId zone) 
   }
 
   public int limit() {
-    return parsed("limit", "from 1 to " + LARGEST_PAGE, Integer::valueOf)
-        .map(
-            limit -> {
-              if (limit < 1 || limit > LARGEST_PAGE) {
-                throw new HttpProblem(
-                    400, "The parameter limit must be from 1 to " + LARGEST_PAGE + ".");
-              }
-              return limit;
+    return parsed(
+            "limit",
+            "from 1 to " + LARGEST_PAGE,
+            text -> {
+              int limit = Integer.parseInt(text);
+              return Settings.check(limit >= 1 && limit <= LARGEST_PAGE, limit);
             })
         .orElse(100);
   }

@@ -18,11 +18,11 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
-import waybill.data.text.LenientJson;
 import waybill.durable.db.H2;
 import waybill.durable.history.Erasure;
 import waybill.operate.auth.AccessRules;
@@ -67,7 +67,7 @@ public final class OperationsResource {
       @Context SecurityContext user,
       @HeaderParam("Content-Type") @Nullable String type,
       byte @Nullable [] body) {
-    JsonNode request = LenientJson.parse(RequestBody.read(body, type).payload().body());
+    JsonNode request = RequestBody.read(body, type).json();
     String text = request.path("text").asText().strip();
     boolean chosen = request.has("runs") || request.has("signals") || request.has("entries");
     if (request
@@ -96,15 +96,9 @@ public final class OperationsResource {
     }
     Erasure.Found found = api.erasure().find(text);
     if (chosen) {
-      found
-          .finished()
-          .retainAll(request.path("runs").valueStream().map(JsonNode::asLong).collect(toSet()));
-      found
-          .signals()
-          .retainAll(request.path("signals").valueStream().map(JsonNode::asLong).collect(toSet()));
-      found
-          .entries()
-          .retainAll(request.path("entries").valueStream().map(JsonNode::asLong).collect(toSet()));
+      found.finished().retainAll(ids(request.path("runs")));
+      found.signals().retainAll(ids(request.path("signals")));
+      found.entries().retainAll(ids(request.path("entries")));
     }
     List<Long> erased =
         preview
@@ -123,5 +117,9 @@ public final class OperationsResource {
     answer.set("unfinished", Json.of(found.unfinished()));
     answer.set("runs", Json.of(new TreeSet<>(preview ? found.finished() : erased)));
     return answer.put("kept", Erasure.KEPT).set("signals", Json.of(found.signals()));
+  }
+
+  private static Set<Long> ids(JsonNode list) {
+    return list.valueStream().map(JsonNode::asLong).collect(toSet());
   }
 }

@@ -2,6 +2,7 @@ package waybill.operate.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import jakarta.ws.rs.core.MediaType;
 import org.jspecify.annotations.Nullable;
 import waybill.base.Digest;
@@ -34,5 +35,9 @@ record RequestBody(Payload payload, String digest) {
     } catch (Hold | IllegalArgumentException e) {
       throw new HttpProblem(400, "The body cannot be read: " + e.getMessage());
     }
+  }
+
+  JsonNode json() {
+    return LenientJson.parse(payload.body());
   }
 }

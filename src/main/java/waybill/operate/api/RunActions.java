@@ -13,7 +13,6 @@ import org.apache.camel.CamelContext;
 import waybill.base.Batches;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
-import waybill.data.text.LenientJson;
 import waybill.durable.db.Database;
 import waybill.durable.db.Sql;
 import waybill.durable.dispatch.SecretRedactor;
@@ -184,10 +183,7 @@ public final class RunActions {
     byte[] json =
         !arrived || new String(reply, UTF_8).isBlank()
             ? new byte[0]
-            : Json.text(
-                    LenientJson.parse(
-                        RequestBody.read(reply, MediaType.APPLICATION_JSON).payload().body()))
-                .getBytes(UTF_8);
+            : Json.text(RequestBody.read(reply, MediaType.APPLICATION_JSON).json()).getBytes(UTF_8);
     String what = CallDecisions.told(decision);
     return store
         .db()

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import waybill.base.Digest;
 import waybill.base.HttpProblem;
 import waybill.base.Json;
-import waybill.data.text.LenientJson;
 import waybill.durable.queue.NewSignal;
 import waybill.durable.queue.Payload;
 import waybill.operate.auth.AccessRules;
@@ -52,7 +51,7 @@ public final class SignalsResource {
     NewSignal signal =
         new NewSignal(
             key,
-            Payload.json(Json.text(LenientJson.parse(submission.payload().body()))),
+            Payload.json(Json.text(submission.json())),
             user.isUserInRole(AccessRules.OPERATOR) ? null : api.access().flowsOf(caller));
     String request = Digest.of(caller, key, RequestKey.in(headers).orElse(submission.digest()));
     if (!api.store().db().write(sql -> api.store().sentSignals().sendOnce(sql, signal, request))) {

@@ -77,7 +77,7 @@ public final class ApprovalEndpoint extends ActionEndpoint {
 
   @UriParam(
       description =
-          "The mail address of the one person who may decide. It may hold Simple" + " expressions.")
+          "The mail address of the one person who may decide. It may hold Simple expressions.")
   @Metadata(
       required = true,
       applicableFor = {"ask", "open"})

@@ -67,15 +67,14 @@ public final class ApprovalsPage {
         .db()
         .read(new ApprovalRequests(store)::unansweredByApprover)
         .forEach(
-            (address, count) ->
-                approvers
-                    .addObject()
-                    .put("address", address.equals(HandOvers.NOBODY) ? "nobody" : address)
-                    .put(
-                        "query",
-                        URLEncoder.encode(
-                            address.equals(HandOvers.NOBODY) ? "nobody" : address, UTF_8))
-                    .put("count", count));
+            (address, count) -> {
+              String holder = address.equals(HandOvers.NOBODY) ? "nobody" : address;
+              approvers
+                  .addObject()
+                  .put("address", holder)
+                  .put("query", URLEncoder.encode(holder, UTF_8))
+                  .put("count", count);
+            });
 
     view.putArray("asks")
         .addAll(open.stream().limit(PAGE).map(ask -> row(ask, store.now())).toList());

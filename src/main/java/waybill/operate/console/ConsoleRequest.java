@@ -53,7 +53,7 @@ public class ConsoleRequest {
 
   private Response page(int status, String name, String section, ObjectNode view) {
     view.put("section", section)
-        .put("user", user.getUserPrincipal().getName())
+        .put("user", actor())
         .put("operator", user.isUserInRole(AccessRules.OPERATOR))
         .put("csrf", ForgedForms.token(headers));
     view.putObject("slots");

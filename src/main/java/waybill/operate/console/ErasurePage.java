@@ -11,6 +11,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import java.util.Collection;
 import java.util.List;
 import waybill.base.Causes;
 import waybill.base.HttpProblem;
@@ -77,7 +78,7 @@ public final class ErasurePage {
   private ObjectNode describe(Erasure.Found found, ObjectNode view) {
     List<Long> finished = found.finished().stream().limit(IdRanges.MOST).toList();
     int listed = Math.min(finished.size(), ReviewPage.MOST_LISTED);
-    ArrayNode runs = rows(finished.subList(0, listed), found);
+    ArrayNode runs = rows(finished, found);
     runs.forEach(
         run -> {
           if (found.related().contains(run.path("id").asLong())) {
@@ -106,13 +107,9 @@ public final class ErasurePage {
                                 .put("key", entry.key())
                                 .put("value", Causes.line(entry.json()))));
     view.put("furtherEntries", found.entries().size() - entries.size());
-    view.set(
-        "unfinished",
-        rows(found.unfinished().stream().limit(ReviewPage.MOST_LISTED).toList(), found));
+    view.set("unfinished", rows(found.unfinished(), found));
     view.put("unreadableCount", Plural.of(found.unreadable().size(), "run"))
-        .set(
-            "unreadable",
-            rows(found.unreadable().stream().limit(ReviewPage.MOST_LISTED).toList(), found));
+        .set("unreadable", rows(found.unreadable(), found));
     return view.put("found", true)
         .put("count", Plural.of(finished.size(), "run"))
         .put("unfinishedCount", Plural.of(found.unfinished().size(), "run"))
@@ -122,7 +119,8 @@ public final class ErasurePage {
         .put("signalCount", Plural.of(found.signals().size(), "signal"));
   }
 
-  private ArrayNode rows(List<Long> ids, Erasure.Found found) {
+  private ArrayNode rows(Collection<Long> all, Erasure.Found found) {
+    List<Long> ids = all.stream().limit(ReviewPage.MOST_LISTED).toList();
     ArrayNode rows = RunList.rows(api.store().db().read(sql -> History.runs(sql, ids)), visit);
     rows.forEach(
         row ->
@@ -138,9 +136,9 @@ public final class ErasurePage {
       @FormParam("run") List<String> runs,
       @FormParam("signals") List<String> signals,
       @FormParam("entry") List<String> entries) {
-    String who = visit.actor();
     List<Long> erased =
-        actions.erase(IdRanges.parse(runs), IdRanges.parse(signals), IdRanges.parse(entries), who);
+        actions.erase(
+            IdRanges.parse(runs), IdRanges.parse(signals), IdRanges.parse(entries), visit.actor());
     if (erased.isEmpty() && signals.isEmpty() && entries.isEmpty()) {
       return visit.refused(
           PATH,

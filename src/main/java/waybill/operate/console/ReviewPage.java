@@ -181,13 +181,12 @@ public final class ReviewPage {
       @FormParam("action") @Nullable Action action,
       @FormParam("run") List<String> ticked,
       @FormParam("back") @Nullable String back) {
-    String who = visit.actor();
     List<Long> ids = IdRanges.parse(ticked);
     if (action == null || ids.isEmpty()) {
       return visit.refused(
           PageRenderer.local(back), "Nothing was changed, because no run was ticked.");
     }
-    long changed = actions.applyToAll(action, ids, who);
+    long changed = actions.applyToAll(action, ids, visit.actor());
     String left =
         changed == ids.size()
             ? ""

@@ -96,12 +96,11 @@ public final class RunPage {
   @RolesAllowed(AccessRules.OPERATOR)
   public Response again(
       @PathParam("id") long id, @FormParam("action") RunActions.@Nullable Action action) {
-    String who = visit.actor();
     long known = run(id).id();
     if (action != RunActions.Action.RETRY && action != RunActions.Action.RERUN) {
       throw new HttpProblem(
           400, "This form names no action that it can take. Nothing was changed.");
-    } else if (actions.applyToAll(action, List.of(known), who)
+    } else if (actions.applyToAll(action, List.of(known), visit.actor())
         > 0) { // this never sends an unknown call again
       return visit.done(
           path(id),
@@ -128,7 +127,6 @@ public final class RunPage {
       @FormParam("json") @DefaultValue("") String json,
       @FormParam("shown") @DefaultValue("") String seen)
       throws InterruptedException {
-    String who = visit.actor();
     try {
       String digest = Digest.of(json.strip());
       if (!digest.equals(seen)) {
@@ -145,7 +143,7 @@ public final class RunPage {
                         .put("verdict", preview.verdict())
                         .put("request", preview.body())));
       }
-      actions.correct(run(id), json, who);
+      actions.correct(run(id), json, visit.actor());
       return visit.done(path(id), "The correction is sent.");
     } catch (HttpProblem problem) {
       return page(id, shown -> visit.refused(problem, path(id), "run", "runs", typed(shown, json)));
@@ -166,10 +164,9 @@ public final class RunPage {
       @FormParam("decision") JournalEntry.@Nullable Decision decision,
       @FormParam("reply") @DefaultValue("") String reply)
       throws InterruptedException {
-    String who = visit.actor();
     try {
       return decision != null
-              && actions.decide(run(id).id(), call, decision, reply.getBytes(UTF_8), who)
+              && actions.decide(run(id).id(), call, decision, reply.getBytes(UTF_8), visit.actor())
           ? visit.done(path(id), "The run goes on.")
           : visit.refused(
               path(id), "Nothing was changed, because the run no longer asks about this call.");

@@ -84,7 +84,7 @@ final class SavedCase {
         store
             .db()
             .read(sql -> restarts.findInput(sql, run.id(), corrected))
-            .filter(any -> !store.flows().with(FlowTraits.Trait.HOUSEKEEPING).contains(run.flow()))
+            .filter(any -> !store.flows().has(run.flow(), FlowTraits.Trait.HOUSEKEEPING))
             .orElseThrow(
                 () ->
                     new HttpProblem(
@@ -217,8 +217,8 @@ final class SavedCase {
 
   /** The destination gets a made-up URL, and links in its replies follow suit. */
   private void addCall(String to, JsonNode request, JsonNode response) {
-    String base = process.destinations().baseOf(to).orElse("https://" + to + ".test");
     String standIn = "https://" + to + ".test";
+    String base = process.destinations().baseOf(to).orElse(standIn);
     settings.put("waybill." + to + ".url", standIn);
     Map<String, String> headers =
         request

@@ -50,15 +50,7 @@ final class ProblemReplies {
     Response.ResponseBuilder reply =
         path.matches("/(api|hooks|q)/.*")
             ? Response.status(problem.status()).type(HttpProblem.TYPE).entity(problem.json())
-            : pages.render(
-                problem.status(),
-                "problem",
-                Json.object()
-                    .put("detail", problem.getMessage())
-                    .put("back", back.equals("/console") ? "" : back)
-                    .put("console", !ofApprover)
-                    .put("zone", "")
-                    .put("address", ""));
+            : page(problem, back.equals("/console") ? "" : back, !ofApprover);
     return (problem.status() == 429 || problem.status() == 503
             ? reply.header("Retry-After", 60)
             : reply)
@@ -103,19 +95,25 @@ final class ProblemReplies {
             Optional.ofNullable(headers.getCookies().get(BrowserSessions.NEXT))
                 .map(cookie -> URLDecoder.decode(cookie.getValue(), UTF_8))
                 .orElse(null));
-    return pages
-        .render(
-            401,
-            "problem",
-            Json.object()
-                .put(
-                    "detail",
-                    "The single sign-on was denied or has failed, so you are not signed in. Go back and try again.")
-                .put("back", next)
-                .put("console", false)
-                .put("zone", "")
-                .put("address", ""))
+    return page(
+            new HttpProblem(
+                401,
+                "The single sign-on was denied or has failed, so you are not signed in. Go back and try again."),
+            next,
+            false)
         .build();
+  }
+
+  private Response.ResponseBuilder page(HttpProblem problem, String back, boolean console) {
+    return pages.render(
+        problem.status(),
+        "problem",
+        Json.object()
+            .put("detail", problem.getMessage())
+            .put("back", back)
+            .put("console", console)
+            .put("zone", "")
+            .put("address", ""));
   }
 
   /**
