@@ -3,6 +3,7 @@ package waybill.faults;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import waybill.testing.Ci;
 import waybill.testing.Packaged;
 import waybill.testing.TestDatabase;
 
@@ -16,7 +17,7 @@ class FaultRunIT {
         new FaultRun(
             world,
             TestDatabase.isPostgres() ? 3 : 1,
-            Integer.getInteger("leads", 600),
+            Integer.getInteger("leads", Ci.size(600, 180)),
             Long.getLong("seed", 1));
 
     Map<String, Integer> faults = run.run(Integer.getInteger("faults", 9));

@@ -77,7 +77,7 @@ class FullDiskIT {
             .toList();
     List<Http.Got> accepted = new ArrayList<>();
     try {
-      for (int round = Integer.getInteger("rounds", 8); round > 0; round--) {
+      for (int round = Integer.getInteger("rounds", Ci.size(8, 2)); round > 0; round--) {
         eventually(
             () -> accepted.add(requireAccepted(world.admin().post("/api/flows/lead", lead))));
         // No write fits, wherever in the file it goes.

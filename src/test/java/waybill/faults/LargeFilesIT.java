@@ -11,6 +11,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import waybill.testing.Ci;
 import waybill.testing.OwnRoutes;
 import waybill.testing.Packaged;
 import waybill.testing.Receiver;
@@ -18,7 +19,8 @@ import waybill.testing.Receiver.Answer;
 
 /** The largest files and tables pass through the default heap. */
 class LargeFilesIT {
-  private static final int RUNS = 4;
+  private static final int RUNS = Ci.size(4, 1);
+  private static final int ROWS = Ci.size(500_000, 50_000);
 
   @AutoClose private final Packaged world = new Packaged();
   private final Receiver crm = world.own(new Receiver(Clock.systemUTC()));
@@ -63,14 +65,16 @@ class LargeFilesIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"csv", "xlsx"})
-  void halfAMillionRowsBecomeAFile(String format) {
+  void manyRowsBecomeAFile(String format) {
     assertThat(
             sizesOfUploads(
                 1,
-                "- to: sql:select x, concat('Customer number ', x) as name, x * 1.25 as total, 'Some Street 12, 12345 Town' as address from generate_series(1, 500000) as t(x)?dataSource=#invoices\n- to: write:"
+                "- to: sql:select x, concat('Customer number ', x) as name, x * 1.25 as total, 'Some Street 12, 12345 Town' as address from generate_series(1, "
+                    + ROWS
+                    + ") as t(x)?dataSource=#invoices\n- to: write:"
                     + format
                     + "\n- to: destination:crm?method=PUT"))
         .singleElement()
-        .matches(size -> size > 5 << 20);
+        .matches(size -> size > ROWS * 11);
   }
 }

@@ -22,14 +22,15 @@ import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
+import waybill.testing.Ci;
 import waybill.testing.OneDatabase;
 import waybill.testing.Packaged;
 import waybill.testing.TestDatabase;
 
-/** More data than the heap holds is moved, purged and migrated. */
+/** More data than the heap holds is moved, purged and migrated. Outside CI there is less. */
 @OneDatabase
 class LargeRowsIT {
-  private static final int MEGABYTES = 160;
+  private static final int MEGABYTES = Ci.size(160, 20);
   private static final List<String> SMALL_HEAP = List.of("-Xmx128m");
 
   @AutoClose private final Packaged world = new Packaged();

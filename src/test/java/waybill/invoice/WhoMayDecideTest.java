@@ -14,16 +14,19 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import waybill.base.Json;
 import waybill.durable.history.History;
 import waybill.operate.approval.ApprovalRequest;
 import waybill.operate.approval.ApprovalRequests;
 import waybill.operate.approval.HandOvers;
+import waybill.testing.Ci;
 
 /** An approver who has left decides nothing, and the request goes to one who may. */
 class WhoMayDecideTest extends InvoiceWorld {
@@ -173,7 +176,7 @@ class WhoMayDecideTest extends InvoiceWorld {
    * decides nothing. A request is with nobody only if no rule has anyone for it.
    */
   @ParameterizedTest
-  @ValueSource(longs = {1, 2, 3})
+  @MethodSource("seeds")
   void inARandomHistoryNobodyWhoHasLeftDecides(long seed) {
     Random random = new Random(seed);
     Supplier<String> anyone = () -> PEOPLE.get(random.nextInt(PEOPLE.size()));
@@ -263,5 +266,9 @@ class WhoMayDecideTest extends InvoiceWorld {
                     .last()
                     .asString()
                     .startsWith("row 31: "));
+  }
+
+  static LongStream seeds() {
+    return LongStream.rangeClosed(1, Ci.size(3, 1));
   }
 }

@@ -28,6 +28,7 @@ import waybill.durable.history.History;
 import waybill.durable.history.RunSearch;
 import waybill.durable.queue.JournalEntry;
 import waybill.durable.queue.UnknownCall;
+import waybill.testing.Ci;
 import waybill.testing.InProcess;
 import waybill.testing.Signatures;
 
@@ -50,7 +51,7 @@ class RandomRoutesTest {
 
   static LongStream seeds() {
     long first = Long.getLong("seed", 0);
-    return LongStream.range(0, Integer.getInteger("routes", 100) / AT_ONCE)
+    return LongStream.range(0, Integer.getInteger("routes", Ci.size(100, AT_ONCE)) / AT_ONCE)
         .map(batch -> first + batch * AT_ONCE);
   }
 

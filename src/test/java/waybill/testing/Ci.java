@@ -6,8 +6,8 @@ public final class Ci {
 
   private Ci() {}
 
-  /** That size in CI, and elsewhere a tenth of it. */
-  public static int size(int full) {
-    return IS_ON ? full : full / 10;
+  /** The first size in CI, and the second elsewhere. */
+  public static int size(int full, int small) {
+    return IS_ON ? full : small;
   }
 }

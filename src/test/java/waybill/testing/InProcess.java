@@ -56,6 +56,7 @@ public final class InProcess extends World {
   }
 
   public void start() {
+    provideTables();
     camel = new DefaultCamelContext();
     camel.setSourceLocationEnabled(true);
     Path routes =

@@ -1,12 +1,16 @@
 package waybill.testing;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
 import waybill.testing.Receiver.Answer;
 
 /**
@@ -23,6 +27,14 @@ public final class OwnRoutes implements AutoCloseable {
     world.set("admin.password", "demo", "crm.url", crm.url(), "alert.interval", "1m");
     try {
       world.withInstantRedelivery();
+      try (Stream<Path> shipped = Files.list(world.folder.resolve("routes"))) {
+        shipped
+            .filter(
+                file ->
+                    file.getFileName().toString().matches("(onboarding|provision|invoice|lead).*"))
+            .map(Path::toFile)
+            .forEach(File::delete);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -150,6 +150,7 @@ public final class Packaged extends World {
 
   /** Starts the service, and waits until it answers. */
   public Process start(String... options) {
+    provideTables();
     return awaitLive(launch(port, List.of(options)), port);
   }
 

@@ -2,7 +2,12 @@ package waybill.testing;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -10,6 +15,8 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import waybill.durable.db.Database;
+import waybill.durable.db.H2;
 import waybill.durable.db.Postgres;
 
 /**
@@ -18,6 +25,8 @@ import waybill.durable.db.Postgres;
  */
 public final class TestDatabase {
   private static final String SERVER = System.getenv("WAYBILL_TEST_POSTGRES");
+
+  private static Path emptyH2;
 
   private TestDatabase() {}
 
@@ -31,6 +40,24 @@ public final class TestDatabase {
     String schema = "test_" + UUID.randomUUID().toString().replace("-", "");
     execute("create schema " + schema);
     return new Postgres(SERVER + "?currentSchema=" + schema, "postgres", "postgres");
+  }
+
+  /** Makes a data folder with all tables and no rows. */
+  static synchronized void copyEmptyH2(Path data) {
+    try {
+      if (emptyH2 == null) {
+        emptyH2 = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "empty-");
+        Database.open(new H2(emptyH2)).close();
+      }
+      try (Stream<Path> files = Files.walk(emptyH2)) {
+        for (Path file : files.toList()) {
+          Files.copy(
+              file, data.resolve(emptyH2.relativize(file)), StandardCopyOption.COPY_ATTRIBUTES);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Runs a statement on the server, as its owner. */

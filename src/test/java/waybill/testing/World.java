@@ -106,6 +106,18 @@ public abstract class World implements AutoCloseable {
     return String.join("\n", alerts());
   }
 
+  /**
+   * Gives a site without a database one that has its tables, which spares a start the migrations.
+   */
+  final void provideTables() {
+    Path data = folder.resolve("data");
+    if (data.toString().equals(settings.get("waybill.data-dir"))
+        && !settings.containsKey("waybill.db.url")
+        && !Files.exists(data)) {
+      TestDatabase.copyEmptyH2(data);
+    }
+  }
+
   public abstract void stop();
 
   @Override

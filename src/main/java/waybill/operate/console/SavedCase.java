@@ -303,7 +303,7 @@ final class SavedCase {
     ObjectNode step = Json.object();
     RunOrigin origin = run.origin();
     boolean started = store.db().read(sql -> History.startedBy(sql, run.id())).isPresent();
-    String ownKey = "api:" + run.flow() + ":" + origin.caller() + ":";
+    String ownKey = "api:" + store.names().firstOf(run.flow()) + ":" + origin.caller() + ":";
     if (MimeParser.TYPE.equals(input.contentType()) && !started) {
       step.putObject("mail")
           .put("raw", hidden(new String(input.body(), UTF_8)).replace("\r\n", "\n"));

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import waybill.testing.Ci;
 import waybill.testing.Mails;
 import waybill.testing.Manual;
 import waybill.testing.OneDatabase;
@@ -52,14 +53,17 @@ class CasesIT {
         .exitValue();
   }
 
+  /** In CI, with a crash at every call. */
   @Test
-  void theShippedCasesAndTheManualsPassWithACrashAtEveryCallAndReachNothing() throws IOException {
+  void theShippedCasesAndTheManualsPassAndReachNothing() throws IOException {
     Manual.files("tutorial.md").forEach(world::route);
     Manual.files("recipes.md").forEach(world::route);
     Manual.files("microsoft.md").forEach(world::route);
     world.route("mails/digest.txt", Manual.text("recipes.md", "mails/digest.txt"));
 
-    assertThat(suite("test", "--crash", "--junit", "report.xml")).as(world::log).isZero();
+    assertThat(suite("test", "--crash=" + Ci.IS_ON, "--junit", "report.xml"))
+        .as(world::log)
+        .isZero();
 
     var report =
         Jsoup.parse(Files.readString(world.folder.resolve("report.xml")), Parser.xmlParser());

@@ -174,7 +174,7 @@ class CommandsIT {
   void onlyAStartOnANewDatabaseSaysSoWithTheNumberOfWaitingMails() {
     world.mail.deliver(Mails.lead("one"));
     world.mail.deliver(Mails.lead("two"));
-    world.start();
+    world.awaitLive(world.launch(world.port, List.of()), world.port);
     eventually(
         () ->
             assertThat(world.log())

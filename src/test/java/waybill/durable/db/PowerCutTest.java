@@ -16,12 +16,13 @@ import waybill.durable.queue.NewStep;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunOrigin;
 import waybill.durable.queue.Store;
+import waybill.testing.Ci;
 import waybill.testing.OneDatabase;
 
 /** A kill spares the page cache. This drops what was not synced, wholly or sector by sector. */
 @OneDatabase
 class PowerCutTest {
-  private static final int CUTS = Integer.getInteger("cuts", 60);
+  private static final int CUTS = Integer.getInteger("cuts", Ci.size(60, 20));
   private static final int RUNS = 150;
 
   private final Random random = new Random(Long.getLong("seed", 1));
