@@ -10,7 +10,7 @@ import waybill.testing.OwnRoutes;
 
 @OneDatabase
 class SettingTypesTest {
-  @AutoClose private final OwnRoutes own = new OwnRoutes();
+  @AutoClose private final OwnRoutes own = OwnRoutes.besideShippedFlows();
 
   @Test
   void aSettingsNameSaysNothingOfItsType() {

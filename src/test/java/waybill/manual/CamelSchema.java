@@ -39,6 +39,7 @@ final class CamelSchema {
     }
     Set<String> dropped = new HashSet<>(refusedPatterns);
     dropped.addAll(List.of("rest", "restConfiguration"));
+    schema.withObject("/items/properties").remove("errorHandler");
     for (JsonNode properties : schema.findValues("properties")) {
       properties.forEachEntry(
           (name, property) -> {

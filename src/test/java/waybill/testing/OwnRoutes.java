@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import waybill.testing.Receiver.Answer;
 
@@ -21,7 +22,16 @@ public final class OwnRoutes implements AutoCloseable {
   public final InProcess world = new InProcess();
   public final Receiver crm = world.own(new Receiver(world.clock));
 
+  /** Leaves out the shipped business flows, which take most of the time of a start. */
   public OwnRoutes() {
+    this(name -> name.matches("(onboarding|provision|invoice|lead).*"));
+  }
+
+  public static OwnRoutes besideShippedFlows() {
+    return new OwnRoutes(name -> false);
+  }
+
+  private OwnRoutes(Predicate<String> leftOut) {
     world.unset("imap.");
     world.unset("flowfinity.");
     world.set("admin.password", "demo", "crm.url", crm.url(), "alert.interval", "1m");
@@ -29,9 +39,7 @@ public final class OwnRoutes implements AutoCloseable {
       world.withInstantRedelivery();
       try (Stream<Path> shipped = Files.list(world.folder.resolve("routes"))) {
         shipped
-            .filter(
-                file ->
-                    file.getFileName().toString().matches("(onboarding|provision|invoice|lead).*"))
+            .filter(file -> leftOut.test(file.getFileName().toString()))
             .map(Path::toFile)
             .forEach(File::delete);
       }

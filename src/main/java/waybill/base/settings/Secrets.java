@@ -17,7 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import waybill.base.UrlText;
 
 /** The values that must not reach a log, the history, an alert or a page. */
 public final class Secrets {
@@ -82,7 +81,7 @@ public final class Secrets {
         secret,
         new String(JsonStringEncoder.getInstance().quoteAsString(secret)),
         URLEncoder.encode(secret, UTF_8),
-        UrlText.encode(secret),
+        URLEncoder.encode(secret, UTF_8).replace("+", "%20"),
         URLEncoder.encode(secret, ISO_8859_1).replace("+", "%20"));
   }
 

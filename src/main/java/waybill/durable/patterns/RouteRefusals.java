@@ -25,8 +25,8 @@ final class RouteRefusals {
    * Adds a refusal at the first place where the word is written. This is for settings that apply to
    * a route but may stand in any file, such as an error handler.
    */
-  void addAt(String word, RouteNode route, String text) {
-    lines.add("in " + source.firstOf(word).orElseGet(() -> source.placeOf(route)) + ": " + text);
+  void addAt(String word, String text) {
+    lines.add("in " + source.firstOf(word).orElse("a route file") + ": " + text);
   }
 
   boolean has(RouteNode node) {

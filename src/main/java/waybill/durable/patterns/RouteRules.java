@@ -42,6 +42,11 @@ public final class RouteRules {
    */
   public static void check(CamelContext context, RouteGraph graph, List<LoadedRoute> on) {
     RouteRules rules = new RouteRules(context, graph);
+    if (context.getCamelContextExtension().getErrorHandlerFactory() != null) {
+      rules.refusals.addAt(
+          "(?<=- )errorHandler",
+          "an errorHandler at the top of a file would apply only to the files that load after it. Put it in a route or a routeConfiguration.");
+    }
     graph.routes().forEach(rules::check);
     DeclaredValues values = new DeclaredValues(context);
     PlacementRules placement = new PlacementRules(graph, rules::declared, values, rules.refusals);
@@ -90,9 +95,9 @@ public final class RouteRules {
       RedeliveryPolicyDefinition policy =
           plain.hasRedeliveryPolicy() ? plain.getRedeliveryPolicy() : null;
       if (plain.getRetryWhileRef() != null) {
-        refusals.addAt("retryWhileRef", route.tree(), ENDLESS);
+        refusals.addAt("retryWhileRef", ENDLESS);
       } else if (policy != null && isEndless(policy.getMaximumRedeliveries())) {
-        refusals.addAt("maximumRedeliveries(?=\\W+-)", route.tree(), ENDLESS);
+        refusals.addAt("maximumRedeliveries(?=\\W+-)", ENDLESS);
       }
     } else if (handler != null
         && !(handler instanceof RefErrorHandlerDefinition ref
@@ -101,7 +106,6 @@ public final class RouteRules {
           StringHelper.decapitalize(handler.getClass().getSimpleName().replace("Definition", ""));
       refusals.addAt(
           name,
-          route.tree(),
           "the errorHandler "
               + name
               + " drops failed work or repeats whole routes. Use defaultErrorHandler: a failed step is kept, tried again and reported.");

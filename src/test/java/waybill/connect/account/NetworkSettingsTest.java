@@ -27,7 +27,7 @@ import waybill.testing.World;
 
 @OneDatabase
 class NetworkSettingsTest {
-  @AutoClose private final OwnRoutes own = new OwnRoutes();
+  @AutoClose private final OwnRoutes own = OwnRoutes.besideShippedFlows();
   private final InProcess world = own.world;
 
   @Test

@@ -200,9 +200,11 @@ class RouteRulesTest {
       quoteCharacter = '`',
       textBlock =
           """
-      - errorHandler: {deadLetterChannel: {deadLetterUri: "durable:next"}} | deadLetterChannel
-      - errorHandler: {noErrorHandler: {}} | noErrorHandler
-      - errorHandler: {defaultErrorHandler: {redeliveryPolicy: {maximumRedeliveries: -1}}} | without end
+      - errorHandler: {deadLetterChannel: {deadLetterUri: "durable:next"}} | at the top of a file
+      - errorHandler: {defaultErrorHandler: {redeliveryPolicy: {maximumRedeliveries: 1}}} | at the top of a file
+      - route: {errorHandler: {deadLetterChannel: {deadLetterUri: "durable:next"}}, from: {uri: "durable:job", steps: [log: x]}} | deadLetterChannel
+      - route: {errorHandler: {noErrorHandler: {}}, from: {uri: "durable:job", steps: [log: x]}} | noErrorHandler
+      - route: {errorHandler: {defaultErrorHandler: {redeliveryPolicy: {maximumRedeliveries: -1}}}, from: {uri: "durable:job", steps: [log: x]}} | without end
       - onException: {exception: [java.lang.Exception], redeliveryPolicy: {maximumRedeliveries: -1}} | without end
       - routeConfiguration: {onException: [onException: {exception: [java.lang.Error], steps: [toD: x]}]} | toD picks
       - intercept: {steps: [log: x]} | intercept changes routes
