@@ -27,7 +27,7 @@
     <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
     <quarkus.native.enabled>false</quarkus.native.enabled>
     <tarball>jvm</tarball>
-    <it.forks>2</it.forks>
+    <it.forks>3</it.forks>
     <!-- Tests are too short for the optimising compiler to earn back its time. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
@@ -466,7 +466,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>

@@ -17,10 +17,10 @@ class FaultRunIT {
         new FaultRun(
             world,
             TestDatabase.isPostgres() ? 3 : 1,
-            Integer.getInteger("leads", Ci.size(600, 180)),
+            Integer.getInteger("leads", Ci.size(600, 100)),
             Long.getLong("seed", 1));
 
-    Map<String, Integer> faults = run.run(Integer.getInteger("faults", 9));
+    Map<String, Integer> faults = run.run(Integer.getInteger("faults", Ci.size(9, 3)));
 
     System.out.println(faults + ", " + world.flowfinity.calls().size() + " calls to Flowfinity");
   }

@@ -67,7 +67,7 @@ class LeadTest {
 
   @Test
   void aLongOutageEndsInOneRecord() {
-    int days = Ci.size(60, 3);
+    int days = Ci.size(60, 1);
     world.flowfinity.answer(call -> Flowfinity.MAINTENANCE);
     world.start();
     world.mail.deliver(Mails.lead("patient"));

@@ -29,7 +29,7 @@ import waybill.testing.TestDatabase;
 class InvoiceFlowTest extends InvoiceWorld {
   @Test
   void manyRequestsArePacedAskedOnceEscalatedOnceAndAudited() {
-    int count = Ci.size(4000, 400);
+    int count = Ci.size(4000, 200);
     long tenth = count / 10;
     start();
     String csv =

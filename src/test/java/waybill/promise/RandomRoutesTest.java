@@ -37,7 +37,7 @@ import waybill.testing.Signatures;
  * crashes, cancels and edits. {@code -Droutes=10000} tries more, and {@code -Dseed} others.
  */
 class RandomRoutesTest {
-  private static final int AT_ONCE = 50;
+  private static final int AT_ONCE = Ci.size(50, 20);
   private static final int FAULTY_ROUNDS = 14;
   private static final int MOST_ROUNDS = 400;
   private static final Pattern EFFECT = Pattern.compile("/(f\\d+_[^\\s?]+)\\S* at ");

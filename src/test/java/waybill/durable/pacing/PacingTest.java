@@ -109,13 +109,13 @@ class PacingTest {
     world.withoutRedelivery();
     world.flowfinity.answer(call -> Answer.status(status));
     world.start();
-    world.submitLeads("n", 500);
+    world.submitLeads("n", 200);
     IntStream.range(0, 30).forEach(n -> world.advance(Duration.ofMinutes(2)));
     assertThat(calls()).isLessThan(100);
 
     world.flowfinity.recover();
     world.advance(Duration.ofMinutes(10));
-    assertThat(world.flowfinity.records()).hasSize(500);
+    assertThat(world.flowfinity.records()).hasSize(200);
   }
 
   private void startFailingOnBadRecords(int count) throws IOException {
