@@ -18,10 +18,16 @@ public final class Patience {
     waiting().untilAsserted(assertion);
   }
 
-  /** The same, trying again after that kind of exception too. Any other ends the wait at once. */
+  /**
+   * The same, trying again after that kind of exception too. Any other ends the wait at once. It
+   * asks less often, to leave the processor to the process or browser that is starting.
+   */
   public static void eventuallyDespite(
       Class<? extends Exception> passing, ThrowingRunnable assertion) {
-    waiting().ignoreExceptionsInstanceOf(passing).untilAsserted(assertion);
+    waiting()
+        .pollInterval(Duration.ofMillis(100))
+        .ignoreExceptionsInstanceOf(passing)
+        .untilAsserted(assertion);
   }
 
   private static ConditionFactory waiting() {
