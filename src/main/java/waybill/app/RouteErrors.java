@@ -8,6 +8,8 @@ import java.util.List;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.spi.Resource;
+import org.jspecify.annotations.Nullable;
 import waybill.durable.patterns.NamedClasses;
 
 /** A route that cannot be loaded, in an integrator's terms. */
@@ -47,10 +49,11 @@ final class RouteErrors {
             .map(ProcessorDefinition::getLineNumber)
             .findFirst()
             .orElse(route.getInput().getLineNumber());
-    String file =
-        route.getResource() == null
-            ? ""
-            : route.getResource().getLocation().replaceFirst(".*(?=routes/)", "");
-    return "in %s, line %d, route %s:".formatted(file, line, route.getRouteId());
+    return "in %s, line %d, route %s:"
+        .formatted(name(route.getResource()), line, route.getRouteId());
+  }
+
+  static String name(@Nullable Resource file) {
+    return file == null ? "" : file.getLocation().replaceFirst(".*(?=routes/)", "");
   }
 }

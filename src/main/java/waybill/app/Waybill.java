@@ -212,6 +212,7 @@ public final class Waybill implements AutoCloseable {
         clock,
         Map.of("isMailAddress", AddressParser::isMail, "hasCardNumber", CardNumbers::anyIn));
     context.getRegistry().bind("sqlRows", RowMapperFactory.class, new SqlRows());
+    context.getRegistry().bind("fileScopeRule", new FileScopeRule());
 
     context.addComponent("durable", new DurableComponent(dispatcher));
     context.addComponent("run", DeclaredComponent.of(() -> new RunEndpoint(store)));

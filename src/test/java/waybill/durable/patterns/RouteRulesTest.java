@@ -221,6 +221,23 @@ class RouteRulesTest {
         .contains("own.camel.yaml, line 1:", words);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      onException | {exception: [java.lang.Exception], steps: [log: x]}
+      onCompletion | {steps: [log: x]}
+      interceptFrom | {steps: [log: x]}
+      """)
+  void whatAppliesToAFileWithoutRoutes(String name, String value) {
+    world.route("errors.camel.yaml", "- " + name + ": " + value);
+
+    assertThat(catchThrowable(world::start))
+        .hasMessageContaining(
+            "in routes/errors.camel.yaml: " + name + " applies only to the routes of its own file");
+  }
+
   @Test
   void anXmlRouteHasItsLineToo() {
     world.route(
