@@ -6,6 +6,7 @@ import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.builder.RouteBuilderLifecycleStrategy;
 import org.apache.camel.model.RoutesDefinition;
 import waybill.base.settings.Misconfigured;
+import waybill.durable.patterns.RouteRefusals;
 
 /**
  * Refuses what applies to the routes of its own file, if that file has none. Camel keeps nothing of
@@ -27,9 +28,12 @@ final class FileScopeRule implements RouteBuilderLifecycleStrategy {
           .ifPresent(
               element -> {
                 throw new Misconfigured(
-                    "Waybill cannot start with these routes:\n  in %s: %s applies only to the routes of its own file, which has none. Put it in a routeConfiguration."
-                        .formatted(
-                            RouteErrors.name(builder.getResource()), element.getShortName()));
+                    RouteRefusals.message(
+                        List.of(
+                            "in %s: %s applies only to the routes of its own file, which has none. Put it in a routeConfiguration."
+                                .formatted(
+                                    RouteErrors.name(builder.getResource()),
+                                    element.getShortName()))));
               });
     }
   }

@@ -11,6 +11,7 @@ import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.spi.Resource;
 import org.jspecify.annotations.Nullable;
 import waybill.durable.patterns.NamedClasses;
+import waybill.durable.patterns.RouteRefusals;
 
 /** A route that cannot be loaded, in an integrator's terms. */
 final class RouteErrors {
@@ -37,8 +38,7 @@ final class RouteErrors {
         messages.add(NamedClasses.ONLY_LISTED);
       }
     }
-    return "Waybill cannot start with these routes:\n"
-        + String.join("\n", messages).indent(2).stripTrailing();
+    return RouteRefusals.message(messages);
   }
 
   /** Camel's message marks the step that it could not build with arrows. */
@@ -54,6 +54,6 @@ final class RouteErrors {
   }
 
   static String name(@Nullable Resource file) {
-    return file == null ? "" : file.getLocation().replaceFirst(".*(?=routes/)", "");
+    return file == null ? "" : RouteRefusals.fileName(file.getLocation());
   }
 }

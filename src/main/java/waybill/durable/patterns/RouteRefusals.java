@@ -1,5 +1,6 @@
 package waybill.durable.patterns;
 
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -7,7 +8,7 @@ import org.apache.camel.CamelContext;
 import waybill.base.settings.Misconfigured;
 
 /** What is wrong with the routes, each with its file and line. */
-final class RouteRefusals {
+public final class RouteRefusals {
   private final SourceLines source;
   private final Set<String> lines = new LinkedHashSet<>();
   private final Set<RouteNode> refused = new HashSet<>();
@@ -36,9 +37,18 @@ final class RouteRefusals {
   /** Throws one message that names them all. */
   void requireNone() {
     if (!lines.isEmpty()) {
-      throw new Misconfigured(
-          "Waybill cannot start with these routes:\n  " + String.join("\n  ", lines));
+      throw new Misconfigured(message(lines));
     }
+  }
+
+  public static String message(Collection<String> refusals) {
+    return "Waybill cannot start with these routes:\n"
+        + String.join("\n", refusals).indent(2).stripTrailing();
+  }
+
+  /** A route file's location, from the folder {@code routes} on. */
+  public static String fileName(String location) {
+    return location.replaceFirst(".*(?=routes/)", "");
   }
 
   /** Adds a refusal at the line where the word stands in the node. */

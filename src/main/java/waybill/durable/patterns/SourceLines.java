@@ -95,7 +95,7 @@ record SourceLines(CamelContext context) {
   }
 
   private static String place(String file, int line) {
-    return file.replaceFirst(".*(?=routes/)", "") + ", line " + line;
+    return RouteRefusals.fileName(file) + ", line " + line;
   }
 
   /** The place of a word that stands in the node, whose text may go on for many lines. */
