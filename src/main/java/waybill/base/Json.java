@@ -217,7 +217,9 @@ public final class Json {
 
   public static byte[] bytes(JsonNode node) {
     try {
-      return MAPPER.writeValueAsBytes(node);
+      return weight(node) > LARGEST
+          ? ExactBytes.of(out -> MAPPER.writeValue(out, node))
+          : MAPPER.writeValueAsBytes(node);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

@@ -41,7 +41,7 @@ final class DurableConsumer extends DefaultConsumer {
   /** A claim that waited this long is given back: its run may have been paused or cancelled. */
   private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  /** Bodies past this size take turns, so that a small heap holds the largest mail. */
+  /** Inputs past this size take turns, so that a small heap holds the largest mail. */
   private static final int LARGE_BODY = 1 << 20;
 
   private final Dispatcher dispatcher;
@@ -101,7 +101,7 @@ final class DurableConsumer extends DefaultConsumer {
       if (claim.crashes() == 0 && System.nanoTime() - claimedAt > 2 * STALE_NANOS) {
         dispatcher.turns().leave(claim);
         end(claim, AttemptReport.untried(claim, dispatcher.store().now()), null);
-      } else if (claim.bodySize() > LARGE_BODY) {
+      } else if (claim.inputSize() > LARGE_BODY) {
         dispatcher.withLargeBody(() -> attempt(claim));
       } else {
         attempt(claim);
@@ -130,17 +130,10 @@ final class DurableConsumer extends DefaultConsumer {
             "The step %s was under way when Waybill stopped, so it is tried alone", claim.step());
         store.db().change(sql -> store.leases().beginSuspect(sql, claim));
       }
-      if (claim.bodySize() > AttemptLimits.LARGE_FILE) {
+      if (claim.inputSize() > AttemptLimits.LARGE_FILE) {
         attempt.limits().awaitLargeFileTurn();
       }
-      Payload payload = claim.payload();
-      if (payload == null) {
-        payload = store.db().read(sql -> store.steps().payload(sql, claim.stepId()));
-      }
-      ExchangePayloads.restore(exchange, payload, claim.origin());
-      attempt.attachTo(exchange);
-      new RunDeadlines(dispatcher).require(claim, store.now());
-      if (mayBegin(attempt, exchange, payload)) {
+      if (prepare(attempt, exchange)) {
         getAsyncProcessor().process(exchange, callback);
       } else {
         callback.done(true);
@@ -149,6 +142,23 @@ final class DurableConsumer extends DefaultConsumer {
       exchange.setException(e);
       callback.done(true);
     }
+  }
+
+  /**
+   * Gives the exchange its input, whose stored bytes are let go before the route runs. False if the
+   * route must not run.
+   */
+  private boolean prepare(Attempt attempt, Exchange exchange) {
+    Claim claim = attempt.claim();
+    Store store = dispatcher.store();
+    Payload payload = claim.payload();
+    if (payload == null) {
+      payload = store.db().read(sql -> store.steps().payload(sql, claim.stepId()));
+    }
+    ExchangePayloads.restore(exchange, payload, claim.origin());
+    attempt.attachTo(exchange);
+    new RunDeadlines(dispatcher).require(claim, store.now());
+    return mayBegin(attempt, exchange, payload);
   }
 
   /**
@@ -203,7 +213,8 @@ final class DurableConsumer extends DefaultConsumer {
 
   /**
    * Stores the report. If the database refuses it, stores that as the attempt's failure; if that
-   * fails too, the lease runs out.
+   * fails too, the lease runs out. No worker does this, as all may be waiting for the attempt's
+   * turn with large files.
    */
   private void end(Claim claim, AttemptReport report, @Nullable Attempt attempt) {
     var unused =
@@ -213,8 +224,7 @@ final class DurableConsumer extends DefaultConsumer {
                     attempt == null
                             || (failure instanceof DatabaseException refusal && refusal.isOutage())
                         ? CompletableFuture.failedFuture(failure)
-                        : submit(claim, attempt.failed(failure)),
-                workers)
+                        : submit(claim, attempt.failed(failure)))
             .whenComplete(
                 (stored, failure) -> {
                   if (failure != null || !stored) {

@@ -24,6 +24,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
 
 /**
  * The packaged application as a process of its own: the jar, or the native binary if that was
@@ -155,14 +156,7 @@ public final class Packaged extends World {
   }
 
   public Process awaitLive(Process process, int httpPort) {
-    eventuallyDespite(
-        CompletionException.class,
-        () -> {
-          if (!process.isAlive()) {
-            throw new IllegalStateException(log());
-          }
-          new Http("http://127.0.0.1:" + httpPort).get("/q/health/live");
-        });
+    awaitWhileAlive(process, () -> new Http("http://127.0.0.1:" + httpPort).get("/q/health/live"));
     return process;
   }
 
@@ -195,6 +189,18 @@ public final class Packaged extends World {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Waits for the assertion, and fails with the log as soon as the process has ended. */
+  public void awaitWhileAlive(Process process, ThrowingRunnable assertion) {
+    eventuallyDespite(
+        CompletionException.class,
+        () -> {
+          if (!process.isAlive()) {
+            throw new IllegalStateException(log());
+          }
+          assertion.run();
+        });
   }
 
   public String url() {

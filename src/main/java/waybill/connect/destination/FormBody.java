@@ -4,10 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,9 +16,9 @@ import java.util.stream.Stream;
 import org.apache.hc.client5.http.entity.mime.HttpMultipartMode;
 import org.apache.hc.client5.http.entity.mime.MultipartEntityBuilder;
 import org.apache.hc.core5.http.ContentType;
-import org.apache.hc.core5.http.HttpEntity;
 import waybill.base.BodyText;
 import waybill.base.Digest;
+import waybill.base.ExactBytes;
 import waybill.base.Json;
 import waybill.base.NamedFile;
 import waybill.durable.Hold;
@@ -63,14 +60,11 @@ final class FormBody {
               digests.add(Digest.of(content));
             });
     String boundary = "waybill-" + Digest.of(digests.toArray(String[]::new));
-    try (HttpEntity entity = form.setBoundary(boundary).build();
-        ByteArrayBuilder bytes = new ByteArrayBuilder()) {
-      entity.writeTo(bytes);
-      return new Payload(
-          Payload.Form.BYTES, MULTIPART + "; boundary=" + boundary, bytes.toByteArray(), "{}");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new Payload(
+        Payload.Form.BYTES,
+        MULTIPART + "; boundary=" + boundary,
+        ExactBytes.of(form.setBoundary(boundary).build()::writeTo),
+        "{}");
   }
 
   /** As browsers write a name. */

@@ -46,7 +46,8 @@ public record Schema(String history, List<String> scripts) {
           "db/migration/V15__named_lease.sql",
           "db/migration/V16__nothing_left_of_purged_runs.sql",
           "db/migration/V17__restores_crashes_and_names.sql",
-          "db/migration/V18__batches_entries_and_graph.sql");
+          "db/migration/V18__batches_entries_and_graph.sql",
+          "db/migration/V20__sliced_variables.sql");
 
   /** Waybill's tables and those of its features. */
   static Schema whole() {

@@ -19,6 +19,7 @@ import waybill.durable.queue.Lane;
 import waybill.durable.queue.Payload;
 import waybill.durable.queue.RunDescription;
 import waybill.durable.queue.RunOrigin;
+import waybill.durable.queue.SlicedVariables;
 import waybill.durable.queue.WakeUpKind;
 
 /** Reads runs for people and callers. Nothing here changes anything. */
@@ -112,7 +113,9 @@ public final class History {
 
   public static List<Step> steps(Sql sql, long runId) {
     return sql.list(
-        "select id, step.name, state, due_at, cause, undoing, body_size + length(variables) as total, (select from_step from hand_off where hand_off.step_id = step.id) as from_step,"
+        "select id, step.name, state, due_at, cause, undoing, body_size + "
+            + SlicedVariables.SIZE
+            + " as total, (select from_step from hand_off where hand_off.step_id = step.id) as from_step,"
             + " (select wake_on from waiter where waiter.step_id = step.id) as wake_on from step"
             + " left join pending on step_id = id where step.run_id = ? order by id",
         row -> {

@@ -119,6 +119,10 @@ public record Retention(Store store) {
     }
     numbers("select id as n from step where run_id = any(?) and body_size > ?", ids, Pieces.BYTES)
         .forEach(this::shorten);
+    numbers(
+            "select id as n from step where run_id = any(?) and exists (select 1 from step_part where step_id = step.id and start < 0)",
+            ids)
+        .forEach(this::removeSlicedVariables);
     pieces.change(
         Retention::removeSteps,
         "select id, body_size + octet_length(variables) as size from step where run_id = any(?)",
@@ -160,6 +164,18 @@ public record Retention(Store store) {
                 sql.later("update step set body_size = ? where id = ?", size, step);
               });
     }
+  }
+
+  private void removeSlicedVariables(long step) {
+    new Pieces(store.db())
+        .change(
+            (sql, starts) -> {
+              sql.later("update step set variables = '{}' where id = ?", step);
+              sql.laterFor(
+                  starts, "delete from step_part where step_id = ? and start = any(?)", step);
+            },
+            "select start as id, octet_length(bytes) as size from step_part where step_id = ? and start < 0",
+            step);
   }
 
   private static void removeSteps(Sql sql, List<Long> steps) {

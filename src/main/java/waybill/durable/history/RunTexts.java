@@ -1,5 +1,7 @@
 package waybill.durable.history;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,9 +13,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import waybill.base.Json;
 import waybill.durable.db.Sql;
 import waybill.durable.queue.FlowTraits;
 import waybill.durable.queue.Payload;
+import waybill.durable.queue.SlicedVariables;
 import waybill.durable.queue.StepStore;
 import waybill.durable.queue.Store;
 
@@ -50,7 +54,12 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
           if (!body.startsWith("PK\3\4")) { // a workbook is packed, and has no words
             texts.accept(run, body.replace("\0", ""));
           }
-          texts.accept(run, payload.variables());
+          String variables = payload.variables();
+          texts.accept(
+              run,
+              variables.length() > LARGE
+                  ? Json.text(SlicedVariables.outline(variables.getBytes(UTF_8)))
+                  : variables);
         });
   }
 
@@ -114,7 +123,7 @@ public record RunTexts(Store store, Function<Payload, String> readable, Consumer
   }
 
   private static Supplier<List<Step>> stepsSoon(Sql sql, long run, long after) {
-    String size = "body_size + length(variables)";
+    String size = "body_size + " + SlicedVariables.SIZE;
     String ifSmall = "case when " + size + " <= " + SMALL + " then ";
     return sql.soon(
         "select id, form, content_type, "

@@ -156,6 +156,7 @@ public final class Attempt {
     if (dispatcher.step(step.name()).map(StepOptions::collect).isPresent()) {
       next.collect(claim, step.name(), exchange, dispatcher.store());
     } else {
+      limits.handsOff(step.payload());
       next.add(claim, step, RoutePosition.of(exchange).countSite());
     }
   }
@@ -163,6 +164,7 @@ public final class Attempt {
   /** Starts a run of its own if this attempt ends as done. */
   public synchronized void start(NewRun run) {
     requireUnderWay("durable:" + run.flow());
+    limits.handsOff(run.first().payload());
     next.runs.add(run);
   }
 

@@ -1,11 +1,15 @@
 package waybill.durable.journal;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.camel.Exchange;
 import waybill.durable.Hold;
 import waybill.durable.db.DatabaseException;
 import waybill.durable.dispatch.Dispatcher;
 import waybill.durable.queue.Claim;
+import waybill.durable.queue.Payload;
 
 /**
  * Stops an attempt that computes for too long, whose run is cancelled, or whose process is
@@ -13,13 +17,16 @@ import waybill.durable.queue.Claim;
  */
 public final class AttemptLimits {
   /**
-   * The attempts that hold a larger input, download or table take turns, so that a small heap is
-   * enough.
+   * The attempts that hold a larger input, download, table or hand-off take turns, so that a small
+   * heap is enough.
    */
   public static final int LARGE_FILE = 2 << 20;
 
   /** An attempt that is shorter than this finishes, whatever becomes of its run. */
   private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  /** What an attempt hands off stays in memory until it ends. */
+  private static final long MOST_HANDED_OFF = Runtime.getRuntime().maxMemory() / 3;
 
   /** Halts an attempt without a fault. Its step is due again at once. */
   static final class CalledOff extends RuntimeException {}
@@ -29,6 +36,8 @@ public final class AttemptLimits {
   private final ComputeBudget budget;
   private volatile long lookedAt = System.nanoTime();
   private boolean hasLargeFileTurn;
+  private final Set<byte[]> handedBodies = Collections.newSetFromMap(new IdentityHashMap<>(2));
+  private long handedBytes;
 
   AttemptLimits(Attempt attempt, Dispatcher dispatcher) {
     this.attempt = attempt;
@@ -79,8 +88,28 @@ public final class AttemptLimits {
     }
   }
 
+  /**
+   * Counts a hand-off's input, and holds the step if they are too much. A body that several share
+   * counts once.
+   */
+  synchronized void handsOff(Payload input) {
+    handedBytes +=
+        input.variables().length()
+            + (handedBodies.contains(input.body()) ? 0 : input.body().length);
+    if (handedBytes > MOST_HANDED_OFF) {
+      throw new Hold(
+          "the step hands off more than %d MB, a third of the heap. Remove large variables before the hand-offs, or give Waybill more memory."
+              .formatted(MOST_HANDED_OFF >> 20));
+    }
+    handedBodies.add(input.body());
+    if (handedBytes > LARGE_FILE) {
+      awaitLargeFileTurn();
+    }
+  }
+
   /** Called once the attempt's outcome is stored, or cannot be. */
   public synchronized void release() {
+    handedBodies.clear();
     if (hasLargeFileTurn) {
       hasLargeFileTurn = false;
       dispatcher.largeFiles().release();

@@ -141,6 +141,9 @@ public final class CallJournal {
       unmet.clear(known.ordinal());
       unmetBeforeEdit.clear(known.ordinal());
       Optional.ofNullable(known.decision()).ifPresent(decisions::add);
+      if (known.bodySize() > AttemptLimits.LARGE_FILE) { // to read it, or to replace it
+        attempt.limits().awaitLargeFileTurn();
+      }
     }
     int ordinal = known == null ? size++ : known.ordinal();
     JournaledCall journaled = new JournaledCall(this, position, call, identity, known, ordinal);
@@ -358,10 +361,9 @@ public final class CallJournal {
   }
 
   byte[] body(JournalEntry entry) {
-    if (entry.bodySize() > AttemptLimits.LARGE_FILE) {
-      attempt.limits().awaitLargeFileTurn();
-    }
-    return entry.bodySize() == 0 ? new byte[0] : store.db().read(sql -> rows.body(sql, entry));
+    return entry.bodySize() == 0
+        ? new byte[0]
+        : store.db().read(sql -> rows.body(sql, entry.ordinal(), entry.bodySize()));
   }
 
   CallKeys keys() {

@@ -48,7 +48,7 @@ public final class ExchangePayloads {
   private static final String NO_TYPE = "*/*";
 
   private static final int LARGEST_RESULT = 2 << 20;
-  private static final int LARGEST_VARIABLE = 16 << 20;
+  private static final int LARGEST_VARIABLES = 16 << 20;
 
   private ExchangePayloads() {}
 
@@ -154,7 +154,7 @@ public final class ExchangePayloads {
           throw new Hold(
               "the variable "
                   + name
-                  + " cannot be stored. Make it text, bytes or JSON of at most 16 MB, or remove it before the hand-off.");
+                  + " cannot be stored. Make it text, bytes or JSON, or remove it before the hand-off. All variables together may have 16 MB.");
         });
   }
 
@@ -181,9 +181,9 @@ public final class ExchangePayloads {
             if (SET_ANEW.contains(name) || name.contains(":")) {
               return;
             } else if (value instanceof byte[] || value instanceof StreamCache) {
-              variables.set(BYTES + name, bounded(Json.object().binaryNode(bytes(value))));
+              add(BYTES + name, Json.object().binaryNode(bytes(value)), variables);
             } else {
-              variables.set(name, bounded(Json.of(value)));
+              add(name, Json.of(value), variables);
             }
           } catch (IllegalArgumentException e) {
             unstorable.accept(name);
@@ -192,8 +192,8 @@ public final class ExchangePayloads {
     return variables.isEmpty() ? "{}" : Json.text(variables);
   }
 
-  private static JsonNode bounded(JsonNode value) {
-    return Settings.check(Json.weight(value) <= LARGEST_VARIABLE, value);
+  private static void add(String name, JsonNode value, ObjectNode to) {
+    to.set(name, Settings.check(Json.weight(to) + Json.weight(value) <= LARGEST_VARIABLES, value));
   }
 
   /** The variables that come from the run's row. */

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param lane the state that the step was claimed from
  * @param undoing the step is an undo, or part of one
  * @param createdAt the run's start
+ * @param inputSize the bytes of the body and the variables
  * @param payload null when too large to carry in a claim: see {@link StepStore#payload}
  * @param unclearAt the last time that the step sent a change without learning whether it arrived
  * @param cause what went wrong before
@@ -29,7 +30,7 @@ public record Claim(
     String flow,
     Instant createdAt,
     RunOrigin origin,
-    int bodySize,
+    int inputSize,
     @Nullable Payload payload,
     @Nullable Instant unclearAt,
     @Nullable String cause) {

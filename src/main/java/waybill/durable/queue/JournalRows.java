@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import waybill.durable.db.Columns;
+import waybill.durable.db.Pieces;
 import waybill.durable.db.SetWrite;
 import waybill.durable.db.Sql;
 
@@ -19,8 +20,11 @@ public record JournalRows(long stepId) {
   static final String MAY_BE_DOUBLED =
       "(state in ('unknown', 'asked', 'polling', 'done') or (state = 'unclear' and call_key is not null))";
 
+  /** An undo keeps large variables in a journal of its own, under its step's negated id. */
+  private static final String SPENT =
+      "select step_id from spent_journal where not exists (select 1 from undo where undo.step_id = -spent_journal.step_id)";
+
   private static final int ROWS_A_SWEEP = 500;
-  private static final int SLICES_A_SWEEP = 64;
 
   private record Position(long stepId, int ordinal) {
     static SetWrite<Position> deleteFrom(String table) {
@@ -60,6 +64,21 @@ public record JournalRows(long stepId) {
           .count("start", Slice::start)
           .bytes("bytes", Slice::bytes)
           .insert();
+
+  static JournalRows ofUndo(long stepId) {
+    return new JournalRows(-stepId);
+  }
+
+  /** Stores the variables in an undo's journal, which is swept as soon as the undo is gone. */
+  void keepVariables(Sql sql, byte[] variables) {
+    boolean isNew = size(sql) == 0;
+    JournalEntry.Identity none = new JournalEntry.Identity("", "", "", "");
+    save(
+        sql,
+        List.of(
+            new Answered(stepId, JournalEntry.blank(0, JournalEntry.State.NOTE, none), variables)));
+    discard(sql, isNew ? List.of(stepId) : List.of());
+  }
 
   /** Gives the highest ordinal plus one, or 0 if the journal is empty. */
   public int size(Sql sql) {
@@ -117,14 +136,13 @@ public record JournalRows(long stepId) {
         digest);
   }
 
-  public byte[] body(Sql sql, JournalEntry entry) {
-    ByteBuffer body = ByteBuffer.allocate(entry.bodySize());
+  public byte[] body(Sql sql, int ordinal, int size) {
+    ByteBuffer body = ByteBuffer.allocate(size);
     sql.list(
-            "select bytes from journal_part where step_id = ? and ordinal = ? order by start",
-            row -> requireNonNull(row.bytesOrNull("bytes")),
-            stepId,
-            entry.ordinal())
-        .forEach(body::put);
+        "select bytes from journal_part where step_id = ? and ordinal = ? order by start",
+        row -> body.put(requireNonNull(row.bytesOrNull("bytes"))),
+        stepId,
+        ordinal);
     return body.array();
   }
 
@@ -150,9 +168,22 @@ public record JournalRows(long stepId) {
     Slice.addAll(stepId, ordinal, body, slices);
     sql.writeAll(REMOVE_BODIES, List.of(new Position(stepId, ordinal)));
     sql.writeAll(BODIES, slices);
+    setBodySize(sql, ordinal, body.length);
+  }
+
+  private void shortenBody(Sql sql, int ordinal, int size) {
+    sql.later(
+        "delete from journal_part where step_id = ? and ordinal = ? and start >= ?",
+        stepId,
+        ordinal,
+        size);
+    setBodySize(sql, ordinal, size);
+  }
+
+  private void setBodySize(Sql sql, int ordinal, int size) {
     sql.later(
         "update journal set body_size = ? where step_id = ? and ordinal = ?",
-        body.length,
+        size,
         stepId,
         ordinal);
   }
@@ -219,18 +250,17 @@ public record JournalRows(long stepId) {
   }
 
   public static boolean anySpent(Sql sql) {
-    return sql.exists("select 1 from spent_journal limit 1");
+    return sql.exists(SPENT + " limit 1");
   }
 
-  /** Removes as much of the discarded journals as one transaction can hold. */
+  /**
+   * Removes as much of the discarded journals as one transaction can hold. A large body goes piece
+   * by piece, since H2 needs three times the size of what it deletes in memory.
+   */
   public static void sweep(Sql sql) {
-    int slices = SLICES_A_SWEEP;
-
     Map<Long, Supplier<List<int[]>>> spent = new LinkedHashMap<>();
     for (long step :
-        sql.list(
-            sql.skippingLocked("select step_id from spent_journal limit 100"),
-            row -> row.number("step_id"))) {
+        sql.list(sql.skippingLocked(SPENT + " limit 100"), row -> row.number("step_id"))) {
       spent.put(
           step,
           sql.soon(
@@ -239,16 +269,21 @@ public record JournalRows(long stepId) {
               step,
               ROWS_A_SWEEP + 1));
     }
+    int room = Pieces.BYTES;
     List<Position> removed = new ArrayList<>();
     List<Long> emptied = new ArrayList<>();
     for (Map.Entry<Long, Supplier<List<int[]>>> journal : spent.entrySet()) {
       boolean whole = true;
       for (int[] entry : journal.getValue().get()) {
-        whole = slices > 0 && removed.size() < ROWS_A_SWEEP;
-        if (whole) {
-          slices -= entry[1] / Slice.SIZE;
+        boolean hasRoom = room > 0 && removed.size() < ROWS_A_SWEEP;
+        int kept = (entry[1] - 1) / Pieces.BYTES * Pieces.BYTES;
+        if (hasRoom && kept > 0) {
+          new JournalRows(journal.getKey()).shortenBody(sql, entry[0], kept);
+        } else if (hasRoom) {
           removed.add(new Position(journal.getKey(), entry[0]));
         }
+        room -= entry[1] - kept;
+        whole &= hasRoom && kept == 0;
       }
       if (whole) {
         emptied.add(journal.getKey());

@@ -158,7 +158,7 @@ public final class RunLifecycle {
           run.state() != RunState.FAILING && cause.startsWith(CANCELLED_BY)
               ? cause.substring(CANCELLED_BY.length())
               : null;
-      Payload payload = undo.get().over(steps.payload(sql, undo.get().stepId()), who);
+      Payload payload = undo.get().over(sql, steps.payload(sql, undo.get().stepId()), who);
       steps.add(
           sql,
           id,

@@ -169,7 +169,9 @@ public final class StepClaimer {
             + " coalesce(lineage, step_id) as lineage from pending"
             + " where name = ? and state = ? and due_at between ? and ? order by name, state, due_at limit ?";
     return sql.soon(
-        "select due.*, run_id, form, content_type, variables, body_size, body, flow, run_key,"
+        "select due.*, run_id, form, content_type, variables, body_size, body, flow, run_key, "
+            + SlicedVariables.SIZE
+            + " as variables_size,"
             + " label, digest, run.created_at, received_at, caller, sender, subject from ("
             + sql.skippingLocked(queued)
             + ") as due left join step on step.id = step_id left join run on run.id = run_id"
@@ -188,8 +190,8 @@ public final class StepClaimer {
                 row.text("flow"),
                 row.time("created_at"),
                 RunOrigin.from(row),
-                row.count("body_size"),
-                row.count("body_size") > Slice.SIZE ? null : StepStore.payloadOf(row),
+                row.count("body_size") + row.count("variables_size"),
+                StepStore.wholePayloadOf(row),
                 row.timeOrNull("unclear_at"),
                 row.textOrNull("cause")),
         name,

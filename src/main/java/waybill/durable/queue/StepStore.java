@@ -1,5 +1,6 @@
 package waybill.durable.queue;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -21,22 +22,23 @@ public final class StepStore {
   /** A step to store, under an id from {@link #newIds}. {@code from} has handed it off, or is 0. */
   record Added(long id, long runId, NewStep step, boolean undoing, long from) {}
 
-  private record Queued(
-      Added added, Instant at, String state, @Nullable Instant due, @Nullable String cause) {
+  private record Queued(Added added, String state, @Nullable Instant due, @Nullable String cause) {}
+
+  private record Input(Added added, Instant at, String variables) {
     Payload payload() {
       return added.step.payload();
     }
   }
 
-  private static final SetWrite<Queued> STEPS =
-      new Columns<Queued>("step")
+  private static final SetWrite<Input> STEPS =
+      new Columns<Input>("step")
           .number("id", each -> each.added.id)
           .number("run_id", each -> each.added.runId)
           .text("name", each -> each.added.step.name())
-          .time("created_at", Queued::at)
+          .time("created_at", Input::at)
           .text("form", each -> each.payload().form().name())
           .text("content_type", each -> each.payload().contentType())
-          .text("variables", each -> each.payload().variables())
+          .text("variables", Input::variables)
           .count("body_size", each -> each.payload().body().length)
           .bytes("body", each -> unlessSliced(each.payload().body()))
           .insert();
@@ -86,6 +88,7 @@ public final class StepStore {
   }
 
   void addAll(Sql sql, List<Added> steps) {
+    List<Input> inputs = new ArrayList<>();
     List<Queued> rows = new ArrayList<>();
     List<Added> handedOff = new ArrayList<>();
     List<Slice> slices = new ArrayList<>();
@@ -93,8 +96,14 @@ public final class StepStore {
     List<UndoStack.Entry> toUndo = new ArrayList<>();
     for (Added added : steps) {
       NewStep step = added.step;
-      rows.add(queued(sql, added, waiters));
+      Instant now = clock.instant();
+      inputs.add(
+          new Input(
+              added, now, SlicedVariables.forRow(added.id, step.payload().variables(), slices)));
+      rows.add(queued(sql, added, now, waiters));
       addSlices(added.id, step.payload().body(), slices);
+      sql.writeAll(SLICES, slices);
+      slices.clear();
       StaleWords.add(sql, added.runId);
       if (added.from != 0) {
         handedOff.add(added);
@@ -103,33 +112,31 @@ public final class StepStore {
         toUndo.add(new UndoStack.Entry(added.runId, added.id, step.lineage(), step.undo()));
       }
     }
-    sql.writeAll(STEPS, rows);
-    sql.writeAll(SLICES, slices);
+    sql.writeAll(STEPS, inputs);
     sql.writeAll(HAND_OFFS, handedOff);
     sql.writeAll(QUEUE, rows);
     WakeUps.await(sql, waiters);
     undos.push(sql, toUndo);
   }
 
-  private Queued queued(Sql sql, Added added, List<WakeUps.Waiter> waiters) {
+  private Queued queued(Sql sql, Added added, Instant now, List<WakeUps.Waiter> waiters) {
     NewStep step = added.step;
-    Instant now = clock.instant();
     if (step.start() instanceof NewStep.Start.Held held) {
-      return new Queued(added, now, "held", null, held.cause());
+      return new Queued(added, "held", null, held.cause());
     } else if (step.start() instanceof NewStep.Start.AtEndOf end
         && WakeUps.watch(sql, end.runId())) {
       waiters.add(new WakeUps.Waiter(added.id, WakeUpKind.END_OF_RUN.signal(end.runId())));
-      return new Queued(added, now, Lane.WAITING.stored(), null, null);
+      return new Queued(added, Lane.WAITING.stored(), null, null);
     } else if (step.start() instanceof NewStep.Start.InTurn turn) {
       waiters.add(new WakeUps.Waiter(added.id, turn.line()));
-      return new Queued(added, now, Lane.WAITING.stored(), null, null);
+      return new Queued(added, Lane.WAITING.stored(), null, null);
     } else if (step.isJoin()) {
       waiters.add(new WakeUps.Waiter(added.id, WakeUpKind.BRANCHES.signal(added.id)));
-      return new Queued(added, now, Lane.WAITING.stored(), null, null);
+      return new Queued(added, Lane.WAITING.stored(), null, null);
     }
     wakeUps.announce(sql, step.name());
     Instant due = step.start() instanceof NewStep.Start.After after ? now.plus(after.delay()) : now;
-    return new Queued(added, now, (step.bulk() ? Lane.BULK : Lane.NEW).stored(), due, null);
+    return new Queued(added, (step.bulk() ? Lane.BULK : Lane.NEW).stored(), due, null);
   }
 
   /** Stores the results of a join's branches as its body. Until then, a join has no body. */
@@ -158,7 +165,7 @@ public final class StepStore {
     }
   }
 
-  /** Gives the step's payload with its whole body. */
+  /** Gives the step's whole payload. */
   public Payload payload(Sql sql, long stepId) {
     return find(sql, stepId).orElseThrow();
   }
@@ -170,19 +177,24 @@ public final class StepStore {
             "select * from step where id = ?",
             row -> new Stored(payloadOf(row), row.count("body_size")),
             stepId)
-        .map(
-            stored ->
-                stored.size() <= Slice.SIZE
-                    ? stored.payload()
-                    : stored.payload().withBody(slices(sql, stepId, stored.size())));
+        .map(stored -> withSlices(sql, stepId, stored.payload(), stored.size()));
   }
 
-  private byte[] slices(Sql sql, long stepId, int size) {
-    ByteBuffer body = ByteBuffer.allocate(size);
-    while (body.hasRemaining()) {
-      body.put(slice(sql, stepId, body.position()));
+  private Payload withSlices(Sql sql, long stepId, Payload inRow, int bodySize) {
+    int before = SlicedVariables.bytesOf(inRow.variables());
+    Payload payload =
+        before == 0
+            ? inRow
+            : inRow.withVariables(new String(slices(sql, stepId, -before, before), UTF_8));
+    return bodySize <= Slice.SIZE ? payload : payload.withBody(slices(sql, stepId, 0, bodySize));
+  }
+
+  private byte[] slices(Sql sql, long stepId, int start, int size) {
+    ByteBuffer whole = ByteBuffer.allocate(size);
+    while (whole.hasRemaining()) {
+      whole.put(slice(sql, stepId, start + whole.position()));
     }
-    return body.array();
+    return whole.array();
   }
 
   /**
@@ -191,7 +203,7 @@ public final class StepStore {
    */
   public byte[] slice(Sql sql, long stepId, int start) {
     return sql.first(
-            "select coalesce(body, (select bytes from step_part where step_id = ? and start = ?)) as bytes from step where id = ?",
+            "select coalesce((select bytes from step_part where step_id = ? and start = ?), body) as bytes from step where id = ?",
             row -> requireNonNull(row.bytesOrNull("bytes")),
             stepId,
             start,
@@ -199,13 +211,21 @@ public final class StepStore {
         .orElseThrow();
   }
 
-  /** The payload in a row of the table step. A body that is stored in slices is left out. */
+  /** The payload in a row of the table step. What is stored in slices is left out. */
   public static Payload payloadOf(Row row) {
     return new Payload(
         Payload.Form.valueOf(row.text("form")),
         row.textOrNull("content_type"),
         requireNonNullElse(row.bytesOrNull("body"), new byte[0]),
         row.text("variables"));
+  }
+
+  /** Like {@link #payloadOf}, but null if any of it is stored in slices. */
+  static @Nullable Payload wholePayloadOf(Row row) {
+    Payload payload = payloadOf(row);
+    return row.count("body_size") > Slice.SIZE || SlicedVariables.bytesOf(payload.variables()) > 0
+        ? null
+        : payload;
   }
 
   /** False for the first step of a run. */

@@ -1,11 +1,13 @@
 package waybill.durable.queue;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -48,15 +50,17 @@ public final class UndoStack {
      * Gives the undo's payload: the input of the step to undo, with the variables that the step
      * left, and with {@code triedAt} and {@code cancelledBy}.
      */
-    Payload over(Payload input, @Nullable String cancelledBy) {
-      ObjectNode all = object(requireNonNullElse(variables, input.variables()));
+    Payload over(Sql sql, Payload input, @Nullable String cancelledBy) {
+      ObjectNode all =
+          variables == null ? object(input.variables()) : whole(sql, stepId, variables);
       all.put("triedAt", triedAt.toString());
       if (cancelledBy != null) {
         all.put("cancelledBy", cancelledBy);
       }
       // The undo must run even if its step was a join whose results were too large.
       Payload.Form form = input.form() == Payload.Form.OVERSIZED ? Payload.Form.NONE : input.form();
-      return new Payload(form, input.contentType(), input.body(), all.toString());
+      return new Payload(
+          form, input.contentType(), input.body(), new String(Json.bytes(all), UTF_8));
     }
   }
 
@@ -71,15 +75,35 @@ public final class UndoStack {
   public void learn(Sql sql, long stepId, String variables) {
     sql.first(
             "select variables from undo where step_id = ?",
-            row -> object(requireNonNullElse(row.textOrNull("variables"), "{}")),
+            row -> requireNonNullElse(row.textOrNull("variables"), "{}"),
             stepId)
         .ifPresent(
             known ->
                 sql.later(
                     "update undo set variables = ?, tried_at = ? where step_id = ?",
-                    known.setAll(object(variables)).toString(),
+                    merged(sql, stepId, known, variables),
                     clock.instant(),
                     stepId));
+  }
+
+  /** Gives the new text for the undo's row. */
+  private static String merged(Sql sql, long stepId, String inRow, String variables) {
+    byte[] all = Json.bytes(whole(sql, stepId, inRow).setAll(object(variables)));
+    JournalRows slices = JournalRows.ofUndo(stepId);
+    if (all.length <= Slice.SIZE) {
+      return new String(all, UTF_8);
+    } else if (SlicedVariables.bytesOf(inRow) != all.length
+        || !Arrays.equals(slices.body(sql, 0, all.length), all)) {
+      slices.keepVariables(sql, all);
+    }
+    return SlicedVariables.inPlaceOf(all);
+  }
+
+  private static ObjectNode whole(Sql sql, long stepId, String inRow) {
+    int size = SlicedVariables.bytesOf(inRow);
+    return size == 0
+        ? object(inRow)
+        : (ObjectNode) Json.parse(JournalRows.ofUndo(stepId).body(sql, 0, size));
   }
 
   /** Drops the undo that has just worked, if any, and marks the next as started. */
@@ -127,6 +151,6 @@ public final class UndoStack {
   }
 
   private static ObjectNode object(String json) {
-    return (ObjectNode) Json.parse(json);
+    return (ObjectNode) Json.parse(json.getBytes(UTF_8));
   }
 }
