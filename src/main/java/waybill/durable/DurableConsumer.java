@@ -157,6 +157,9 @@ final class DurableConsumer extends DefaultConsumer {
     }
     ExchangePayloads.restore(exchange, payload, claim.origin());
     attempt.attachTo(exchange);
+    if (options.undo() != null) {
+      attempt.keepVariablesForUndo(exchange);
+    }
     new RunDeadlines(dispatcher).require(claim, store.now());
     return mayBegin(attempt, exchange, payload);
   }
@@ -191,15 +194,10 @@ final class DurableConsumer extends DefaultConsumer {
   }
 
   private void finish(Attempt attempt, Exchange exchange) {
-    Store store = dispatcher.store();
     Claim claim = attempt.claim();
     AttemptReport report;
     MDC.put("run", claim.runId());
     try {
-      if (options.undo() != null) {
-        String variables = ExchangePayloads.storableVariables(exchange);
-        attempt.withOutcome(sql -> store.undos().learn(sql, claim.stepId(), variables));
-      }
       report = attempt.end(exchange);
     } catch (RuntimeException | Error e) {
       report = attempt.failed(e);

@@ -125,7 +125,11 @@ record DestinationCall(
                 if (reply.isPresent() && reply.get().isTooLarge()) {
                   entry.needsPerson();
                   throw new Hold(
-                      destination.name() + " took the call, but its reply is " + Reply.TOO_LARGE);
+                      destination.name()
+                          + (request.method().equals("GET")
+                              ? " sent a reply that is "
+                              : " took the call, but its reply is ")
+                          + Reply.TOO_LARGE);
                 }
                 return reply.map(Reply::toAnswer);
               } catch (Blip blip) {

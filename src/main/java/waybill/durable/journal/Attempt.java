@@ -51,6 +51,7 @@ public final class Attempt {
   private AttemptOutcome.@Nullable Wait suspension;
   private @Nullable Throwable haltedBy;
   private @Nullable Instant unclearAt;
+  private volatile @Nullable UndoVariables forUndo;
   private boolean replayed;
   private boolean kept;
   private boolean over;
@@ -77,6 +78,15 @@ public final class Attempt {
     exchange.setVariable("attempt", claim.attempt());
     Optional.ofNullable(claim.unclearAt())
         .ifPresent(time -> exchange.setVariable("unclearAt", time.toString()));
+  }
+
+  /** Has the variables of the step's exchange stored before each change, and at the end. */
+  public void keepVariablesForUndo(Exchange exchange) {
+    forUndo = new UndoVariables(this, dispatcher.store().undos(), exchange);
+  }
+
+  Optional<UndoVariables> forUndo() {
+    return Optional.ofNullable(forUndo);
   }
 
   public static Optional<Attempt> in(Exchange exchange) {
@@ -260,6 +270,7 @@ public final class Attempt {
 
   /** How the attempt ended, given what the route left. */
   public synchronized AttemptReport end(Exchange exchange) {
+    forUndo().ifPresent(UndoVariables::keepAtEnd);
     over = true;
     AttemptOutcome outcome = ends().of(exchange, haltedBy, suspension);
     if (outcome instanceof AttemptOutcome.Done && replayed && calls.isEmpty()) {

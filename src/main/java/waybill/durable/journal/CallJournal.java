@@ -99,10 +99,17 @@ public final class CallJournal {
           call.description()
               + " has the same key as another call of this step, so the service would take it for a repeat and drop it. Give each a key of its own.");
     }
+    Call.Sender guarded =
+        entry -> {
+          if (call.repeat() != Call.Repeat.LOOK) {
+            attempt.forUndo().ifPresent(UndoVariables::keepBeforeChange);
+          }
+          return sender.send(entry);
+        };
     try {
       return failed.isPresent()
-          ? failed.get().call().retry(exchange, sender, failed.get().failure())
-          : find(position, call).make(exchange, sender);
+          ? failed.get().call().retry(exchange, guarded, failed.get().failure())
+          : find(position, call).make(exchange, guarded);
     } catch (Exception e) {
       Optional.ofNullable(key).ifPresent(contentByOwnKey::remove);
       throw e;

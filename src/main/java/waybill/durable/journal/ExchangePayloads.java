@@ -50,6 +50,9 @@ public final class ExchangePayloads {
   private static final int LARGEST_RESULT = 2 << 20;
   private static final int LARGEST_VARIABLES = 16 << 20;
 
+  /** Each value of a tree takes over 100 bytes of memory. */
+  private static final int MOST_VALUES = 500_000;
+
   private ExchangePayloads() {}
 
   public static Payload of(Exchange exchange) {
@@ -154,7 +157,7 @@ public final class ExchangePayloads {
           throw new Hold(
               "the variable "
                   + name
-                  + " cannot be stored. Make it text, bytes or JSON, or remove it before the hand-off. All variables together may have 16 MB.");
+                  + " cannot be stored. Variables must be text, bytes or JSON, and together may have 500,000 values and 16 MB, which is 12 MB of files. Remove it, or pass it as the body.");
         });
   }
 
@@ -193,7 +196,18 @@ public final class ExchangePayloads {
   }
 
   private static void add(String name, JsonNode value, ObjectNode to) {
-    to.set(name, Settings.check(Json.weight(to) + Json.weight(value) <= LARGEST_VARIABLES, value));
+    boolean fits =
+        Json.weight(to) + Json.weight(value) <= LARGEST_VARIABLES
+            && valuesIn(to) + valuesIn(value) <= MOST_VALUES;
+    to.set(name, Settings.check(fits, value));
+  }
+
+  private static int valuesIn(JsonNode json) {
+    int values = json.size();
+    for (JsonNode part : json) {
+      values += valuesIn(part);
+    }
+    return values;
   }
 
   /** The variables that come from the run's row. */

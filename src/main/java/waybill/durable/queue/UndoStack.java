@@ -70,7 +70,8 @@ public final class UndoStack {
   }
 
   /**
-   * Merges the variables that an attempt left, such as a new record's id, into those for the undo.
+   * Merges the variables that an attempt has set, such as a new record's id, into those for the
+   * undo.
    */
   public void learn(Sql sql, long stepId, String variables) {
     sql.first(
@@ -80,10 +81,14 @@ public final class UndoStack {
         .ifPresent(
             known ->
                 sql.later(
-                    "update undo set variables = ?, tried_at = ? where step_id = ?",
+                    "update undo set variables = ? where step_id = ?",
                     merged(sql, stepId, known, variables),
-                    clock.instant(),
                     stepId));
+  }
+
+  /** Notes that an attempt of the step has ended now. */
+  public void tried(Sql sql, long stepId) {
+    sql.later("update undo set tried_at = ? where step_id = ?", clock.instant(), stepId);
   }
 
   /** Gives the new text for the undo's row. */

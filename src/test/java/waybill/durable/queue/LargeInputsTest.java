@@ -78,6 +78,17 @@ class LargeInputsTest {
   }
 
   @Test
+  void soDoTooManyValues() {
+    long run =
+        own.start(
+            "- setVariable: {name: rows, jq: '[range(250001) | [.]]'}\n- to: durable:next",
+            route("durable:next", "- to: destination:crm"));
+
+    assertThat(own.state(run)).isEqualTo("held");
+    assertThat(world.alertText()).contains("the variable rows cannot be stored", "500,000");
+  }
+
+  @Test
   void aLargeReplyIsSweptPieceByPiece() {
     own.start("- to: destination:crm");
     JournalEntry entry =
