@@ -25,9 +25,6 @@ public final class AttemptLimits {
   /** An attempt that is shorter than this finishes, whatever becomes of its run. */
   private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  /** What an attempt hands off stays in memory until it ends. */
-  private static final long MOST_HANDED_OFF = Runtime.getRuntime().maxMemory() / 3;
-
   /** Halts an attempt without a fault. Its step is due again at once. */
   static final class CalledOff extends RuntimeException {}
 
@@ -89,17 +86,19 @@ public final class AttemptLimits {
   }
 
   /**
-   * Counts a hand-off's input, and holds the step if they are too much. A body that several share
-   * counts once.
+   * Counts a hand-off's input, which stays in memory until the attempt ends. Holds the step if all
+   * are too much. A body that several share counts once.
    */
   synchronized void handsOff(Payload input) {
     handedBytes +=
         input.variables().length()
             + (handedBodies.contains(input.body()) ? 0 : input.body().length);
-    if (handedBytes > MOST_HANDED_OFF) {
+    // Not a constant, which the native build would take from its own heap.
+    long most = Runtime.getRuntime().maxMemory() / 3;
+    if (handedBytes > most) {
       throw new Hold(
           "the step hands off more than %d MB, a third of the heap. Remove large variables before the hand-offs, or give Waybill more memory."
-              .formatted(MOST_HANDED_OFF >> 20));
+              .formatted(most >> 20));
     }
     handedBodies.add(input.body());
     if (handedBytes > LARGE_FILE) {
