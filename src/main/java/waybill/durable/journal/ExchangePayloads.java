@@ -157,7 +157,7 @@ public final class ExchangePayloads {
           throw new Hold(
               "the variable "
                   + name
-                  + " cannot be stored. Variables must be text, bytes or JSON, and together may have 500,000 values and 16 MB, which is 12 MB of files. Remove it, or pass it as the body.");
+                  + " cannot be stored. Variables must be text, bytes or JSON, and together may have 500,000 values and 16 MB, which is 12 MB of files. Remove it, or pass a file as the body.");
         });
   }
 
